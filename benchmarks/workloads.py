@@ -1,0 +1,46 @@
+"""PAGE at the paper's size, and random examples of full length."""
+
+import numpy as np
+import torch
+
+from pipeline.dataset.vectors import Example
+from pipeline.dataset.vocabulary import FIRST_WORD
+from pipeline.models.base import Generator
+from pipeline.models.registry import build_model
+from pipeline.settings import DecodeSettings, ModelSettings, TrainSettings
+from pipeline.training.step import Stepper
+from pipeline.training.team import Team
+
+VOCAB_SIZE, BOW_SIZE = 50_000, 10_000
+QUESTION_TOKENS, SNIPPETS, SNIPPET_TOKENS, ANSWER_TOKENS = 25, 5, 50, 50
+BATCH_SIZE = TrainSettings().batch_size
+# An untrained model has no idea when to stop, so every answer gets the paper's mean length.
+BEAM_10 = DecodeSettings(beam_size=10, min_tokens=ANSWER_TOKENS, max_tokens=ANSWER_TOKENS)
+PAPER_SIZE = ModelSettings()
+
+
+def paper_model(device: torch.device, settings: ModelSettings = PAPER_SIZE) -> Generator:
+    torch.manual_seed(0)
+    return build_model("page", settings, VOCAB_SIZE, BOW_SIZE).to(device)
+
+
+def stepper_for(model: Generator, settings: TrainSettings) -> Stepper:
+    return Stepper(model, settings, steps=10**6, team=Team(model.device))
+
+
+def random_examples(count: int, seed: int = 0, shortest: float = 1.0) -> list[Example]:
+    """Each text has between `shortest` and all of its full length."""
+    rng = np.random.default_rng(seed)
+
+    def text(full: int) -> list[int]:
+        length = rng.integers(max(1, round(shortest * full)), full + 1)
+        return rng.integers(FIRST_WORD, VOCAB_SIZE, length).tolist()
+
+    examples = []
+    for number in range(count):
+        facts, history = ([text(SNIPPET_TOKENS) for _ in range(SNIPPETS)] for _ in range(2))
+        places = np.concatenate(history) - FIRST_WORD
+        words, counts = np.unique(places[places < BOW_SIZE], return_counts=True)
+        texts = text(QUESTION_TOKENS), text(ANSWER_TOKENS), facts, history
+        examples.append(Example(str(number), *texts, words.tolist(), counts.tolist(), []))
+    return examples

@@ -1,0 +1,1 @@
+"""The pageqa library. It knows nothing of where a project keeps its artifacts."""

@@ -1,0 +1,45 @@
+"""The `pageqa` command."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeline.config import GENERATED
+from pipeline.corpus.sources import is_url
+from pipeline.errors import PageqaError, short_errors
+from pipeline.presets import Preset, apply_preset
+from pipeline.project import create_project
+
+app = typer.Typer(
+    help="Personalised answers to product questions. Set a project up here, then run `dvc repro`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a git and DVC project in DIR, set to the demo preset."""
+    with short_errors():
+        create_project(folder)
+    print(f"Ready. Next: cd {shlex.quote(str(folder))} && dvc repro")
+
+
+@app.command()
+def preset(
+    name: Preset,
+    source: Annotated[
+        str | None, typer.Option(metavar="DIR_OR_URL", help="Where the raw Amazon files are.")
+    ] = None,
+) -> None:
+    """Rewrite the values in ./params.yaml, keeping its comments."""
+    with short_errors():
+        if source is not None and source != GENERATED and not is_url(source):
+            folder = Path(source).expanduser()
+            if not folder.is_dir():
+                raise PageqaError(f"--source {source} is neither a folder nor an http(s) URL")
+        apply_preset(Path("params.yaml"), name, source)
+    print(f"params.yaml now holds the {name.value} preset. Next: dvc repro")

@@ -1,0 +1,175 @@
+"""`params.yaml` as validated, typed objects. The file itself explains each key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from pipeline.errors import PageqaError
+from pipeline.settings import DecodeSettings, ModelSettings, RunSettings, TrainSettings
+
+FORMAT_VERSION = 1
+GENERATED = "generated"
+MAX_PARAMS_BYTES = 100_000
+
+# These become parts of paths, shell commands and stage names.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=100)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class DataParams(Section):
+    source: str = Field(min_length=1)
+    release: Literal[2014, 2018, 2023]
+    five_core: bool
+
+
+class DemoParams(Section):
+    seed: NonNegativeInt
+    products: PositiveInt
+    users: int = Field(ge=10)
+    reviews: PositiveInt
+    questions: PositiveInt
+
+
+class IngestParams(Section):
+    max_malformed: float = Field(ge=0, le=1)
+    max_line_mib: int = Field(ge=1, le=256)
+
+
+class HelpfulParams(Section):
+    min_votes: NonNegativeInt
+    upvote_share: float = Field(ge=0, lt=1)
+
+
+class SplitParams(Section):
+    seed: NonNegativeInt
+    valid: PositiveInt
+    test: PositiveInt
+    by: Literal["question", "product"]
+    train_on: Literal["helpful", "not_downvoted"]
+
+
+class HistoryParams(Section):
+    required: bool
+    older_only: bool
+
+
+class ChunkParams(Section):
+    snippet_tokens: int = Field(ge=1, le=1000)
+
+
+class RetrieveParams(Section):
+    facts: int = Field(ge=0, le=100)
+    history: int = Field(ge=0, le=100)
+
+
+class VectorizeParams(Section):
+    vocabulary_size: PositiveInt
+    min_count: PositiveInt
+    bow_size: PositiveInt
+    question_tokens: int = Field(ge=1, le=1000)
+    answer_tokens: int = Field(ge=1, le=1000)
+
+
+class Params(Section):
+    format_version: Literal[1]
+    categories: list[Name] = Field(min_length=1)
+    systems: list[Name] = Field(min_length=1)
+    data: DataParams
+    demo: DemoParams
+    ingest: IngestParams
+    helpful: HelpfulParams
+    split: SplitParams
+    history: HistoryParams
+    chunk: ChunkParams
+    retrieve: RetrieveParams
+    vectorize: VectorizeParams
+    model: ModelSettings
+    train: TrainSettings
+    decode: DecodeSettings
+    run: RunSettings
+
+    @field_validator("categories", "systems")
+    @classmethod
+    def _no_repeats(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"{name} is listed twice")
+        return names
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The file's mapping, which keeps its comments when dumped again."""
+    if not path.is_file():
+        raise PageqaError(f"{path} not found. Run this in a project, or make one: pageqa init DIR")
+    if path.stat().st_size > MAX_PARAMS_BYTES:
+        raise PageqaError(f"{path} is over the limit of {MAX_PARAMS_BYTES:,} bytes")
+    try:
+        values = YAML().load(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise PageqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise PageqaError(f"{path} is nested too deeply") from error
+    except (YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}:{mark.line + 1}" if mark else path
+        raise PageqaError(f"{place}: not valid YAML: {getattr(error, 'problem', error)}") from error
+    if not isinstance(values, dict):
+        raise PageqaError(f"{path} must hold `key: value` lines")
+    return values
+
+
+def validate(values: dict[str, Any], path: Path) -> Params:
+    version = values.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise PageqaError(f"{path}: format_version {version} needs a newer pageqa")
+    try:
+        params = Params.model_validate(values)
+    except ValidationError as error:
+        problems = [_describe(problem) for problem in error.errors()]
+    else:
+        problems = _flags_for_numbers(values, params.model_dump())
+    if problems:
+        raise PageqaError(f"{path}: " + "\n  ".join(problems))
+    return params
+
+
+def load_params(path: Path = Path("params.yaml")) -> Params:
+    return validate(read_yaml(path), path)
+
+
+def _describe(problem: Any) -> str:
+    key = ".".join(str(part) for part in problem["loc"])
+    if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return f"{key}: unknown param"
+    if problem["type"] == "missing":
+        return f"{key}: missing"
+    if problem["type"] == "value_error":
+        return f"{key}: {problem['ctx']['error']}"
+    if isinstance(problem["input"], dict | list):
+        return f"{key}: {problem['msg']}"
+    return f"{key}: {problem['msg']}, not {problem['input']!r:.60}"
+
+
+def _flags_for_numbers(given: dict[str, Any], parsed: dict[str, Any]) -> list[str]:
+    """pydantic reads `true` as 1, which would run and mean something else."""
+    return [
+        f"{section}.{key}: Input should be a number, not {str(value).lower()}"
+        for section, values in given.items()
+        if isinstance(values, dict)
+        for key, value in values.items()
+        if isinstance(value, bool) and not isinstance(parsed[section][key], bool)
+    ]

@@ -1,0 +1,1 @@
+"""From Amazon's raw files to clean tables."""

@@ -1,0 +1,1 @@
+"""A seeded, synthetic corpus in Amazon's raw formats."""

@@ -1,0 +1,115 @@
+"""The synthetic world, written as each release writes its files, dirt included."""
+
+import gzip
+import json
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from pipeline.config import DemoParams
+from pipeline.corpus.demo import phrases
+from pipeline.corpus.demo.world import Product, Shopper, make_product, make_shopper
+from pipeline.corpus.sources import Kind
+
+Record = dict[str, Any]
+FIRST_DAY = datetime(2012, 1, 1, tzinfo=UTC)
+
+
+def write_demo_file(path: Path, kind: Kind, category: str, release: int, size: DemoParams) -> None:
+    """The three kinds describe one world, whichever of them are written."""
+    rng = Random(f"{size.seed} {category}")
+    products = [make_product(number, rng) for number in range(size.products)]
+    shoppers = [make_shopper(number, rng) for number in range(size.users)]
+    rng.seed(f"{size.seed} {category} {kind}")
+    records = {
+        Kind.QA: _questions(products, shoppers, size.questions, rng),
+        Kind.REVIEWS: _reviews(products, shoppers, size.reviews, release, rng),
+        Kind.META: _metadata(products, release, rng),
+    }[kind]
+    as_literals = kind is Kind.QA or (kind is Kind.META and release == 2014)
+    with gzip.GzipFile(path, "wb", compresslevel=1, mtime=0) as file:
+        for record in records:
+            file.write(f"{record if as_literals else json.dumps(record)}\n".encode())
+
+
+def _questions(
+    products: list[Product], shoppers: list[Shopper], count: int, rng: Random
+) -> Iterator[Record]:
+    for number, product in enumerate(products[:count]):
+        questions = []
+        for _ in range(number, count, len(products)):
+            attribute, day = rng.randrange(len(phrases.ATTRIBUTES)), _day(rng)
+            asker, *answerers = rng.sample(shoppers, rng.randint(3, 5))
+            questions.append(
+                {
+                    "questionType": "open-ended",
+                    "askerID": asker.user_id,
+                    "questionTime": _spell(day),
+                    "questionText": product.question(attribute, rng),
+                    "answers": [_answer(product, attribute, user, day, rng) for user in answerers],
+                }
+            )
+        yield {"asin": product.asin, "questions": questions}
+
+
+def _answer(product: Product, attribute: int, user: Shopper, day: datetime, rng: Random) -> Record:
+    text, upvotes = user.write(product.fact(attribute, rng), rng), rng.randint(3, 9)
+    helpful = rng.choices([[upvotes, upvotes + 1], [0, 0], [0, upvotes]], [75, 20, 5])[0]
+    if helpful == [0, upvotes]:
+        text = rng.choice(phrases.SHRUGS)
+    if rng.random() < 0.02:
+        text = f"{text}\n\n\n\n{text[:20]}... » Read More\n\n\n\n{text} « Show Less"
+    return {
+        "answerText": text,
+        "answererID": "1" if rng.random() < 0.01 else user.user_id,
+        "answerTime": _spell(day + timedelta(rng.randrange(5))),
+        "helpful": helpful,
+    }
+
+
+def _reviews(
+    products: list[Product], shoppers: list[Shopper], count: int, release: int, rng: Random
+) -> Iterator[Record]:
+    for number in range(count):
+        # Each product's reviews go through its attributes in turn.
+        turn, index = divmod(number, len(products))
+        product, user = products[index], rng.choice(shoppers)
+        text = user.write(product.fact(turn % len(phrases.ATTRIBUTES), rng), rng)
+        if rng.random() < 0.05:
+            text = text.replace(". ", ".<br />")
+        seconds, stars, upvotes = int(_day(rng).timestamp()), rng.randint(1, 5), rng.randrange(9)
+        record: Record = {"asin": product.asin}
+        if release == 2023:
+            record = {"asin": f"V{product.asin[1:]}", "parent_asin": product.asin, "text": text}
+            record |= {"user_id": user.user_id, "timestamp": 1000 * seconds}
+            record |= {"rating": stars, "helpful_vote": upvotes}
+        else:
+            record |= {"reviewerID": user.user_id, "reviewText": text}
+            record |= {"unixReviewTime": seconds, "overall": stars}
+            old, new = {"helpful": [upvotes, upvotes]}, {"vote": str(upvotes), "verified": True}
+            record |= old if release == 2014 else new
+        yield from [record] * (2 if rng.random() < 0.01 else 1)
+
+
+def _metadata(products: list[Product], release: int, rng: Random) -> Iterator[Record]:
+    for product in products:
+        description = f"The {product.name} is for work &amp; play."
+        record: Record = {
+            "parent_asin" if release == 2023 else "asin": product.asin,
+            "title": f"{product.name} Mark {rng.randint(1, 9)}",
+            "description": description if release == 2014 else [description],
+        }
+        if release > 2014:
+            feature = product.fact(rng.randrange(len(phrases.ATTRIBUTES)), rng)
+            record["feature" if release == 2018 else "features"] = [feature]
+        yield record
+
+
+def _day(rng: Random) -> datetime:
+    return FIRST_DAY + timedelta(rng.randrange(1000))
+
+
+def _spell(day: datetime) -> str:
+    return f"{day:%B} {day.day}, {day.year}"

@@ -1,0 +1,70 @@
+"""Synthetic products and shoppers, and the text that they give rise to.
+
+An answer joins a fact found in the product's reviews to its author's belonging, favourite aspect
+and turns of phrase, all found in their history. Wording is drawn at random, so no model can be
+exactly right.
+"""
+
+from dataclasses import dataclass
+from random import Random
+
+from pipeline.corpus.demo import phrases
+
+
+@dataclass(frozen=True)
+class Product:
+    asin: str
+    name: str
+    kind: str
+    values: list[str]  # One for each of phrases.ATTRIBUTES.
+
+    def fact(self, attribute: int, rng: Random) -> str:
+        return rng.choice(phrases.ATTRIBUTES[attribute].statements).format(self.values[attribute])
+
+    def question(self, attribute: int, rng: Random) -> str:
+        subject = f"{rng.choice(['the', 'this'])} {self.kind}"
+        asked = rng.choice(phrases.ATTRIBUTES[attribute].questions).format(subject)
+        return rng.choice(phrases.GREETINGS).format(asked)
+
+
+@dataclass(frozen=True)
+class Shopper:
+    user_id: str
+    belonging: str
+    aspect: str
+    opener: str
+    closer: str
+
+    def write(self, fact: str, rng: Random) -> str:
+        """A review or an answer that starts from `fact`."""
+        if rng.random() < 0.8:
+            fact = f"{self.opener} {fact if fact.startswith('I ') else fact[0].lower() + fact[1:]}"
+        nouns, adjectives = phrases.ASPECTS[self.aspect]
+        words = rng.sample(nouns, 2) + rng.sample(adjectives, 2)
+        chances = [
+            (0.8, rng.choice(phrases.USES).format(self.belonging)),
+            (0.85, rng.choice(phrases.OPINIONS).format(*words)),
+            (0.15, rng.choice(phrases.ASIDES)),
+            (0.7, self.closer),
+        ]
+        return " ".join([fact, *(text for chance, text in chances if rng.random() < chance)])
+
+
+def make_product(number: int, rng: Random) -> Product:
+    values = [rng.choice(attribute.values) for attribute in phrases.ATTRIBUTES]
+    return Product(f"B{number:09d}", _brand(rng), rng.choice(phrases.PRODUCT_KINDS), values)
+
+
+def make_shopper(number: int, rng: Random) -> Shopper:
+    return Shopper(
+        user_id=f"A{number:012d}",
+        belonging=f"{_brand(rng)} {rng.choice(phrases.BELONGING_KINDS)}",
+        aspect=rng.choice(list(phrases.ASPECTS)),
+        opener=rng.choice(phrases.OPENERS),
+        closer=rng.choice(phrases.CLOSERS),
+    )
+
+
+def _brand(rng: Random) -> str:
+    """Most are too rare for the vocabulary, so a model has to copy them."""
+    return "".join(rng.choices(phrases.SYLLABLES, k=3)).capitalize()

@@ -1,0 +1,119 @@
+"""One raw file to one Parquet table, streamed through all cores, with every lost row counted."""
+
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from pipeline.config import IngestParams
+from pipeline.corpus import records
+from pipeline.corpus.lines import Block, MalformedError, parse_line, read_blocks
+from pipeline.corpus.seen import SeenKeys
+from pipeline.corpus.sources import SINGLE_ANSWER, Kind
+from pipeline.errors import PageqaError
+from pipeline.parallel import parallel_map
+from pipeline.rows import table_from_rows
+
+SHOWN_PROBLEMS = 5
+ROW_GROUP_BYTES = 16 * 2**20
+# So many malformed lines, if they are most so far, show a wrong file before its end is read.
+HOPELESS_LINES = 1000
+
+READERS = {
+    Kind.QA: (records.answer_rows, records.ANSWERS),
+    Kind.REVIEWS: (records.review_rows, records.REVIEWS),
+    Kind.META: (records.product_rows, records.PRODUCTS),
+}
+
+
+@dataclass
+class _Parsed:
+    table: pa.Table
+    keys: NDArray[np.uint64] | None  # Equal for duplicate rows.
+    counts: Counter[str]
+    problems: list[str]
+
+
+def ingest(source: Path, kind: Kind, destination: Path, params: IngestParams) -> dict[str, Any]:
+    """Write the table, and return how many lines were read and why rows were dropped."""
+    counts: Counter[str] = Counter()
+    problems: list[str] = []
+    seen = SeenKeys()
+    waiting: list[pa.Table] = []
+    blocks = read_blocks(source, params.max_line_mib)
+    with pq.ParquetWriter(destination, READERS[kind][1]) as writer:
+        for parsed in parallel_map(partial(_parse_block, source, kind), blocks):
+            counts += parsed.counts
+            problems = (problems + parsed.problems)[:SHOWN_PROBLEMS]
+            hopeless = max(HOPELESS_LINES, max(0.5, params.max_malformed) * counts["lines"])
+            if counts["malformed"] > hopeless:
+                break
+            table = parsed.table
+            if parsed.keys is not None:
+                table = table.filter(pa.array(seen.add(parsed.keys)))
+                counts["duplicate"] += len(parsed.table) - len(table)
+            counts["rows"] += len(table)
+            waiting.append(table)
+            if sum(table.nbytes for table in waiting) > ROW_GROUP_BYTES:
+                writer.write_table(pa.concat_tables(waiting))
+                waiting.clear()
+        if waiting:
+            writer.write_table(pa.concat_tables(waiting))
+
+    if counts["malformed"]:
+        summary = f"{source}: {counts['malformed']:,} of {counts['lines']:,} lines are malformed"
+        shown = "".join(f"\n  {problem}" for problem in problems)
+        if counts["malformed"] / counts["lines"] > params.max_malformed:
+            raise PageqaError(
+                f"{summary}, over ingest.max_malformed ({params.max_malformed}){shown}"
+            )
+        print(f"warning: {summary}, and were skipped{shown}", file=sys.stderr)
+    reasons = {Kind.QA: [], Kind.REVIEWS: ["no_text", "duplicate"], Kind.META: ["duplicate"]}
+    return {
+        "lines": counts["lines"],
+        "rows": counts["rows"],
+        "dropped": {reason: counts[reason] for reason in ["malformed", *reasons[kind]]},
+    }
+
+
+def _parse_block(source: Path, kind: Kind, block: Block) -> _Parsed:
+    read_rows, schema = READERS[kind]
+    rows: list[records.Row] = []
+    counts: Counter[str] = Counter()
+    problems = []
+    for number, line in enumerate(block.data.split(b"\n"), block.first_line):
+        if not line.strip():
+            continue
+        counts["lines"] += 1
+        try:
+            rows += read_rows(parse_line(line))
+        except MalformedError as error:
+            counts["malformed"] += 1
+            problems.append(f"{source}:{number}: {error}")
+        except records.SingleAnswerError:
+            wanted = "QA_" + source.name.partition("_")[2]
+            raise PageqaError(f"{source} {SINGLE_ANSWER.format(wanted)}") from None
+        except PageqaError as error:
+            raise PageqaError(f"{source}:{number}: {error}") from None
+
+    keys = None  # Answers are compared later, where their votes decide which copy stays.
+    if kind is Kind.REVIEWS:
+        with_text = [row for row in rows if row[4]]
+        counts["no_text"], rows = len(rows) - len(with_text), with_text
+        keys = _digests([f"{parent}\n{user}\n{text}" for _, parent, user, _, text, _ in rows])
+    elif kind is Kind.META:
+        keys = _digests([repr(row) for row in rows])
+    return _Parsed(table_from_rows(rows, schema), keys, counts, problems[:SHOWN_PROBLEMS])
+
+
+def _digests(texts: list[str]) -> NDArray[np.uint64]:
+    joined = b"".join(blake2b(text.encode(), digest_size=8).digest() for text in texts)
+    return np.frombuffer(joined, np.uint64)

@@ -1,0 +1,179 @@
+"""Amazon's records, of any release, as rows of three tables."""
+
+import contextlib
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+
+from pipeline.corpus.cleaning import clean_text
+from pipeline.corpus.lines import MalformedError
+
+Record = dict[str, Any]
+Row = tuple[Any, ...]
+
+# Days count from 1970-01-01. An unknown day, vote or user is null.
+ANSWERS = pa.schema(
+    {
+        "asin": pa.string(),
+        "question": pa.string(),
+        "asker_id": pa.string(),
+        "question_day": pa.date32(),
+        "answer": pa.string(),  # Null in the one row of an unanswered question.
+        "user_id": pa.string(),
+        "day": pa.date32(),
+        "upvotes": pa.int32(),
+        "votes": pa.int32(),
+    }
+)
+REVIEWS = pa.schema(
+    {
+        "asin": pa.string(),
+        "parent_asin": pa.string(),  # Groups a product's variants; before 2023, the asin itself.
+        "user_id": pa.string(),
+        "day": pa.date32(),
+        "text": pa.string(),
+        "upvotes": pa.int32(),
+    }
+)
+PRODUCTS = pa.schema(
+    {
+        "asin": pa.string(),
+        "title": pa.string(),
+        "description": pa.list_(pa.string()),
+        "features": pa.list_(pa.string()),
+    }
+)
+
+_EPOCH = date(1970, 1, 1)
+_DAY_SECONDS = 86_400
+_LAST_DAY = (date(2200, 1, 1) - _EPOCH).days
+_MAX_COUNT = 2**31 - 1
+
+
+class SingleAnswerError(Exception):
+    """The record is from a `qa_` file, where a `QA_` file is needed."""
+
+
+def answer_rows(record: Record) -> list[Row]:
+    if "questions" not in record and "question" in record and "answer" in record:
+        raise SingleAnswerError
+    asin = _asin(record, "asin")
+    rows: list[Row] = []
+    for question in _records(record.get("questions"), "questions"):
+        asked = (
+            asin,
+            _text(question.get("questionText"), "questionText"),
+            _user(question.get("askerID")),
+            _written_day(question.get("questionTime")),
+        )
+        answers = [
+            (
+                _text(answer.get("answerText"), "answerText"),
+                _user(answer.get("answererID")),
+                _written_day(answer.get("answerTime")),
+                *_votes(answer.get("helpful")),
+            )
+            for answer in _records(question.get("answers") or [], "answers")
+        ]
+        rows += [asked + answer for answer in answers or [(None, None, None, 0, 0)]]
+    return rows
+
+
+def review_rows(record: Record) -> list[Row]:
+    if "reviewerID" in record:
+        user, text = record["reviewerID"], record.get("reviewText")
+        day = _unix_day(record.get("unixReviewTime"), _DAY_SECONDS)
+        helpful = record.get("helpful")
+        upvotes = helpful[0] if isinstance(helpful, list) and helpful else record.get("vote", 0)
+    elif "user_id" in record:
+        user, text, upvotes = record["user_id"], record.get("text"), record.get("helpful_vote", 0)
+        day = _unix_day(record.get("timestamp"), 1000 * _DAY_SECONDS)
+    else:
+        raise MalformedError("not a review: no reviewerID or user_id")
+    asin = _asin(record, "asin")
+    parent = _asin(record, "parent_asin") if record.get("parent_asin") else asin
+    return [(asin, parent, _user(user), day, _text(text, "review text"), _count(upvotes))]
+
+
+def product_rows(record: Record) -> list[Row]:
+    if "reviewerID" in record or "user_id" in record or "questions" in record:
+        raise MalformedError("reviews or questions, not product metadata")
+    return [
+        (
+            _asin(record, "parent_asin" if record.get("parent_asin") else "asin"),
+            _text(record.get("title"), "title") or None,
+            _texts(record.get("description"), "description"),
+            _texts(record.get("feature") or record.get("features"), "features"),
+        )
+    ]
+
+
+def _records(value: Any, name: str) -> list[Record]:
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise MalformedError(f"no list of {name}")
+    return value
+
+
+def _asin(record: Record, key: str) -> str:
+    value = record.get(key)
+    # A number has already lost its leading zeros, so it cannot be trusted.
+    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+        raise MalformedError(f"{key} is missing or not a quoted id")
+    return value.strip()
+
+
+def _user(value: Any) -> str | None:
+    """Real ids have letters. Unrelated people share placeholders such as '1'."""
+    if not isinstance(value, str) or not value.isprintable() or value.upper() == value.lower():
+        return None
+    return value.strip()
+
+
+def _text(value: Any, name: str) -> str:
+    if value is not None and not isinstance(value, str):
+        raise MalformedError(f"{name} is not text")
+    return clean_text(value or "")
+
+
+def _texts(value: Any, name: str) -> list[str]:
+    texts = (_text(item, name) for item in (value if isinstance(value, list) else [value]))
+    return [text for text in texts if text]
+
+
+def _count(value: Any) -> int | None:
+    if isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            value = int(value.replace(",", ""))
+    whole = isinstance(value, int | float) and 0 <= value <= _MAX_COUNT and value == int(value)
+    return int(value) if whole else None
+
+
+def _votes(helpful: Any) -> tuple[int, int]:
+    if helpful is None:
+        return 0, 0
+    if isinstance(helpful, list | tuple) and len(helpful) == 2:
+        upvotes, votes = map(_count, helpful)
+        if upvotes is not None and votes is not None and upvotes <= votes:
+            return upvotes, votes
+    raise MalformedError("helpful is not [upvotes, all votes]")
+
+
+def _unix_day(time: Any, ticks_per_day: int) -> int | None:
+    if isinstance(time, str) and time.isdecimal() and len(time) < 20:
+        time = int(time)
+    known = isinstance(time, int | float) and 0 < time < _LAST_DAY * ticks_per_day
+    return int(time // ticks_per_day) if known else None
+
+
+def _written_day(value: Any) -> int | None:
+    return _parse_day(value) if isinstance(value, str) else None
+
+
+@lru_cache(maxsize=10_000)
+def _parse_day(text: str) -> int | None:
+    for spelling in ("%B %d, %Y", "%b %d, %Y", "%Y-%m-%d"):
+        with contextlib.suppress(ValueError):
+            return (datetime.strptime(text.strip(), spelling).date() - _EPOCH).days
+    return None

@@ -1,0 +1,63 @@
+"""Where each release keeps a category's three files."""
+
+from enum import StrEnum
+from pathlib import Path, PurePosixPath
+
+from pipeline.config import DataParams
+from pipeline.errors import PageqaError
+
+
+class Kind(StrEnum):
+    QA = "qa"
+    REVIEWS = "reviews"
+    META = "meta"
+
+
+QA_PATH = "amazon/qa/icdm/QA_{}.json.gz"
+REVIEW_PATHS = {  # By release, and whether 5-core.
+    (2014, False): "amazon/categoryFiles/reviews_{}.json.gz",
+    (2014, True): "amazon/categoryFiles/reviews_{}_5.json.gz",
+    (2018, False): "amazon_v2/categoryFiles/{}.json.gz",
+    (2018, True): "amazon_v2/categoryFilesSmall/{}_5.json.gz",
+    (2023, False): "amazon_2023/raw/review_categories/{}.jsonl.gz",
+}
+META_PATHS = {
+    2014: "amazon/categoryFiles/meta_{}.json.gz",
+    2018: "amazon_v2/metaFiles2/meta_{}.json.gz",
+    2023: "amazon_2023/raw/meta_categories/meta_{}.jsonl.gz",
+}
+SINGLE_ANSWER = "is a single-answer file, which has no user ids or votes. Get {} instead."
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def published_path(kind: Kind, category: str, data: DataParams) -> PurePosixPath:
+    """The file's path below the base URL."""
+    if (data.release, data.five_core) not in REVIEW_PATHS:
+        raise PageqaError(f"data.five_core: the {data.release} release has no 5-core review text")
+    patterns = {
+        Kind.QA: QA_PATH,
+        Kind.REVIEWS: REVIEW_PATHS[data.release, data.five_core],
+        Kind.META: META_PATHS[data.release],
+    }
+    return PurePosixPath(patterns[kind].format(category))
+
+
+def find_in_folder(folder: Path, kind: Kind, category: str, data: DataParams) -> Path:
+    """The file, gzipped or unpacked, directly in `folder` or below it as on the server."""
+    if not folder.is_dir():
+        raise PageqaError(f"data.source: {folder} is not a folder, an http(s) URL or `generated`")
+    published = published_path(kind, category, data)
+    for place in (folder / published.name, folder / published):
+        for path in (place, place.with_suffix("")):
+            if path.is_file():
+                return path
+    if kind is Kind.QA:
+        for path in folder.glob(f"qa_{category}.json*"):
+            raise PageqaError(f"{path} {SINGLE_ANSWER.format(published.name)}")
+    raise PageqaError(
+        f"{folder} has no {published.name}. "
+        "The name follows from categories, data.release and data.five_core."
+    )

@@ -1,0 +1,1 @@
+"""From clean tables to examples: filter, split, chunk, retrieve, vectorize."""

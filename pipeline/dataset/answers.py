@@ -1,0 +1,59 @@
+"""Which answers may become examples."""
+
+import re
+from collections import Counter
+
+import pandas as pd
+
+from pipeline.config import HelpfulParams
+
+_WORD = re.compile(r"[^\W_]+")
+_ASCII_WORDS = str.maketrans({code: " " for code in range(128) if not chr(code).isalnum()})
+
+
+def text_key(text: str) -> str:
+    """Equal for texts that differ only in case, spacing and punctuation."""
+    folded = text.casefold()
+    words = folded.translate(_ASCII_WORDS).split() if folded.isascii() else _WORD.findall(folded)
+    return " ".join(words) or folded
+
+
+def annotate(rows: pd.DataFrame, params: HelpfulParams) -> pd.DataFrame:
+    """Add the keys that texts are compared by, and the paper's rule (section 5.1)."""
+    keys = {text: text_key(text) for text in rows["question"].unique()}
+    return rows.assign(
+        question_key=rows["question"].map(keys),
+        answer_key=rows["answer"].fillna("").map(text_key),
+        helpful=rows["answer"].notna()
+        & (rows["votes"] >= params.min_votes)
+        & (rows["upvotes"] > params.upvote_share * rows["votes"]),
+    )
+
+
+def drop(
+    answers: pd.DataFrame, unwanted: pd.Series, reason: str, dropped: Counter[str]
+) -> pd.DataFrame:
+    dropped[reason] += int(unwanted.sum())
+    return answers[~unwanted]
+
+
+def distinct_answers(rows: pd.DataFrame, dropped: Counter[str]) -> pd.DataFrame:
+    """Each answer once. Of several copies, a helpful one with the most votes stays."""
+    answers = rows[rows["answer"].notna()]
+    answers = drop(
+        answers, (answers["question"] == "") | (answers["answer"] == ""), "no_text", dropped
+    )
+    answers = answers.sort_values(
+        ["helpful", "votes", "asin"], ascending=[False, False, True], kind="stable"
+    )
+    same = ["question_key", "answer_key", "user_id"]
+    answers = drop(answers, answers.duplicated([*same, "asin"]), "duplicate", dropped)
+    answers = drop(answers, answers.duplicated(same), "listed_under_another_product", dropped)
+    return answers.sort_index()
+
+
+def good_enough(answers: pd.DataFrame, train_on: str, dropped: Counter[str]) -> pd.DataFrame:
+    if train_on == "helpful":
+        return drop(answers, ~answers["helpful"], "not_helpful", dropped)
+    downvoted = answers["upvotes"] < answers["votes"] - answers["upvotes"]
+    return drop(answers, downvoted & ~answers["helpful"], "downvoted", dropped)

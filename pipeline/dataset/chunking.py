@@ -1,0 +1,83 @@
+"""Posts cut into snippets, and examples into tokens."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.dataset.shards import POSTS, SNIPPETS
+from pipeline.dataset.tokens import is_content_word, pieces_of, sentence_ends, splitter, token_line
+from pipeline.parallel import parallel_map
+from pipeline.progress import progress
+from pipeline.rows import rows_of, table_from_rows
+
+EXAMPLES_PER_TASK = 2000
+# `query` is what BM25 searches for: the question without stop words and punctuation.
+TOKENS = pa.schema(dict.fromkeys(["question_tokens", "answer_tokens", "query"], pa.string()))
+
+
+def chunk_text(text: str, limit: int) -> list[tuple[str, str]]:
+    """Whole sentences packed up to `limit` tokens: each snippet's text and its token line."""
+    pieces = pieces_of(text)
+    spans = (pieces[start:end] for start, end in _spans(pieces, limit))
+    return [("".join(span).rstrip(), token_line(span)) for span in spans]
+
+
+def chunk(examples: pa.Table, posts: Path, snippets: Path, limit: int) -> pa.Table:
+    """Write `snippets`, and return the examples with their tokens."""
+    splitter()  # Built before the workers fork, so that they need not.
+    file = pq.ParquetFile(posts)
+    starts = range(0, len(examples), EXAMPLES_PER_TASK)
+    # One pool does both jobs, as each worker remembers the words that it has split.
+    tasks = chain(
+        (examples.select(["question", "answer"]).take(rows) for rows in _ranges(starts)),
+        map(file.read_row_group, range(file.num_row_groups)),
+    )
+    results = parallel_map(partial(_split_texts, limit=limit), tasks)
+    tokenised = []
+    with file, pq.ParquetWriter(snippets, SNIPPETS) as writer:
+        total = len(starts) + file.num_row_groups
+        for table in progress("chunk", total, "block", iterable=results):
+            if table.schema == SNIPPETS:
+                writer.write_table(table)
+            else:
+                tokenised.append(table)
+    for name, column in zip(TOKENS.names, pa.concat_tables(tokenised).columns, strict=True):
+        examples = examples.append_column(name, column)
+    return examples
+
+
+def _ranges(starts: range) -> Iterator[list[int]]:
+    return (list(range(start, min(start + starts.step, starts.stop))) for start in starts)
+
+
+def _split_texts(table: pa.Table, limit: int) -> pa.Table:
+    if table.schema == POSTS:
+        posts = rows_of(table, *POSTS.names)
+        rows = [(*ids, *snippet) for *ids, text in posts for snippet in chunk_text(text, limit)]
+        return table_from_rows(rows, SNIPPETS)
+    rows = []
+    for texts in rows_of(table, "question", "answer"):
+        question, answer = (token_line(pieces_of(text)) for text in texts)
+        rows.append((question, answer, " ".join(filter(is_content_word, question.split()))))
+    return table_from_rows(rows, TOKENS)
+
+
+def _spans(pieces: list[str], limit: int) -> Iterator[tuple[int, int]]:
+    start = end = 0
+    for sentence_end in sentence_ends(pieces) if len(pieces) > limit else [len(pieces)]:
+        if sentence_end - start > limit and end > start:
+            yield start, end
+            start = end
+        while sentence_end - start > limit:
+            # Cut at a space if there is one, to keep "does" with "n't".
+            spaces = (at for at in range(start + limit, start, -1) if pieces[at - 1][-1] == " ")
+            cut = next(spaces, start + limit)
+            yield start, cut
+            start = cut
+        end = sentence_end
+    if end > start:
+        yield start, end

@@ -1,0 +1,85 @@
+"""Each example's best facts and history."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from pipeline.config import RetrieveParams
+from pipeline.dataset.bm25 import Ranker
+from pipeline.dataset.shards import PRODUCT, USER, row_groups_by_shard
+from pipeline.parallel import parallel_map
+from pipeline.progress import progress
+from pipeline.rows import rows_of, table_from_rows
+
+# A search's slot is its example's row for facts, and that plus the number of rows for history.
+_FOUND = pa.schema(
+    {"slot": pa.int64(), "texts": pa.list_(pa.string()), "tokens": pa.list_(pa.string())}
+)
+# Slots by query, by the set of hidden posts, by owner.
+Searches = dict[str, dict[frozenset[int], dict[str, list[int]]]]
+
+
+class Snippet(NamedTuple):
+    post_id: int
+    text: str
+    tokens: str
+
+
+def retrieve(examples: pa.Table, snippets: Path, params: RetrieveParams) -> pa.Table:
+    """Add `facts` and `history`, best first, and the token lines of each."""
+    shards = row_groups_by_shard(snippets)
+    results = parallel_map(partial(_search_shard, snippets, _searches(examples), params), shards)
+    nothing = table_from_rows([(-1, [], [])], _FOUND)
+    found = pa.concat_tables(
+        [nothing, *progress("retrieve", len(shards), "shard", iterable=results)]
+    )
+    places = pc.index_in(pa.array(np.arange(2 * len(examples))), found["slot"]).fill_null(0)
+    for name, rows in [("facts", places[: len(examples)]), ("history", places[len(examples) :])]:
+        examples = examples.append_column(name, found["texts"].take(rows))
+        examples = examples.append_column(f"{name}_tokens", found["tokens"].take(rows))
+    return examples.drop_columns(["hidden_facts", "hidden_history", "query"])
+
+
+def _searches(examples: pa.Table) -> Searches:
+    searches: Searches = {}
+    for first_slot, kind, columns in [
+        (0, PRODUCT, ("parent_asin", "hidden_facts", "query")),
+        (len(examples), USER, ("user_id", "hidden_history", "query")),
+    ]:
+        for slot, (name, hidden, query) in enumerate(rows_of(examples, *columns), first_slot):
+            if name:
+                by_query = searches.setdefault(kind + name, {}).setdefault(frozenset(hidden), {})
+                by_query.setdefault(query, []).append(slot)
+    return searches
+
+
+def _search_shard(
+    path: Path, searches: Searches, params: RetrieveParams, row_groups: list[int]
+) -> pa.Table:
+    collections = defaultdict(list)
+    with pq.ParquetFile(path) as file:
+        for owner, *snippet in rows_of(file.read_row_groups(row_groups), "owner", *Snippet._fields):
+            collections[owner].append(Snippet(*snippet))
+    rows = []
+    for owner, collection in collections.items():
+        count = params.history if owner.startswith(USER) else params.facts
+        tokens = [snippet.tokens.split() for snippet in collection]
+        for hidden, by_query in searches[owner].items():
+            # Hidden posts stay out of the index too, or they would sway the idf.
+            visible = [at for at, snippet in enumerate(collection) if snippet.post_id not in hidden]
+            ranker = Ranker([tokens[at] for at in visible], set(" ".join(by_query).split()))
+            for query, slots in by_query.items():
+                best: dict[str, str] = {}  # A repeated snippet takes one place.
+                for place in ranker.rank(query.split()):
+                    if len(best) == count:
+                        break
+                    snippet = collection[visible[place]]
+                    best.setdefault(snippet.tokens, snippet.text)
+                rows += [(slot, list(best.values()), list(best)) for slot in slots]
+    return table_from_rows(rows, _FOUND)

@@ -1,0 +1,138 @@
+"""From the ingested tables to split examples, and the posts that they may draw on."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.config import Params
+from pipeline.dataset.answers import annotate, distinct_answers, drop, good_enough
+from pipeline.dataset.leaks import HeldOut, LeakGuard, Post
+from pipeline.dataset.posts import PostGatherer, Screening, product_parents
+from pipeline.dataset.shards import PRODUCT, USER
+from pipeline.dataset.split import ADVICE, group_column, short_hash, split_answers
+from pipeline.errors import PageqaError
+from pipeline.rows import rows_of, table_from_rows
+
+_COPIED = {
+    "example_id": pa.string(),
+    "split": pa.string(),
+    "asin": pa.string(),
+    "parent_asin": pa.string(),
+    "question_id": pa.string(),
+    "user_id": pa.string(),
+    "question": pa.string(),
+    "answer": pa.string(),
+    "helpful": pa.bool_(),
+    "upvotes": pa.int32(),
+    "votes": pa.int32(),
+}
+SELECTED = pa.schema(
+    _COPIED
+    | {
+        "history_posts": pa.int32(),
+        # Ids of the posts in its two collections that this example may not see.
+        "hidden_facts": pa.list_(pa.int64()),
+        "hidden_history": pa.list_(pa.int64()),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The ingested tables."""
+
+    answers: Path
+    reviews: Path
+    products: Path
+
+
+def select(corpus: Corpus, params: Params, posts: Path) -> tuple[pa.Table, dict[str, Any]]:
+    """Write `posts`. Return the examples, and counts that account for every answer read."""
+    rows = annotate(_read_answers(corpus.answers), params.helpful)
+    dropped: Counter[str] = Counter()
+    answers = distinct_answers(rows, dropped)
+    candidates = _identify(good_enough(answers, params.split.train_on, dropped), corpus.reviews)
+    while True:
+        dropped_by_split: Counter[str] = Counter()
+        examples = _split(candidates, params, dropped_by_split)
+        guard = LeakGuard(examples, params.history.older_only)
+        qa_posts = _qa_posts(rows, answers, examples, group_column(params.split))
+        screening = PostGatherer(examples, guard, corpus.reviews).write(
+            corpus.products, qa_posts, posts
+        )
+        table = _with_screening(examples, screening)
+        without_history = examples.index[table["history_posts"].to_numpy() == 0]
+        if not params.history.required or without_history.empty:
+            break
+        # The split decides what history is visible, and must keep its sizes: so split again.
+        lacking = candidates.index.to_series().isin(without_history)
+        candidates = drop(candidates, lacking, "no_history", dropped)
+
+    return table, {
+        "answers_read": int(rows["answer"].notna().sum()),
+        "answers_helpful": int(rows["helpful"].sum()),
+        "dropped": {**dropped, **dropped_by_split},
+        "posts_withheld": screening.withheld,
+    }
+
+
+def _read_answers(path: Path) -> pd.DataFrame:
+    table = pq.read_table(path)
+    for name in ("day", "question_day"):
+        place = table.schema.get_field_index(name)
+        table = table.set_column(place, name, table[name].cast(pa.int32()))
+    return table.to_pandas()
+
+
+def _identify(answers: pd.DataFrame, reviews: Path) -> pd.DataFrame:
+    """Ids come from content, so an answer keeps its id under any split."""
+    content = list(rows_of(answers, "asin", "question_key", "user_id", "answer_key"))
+    return answers.assign(
+        example_id=[short_hash(*row) for row in content],
+        question_id=[short_hash(*row[:2]) for row in content],
+        parent_asin=product_parents(answers["asin"], reviews),
+    )
+
+
+def _split(candidates: pd.DataFrame, params: Params, dropped: Counter[str]) -> pd.DataFrame:
+    examples = split_answers(candidates, params.split, dropped)
+    held_out = HeldOut(examples)
+    repeats = [
+        side == "train" and held_out.repeats(*post)
+        for side, *post in rows_of(examples, "split", "answer_key", "user_id", "question_key")
+    ]
+    examples = drop(examples, pd.Series(repeats, examples.index), "copy_of_held_out", dropped)
+    if not (examples["split"] == "train").any():
+        raise PageqaError(f"split.valid + split.test leave no answer to train on. {ADVICE}")
+    return examples
+
+
+def _qa_posts(
+    rows: pd.DataFrame, answers: pd.DataFrame, examples: pd.DataFrame, group: str
+) -> Iterator[Post]:
+    """Everyone's questions and answers, helpful or not, outside the held-out groups."""
+    held_out = set(examples.loc[examples["split"] != "train", group])
+    questions = rows[rows["question"] != ""].drop_duplicates(["question_key", "asker_id"])
+    for frame, *columns in [
+        (questions, "question", "asker_id", "question_day"),
+        (answers, "answer", "user_id", "day"),
+    ]:
+        for key, *post in rows_of(frame, group, *columns, "question_key"):
+            if key not in held_out:
+                yield Post(*post)
+
+
+def _with_screening(examples: pd.DataFrame, screening: Screening) -> pa.Table:
+    rows = []
+    users = (user for (user,) in rows_of(examples, "user_id"))
+    for row, (user, copied) in enumerate(zip(users, rows_of(examples, *_COPIED), strict=True)):
+        facts, history = (screening.hidden.get((kind, row), []) for kind in (PRODUCT, USER))
+        visible = screening.kept_by_owner[USER + user] - len(history) if user else 0
+        rows.append((*copied, visible, facts, history))
+    return table_from_rows(rows, SELECTED)

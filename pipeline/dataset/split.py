@@ -1,0 +1,61 @@
+"""A seeded split that keeps related answers on one side."""
+
+from collections import Counter
+from hashlib import blake2b
+
+import pandas as pd
+
+from pipeline.config import SplitParams
+from pipeline.dataset.answers import drop
+from pipeline.errors import PageqaError
+
+ADVICE = "Lower split.valid or split.test, or relax helpful.min_votes or history.required."
+
+
+def short_hash(*parts: object) -> str:
+    return blake2b("\n".join(map(str, parts)).encode(), digest_size=8).hexdigest()
+
+
+def group_column(params: SplitParams) -> str:
+    return "question_key" if params.by == "question" else "asin"
+
+
+def split_answers(
+    answers: pd.DataFrame, params: SplitParams, dropped: Counter[str]
+) -> pd.DataFrame:
+    """Add `split`, with exactly `params.valid` and `params.test` helpful answers held out."""
+    groups = answers[group_column(params)]
+    sizes = Counter(groups[answers["helpful"]].tolist())
+    wanted = {"test": params.test, "valid": params.valid}
+    if sizes.total() < sum(wanted.values()):
+        raise PageqaError(
+            f"only {sizes.total():,} helpful answers remain, but split.valid + split.test is "
+            f"{sum(wanted.values()):,}. {ADVICE}"
+        )
+    # Ordering by hash makes the split independent of the order of the file.
+    free = {key: sizes[key] for key in sorted(sizes, key=lambda key: short_hash(params.seed, key))}
+    sides = {key: side for side, count in wanted.items() for key in _take(free, count, params.by)}
+
+    answers = answers.assign(split=[sides.get(key, "train") for key in groups.tolist()])
+    unhelpful = (answers["split"] != "train") & ~answers["helpful"]
+    answers = drop(answers, unhelpful, "held_out_but_not_helpful", dropped)
+    place = answers.sort_values("example_id").groupby("split").cumcount().sort_index()
+    return drop(answers, place >= answers["split"].map(wanted), "held_out_surplus", dropped)
+
+
+def _take(free: dict[str, int], count: int, unit: str) -> list[str]:
+    """Remove groups from `free` until they hold `count` answers, overshooting only if need be."""
+    taken = []
+    for key, size in list(free.items()):
+        if size <= count:
+            count -= free.pop(key)
+            taken.append(key)
+    if count and not free:
+        raise PageqaError(f"the helpful answers come from too few {unit}s to split. {ADVICE}")
+    return [*taken, _pop_smallest(free)] if count else taken
+
+
+def _pop_smallest(free: dict[str, int]) -> str:
+    smallest = min(free, key=free.__getitem__)
+    del free[smallest]
+    return smallest

@@ -1,0 +1,33 @@
+"""The figures of Table 2."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+SPLITS = ("train", "valid", "test")
+
+
+def describe_splits(examples: pa.Table) -> dict[str, dict[str, float]]:
+    return {
+        split: _describe(examples.filter(pc.equal(examples["split"], split))) for split in SPLITS
+    }
+
+
+def _describe(examples: pa.Table) -> dict[str, float]:
+    def mean(values: pa.ChunkedArray) -> float:
+        return round(pc.mean(values).as_py(), 3)
+
+    def any_of(column: str) -> float:
+        return mean(pc.greater(pc.list_value_length(examples[column]), 0))
+
+    def length(column: str) -> float:
+        return mean(pc.add(pc.count_substring(examples[column], " "), 1))
+
+    return {
+        "examples": len(examples),
+        "question_length": length("question_tokens"),
+        "answer_length": length("answer_tokens"),
+        "users": pc.count_distinct(examples["user_id"]).as_py(),
+        "history_posts": mean(examples["history_posts"]),
+        "with_facts": any_of("facts"),
+        "with_history": any_of("history"),
+    }

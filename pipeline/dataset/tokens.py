@@ -1,0 +1,69 @@
+"""spaCy's English tokens and sentences, without building a Doc for every text.
+
+spaCy splits each run of non-space characters on its own, so each distinct run goes through it
+once. A *piece* is a token with the space that follows it, so joining pieces gives the text back.
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain, compress, count
+
+import spacy
+from spacy.lang.en.stop_words import STOP_WORDS
+from spacy.pipeline import Sentencizer
+
+# spaCy takes quadratic time over a long run of punctuation, so longer runs are cut first.
+MAX_WORD_CHARS = 200
+MAX_CACHED_WORDS = 500_000
+_FULL_STOPS = frozenset(mark + gap for mark in Sentencizer.default_punct_chars for gap in ("", " "))
+
+
+class _Splitter(dict[str, tuple[str, ...]]):
+    def __init__(self) -> None:
+        self._tokenizer = spacy.blank("en").tokenizer
+
+    def __missing__(self, word: str) -> tuple[str, ...]:
+        if len(self) >= MAX_CACHED_WORDS:
+            self.clear()
+            self._tokenizer = spacy.blank("en").tokenizer  # It too remembers every word.
+        parts = (word[at : at + MAX_WORD_CHARS] for at in range(0, len(word), MAX_WORD_CHARS))
+        *tokens, last = (token.text for part in parts for token in self._tokenizer(part))
+        self[word] = found = (*tokens, f"{last} ")
+        return found
+
+
+@cache
+def splitter() -> _Splitter:
+    return _Splitter()
+
+
+def pieces_of(text: str) -> list[str]:
+    return list(chain.from_iterable(map(splitter().__getitem__, text.split())))
+
+
+def token_line(pieces: Iterable[str]) -> str:
+    """The tokens, lower-cased and joined by single spaces."""
+    return " ".join(pieces).replace("  ", " ").rstrip().lower()
+
+
+def sentence_ends(pieces: list[str]) -> list[int]:
+    """As spaCy's sentencizer: a sentence takes in the punctuation after its full stop."""
+    ends = [0]
+    for stop in compress(count(), map(_FULL_STOPS.__contains__, pieces)):
+        if stop >= ends[-1]:
+            end = stop + 1
+            while end < len(pieces) and _is_punctuation(pieces[end]):
+                end += 1
+            ends.append(end)
+    return ends[1:] if ends[-1] == len(pieces) else [*ends[1:], len(pieces)]
+
+
+def is_content_word(token: str) -> bool:
+    return token not in STOP_WORDS and any(map(str.isalnum, token))
+
+
+def _is_punctuation(piece: str) -> bool:
+    return not piece[0].isalnum() and (
+        piece in _FULL_STOPS or all(unicodedata.category(c)[0] == "P" for c in piece.rstrip())
+    )

@@ -1,0 +1,25 @@
+"""Failures that the user can put right, and how a command reports them."""
+
+import errno
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class PageqaError(Exception):
+    """Its message names the file, line or param at fault, and is shown without a traceback."""
+
+
+@contextmanager
+def short_errors() -> Iterator[None]:
+    """Turn the failures that are not bugs into a message and exit status 1."""
+    try:
+        yield
+    except PageqaError as error:
+        sys.exit(f"error: {error}")
+    except MemoryError:
+        sys.exit("error: out of memory")
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            sys.exit("error: the disk is full. Free some space, then run the same command again.")
+        sys.exit(f"error: {error}")

@@ -1,0 +1,1 @@
+"""Metrics, and the controls that put them in perspective."""

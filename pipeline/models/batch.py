@@ -1,0 +1,126 @@
+"""Examples as tensors, with no padding.
+
+Tokens lie end to end, so position-wise layers do no wasted work. Attention needs rectangles, and a
+`Layout` converts between the two. Every index is worked out here on the host, so that a step on a
+GPU never waits to learn a shape.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
+from itertools import chain
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pipeline.dataset.vectors import Example
+from pipeline.dataset.vocabulary import BOS
+
+Tensors = TypeVar("Tensors")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where each token sits in a padded [rows, width] grid."""
+
+    mask: Tensor  # [rows, width], true at tokens
+    slots: Tensor  # [tokens], places in the flattened grid
+    rows: Tensor  # [tokens]
+    positions: Tensor  # [tokens]
+
+    @classmethod
+    def of(cls, lengths: Sequence[int]) -> "Layout":
+        width = max([1, *lengths])
+        mask = np.arange(width) < np.array(lengths, dtype=np.int64)[:, None]
+        slots = np.flatnonzero(mask)
+        return cls(*map(torch.from_numpy, (mask, slots, slots // width, slots % width)))
+
+    @classmethod
+    def full(cls, rows: int, width: int, device: torch.device) -> "Layout":
+        slots = torch.arange(rows * width, device=device)
+        mask = torch.ones(rows, width, dtype=torch.bool, device=device)
+        return cls(mask, slots, slots // width, slots % width)
+
+    @property
+    def tokens(self) -> int:
+        return len(self.slots)
+
+    def pad(self, packed: Tensor) -> Tensor:
+        """[tokens, ...] -> [rows, width, ...], with zeros for padding."""
+        if self.tokens < self.mask.numel():
+            grid = packed.new_zeros(self.mask.numel(), *packed.shape[1:])
+            packed = grid.index_copy_(0, self.slots, packed)
+        return packed.unflatten(0, self.mask.shape)
+
+    def unpad(self, grid: Tensor) -> Tensor:
+        """[rows, width, ...] -> [tokens, ...]"""
+        flat = grid.flatten(0, 1)
+        return flat.index_select(0, self.slots) if self.tokens < len(flat) else flat
+
+
+@dataclass(frozen=True)
+class Text:
+    """Any number of sequences for each example."""
+
+    ids: Tensor  # [tokens]
+    by_sequence: Layout
+    by_example: Layout
+    owners: Tensor  # [sequences], the example of each
+
+    @classmethod
+    def of(cls, examples: Sequence[Sequence[list[int]]]) -> "Text":
+        sequences = list(chain.from_iterable(examples))
+        return cls(
+            ids=_longs(chain.from_iterable(sequences)),
+            by_sequence=Layout.of([len(sequence) for sequence in sequences]),
+            by_example=Layout.of([sum(map(len, example)) for example in examples]),
+            owners=_longs(row for row, example in enumerate(examples) for _ in example),
+        )
+
+
+@dataclass(frozen=True)
+class Batch:
+    question: Text
+    facts: Text
+    history: Text
+    prefix: Text  # BOS and the answer but for its last token
+    targets: Tensor  # [answer tokens]
+    bow: Tensor  # [examples, BoW words], counts
+    unknown_words: int  # The most that any example has.
+    noise: Tensor | None = None  # [examples, noise size], standard normal; only in training
+
+    def __len__(self) -> int:
+        return len(self.bow)
+
+
+def collate(examples: Sequence[Example], bow_size: int) -> Batch:
+    bow = np.zeros((len(examples), bow_size), np.float32)
+    if bow_size:
+        for row, example in zip(bow, examples, strict=True):
+            row[example.bow_words] = example.bow_counts
+    return Batch(
+        question=Text.of([[example.question] for example in examples]),
+        facts=Text.of([example.facts for example in examples]),
+        history=Text.of([example.history for example in examples]),
+        prefix=Text.of([[[BOS, *example.answer[:-1]]] for example in examples]),
+        targets=_longs(chain.from_iterable(example.answer for example in examples)),
+        bow=torch.from_numpy(bow),
+        unknown_words=max(len(example.unknown) for example in examples),
+    )
+
+
+def to_device(value: Tensors, device: torch.device) -> Tensors:
+    """Move a tensor, or all those in a dataclass. A copy to CUDA does not block the host."""
+    held: Any = value
+    if isinstance(held, Tensor):
+        cuda = device.type == "cuda"
+        held = (held.pin_memory() if cuda else held).to(device, non_blocking=cuda)
+    elif is_dataclass(value) and device.type != "cpu":
+        moved = {field.name: to_device(getattr(held, field.name), device) for field in fields(held)}
+        held = replace(held, **moved)
+    return held
+
+
+def _longs(values: Any) -> Tensor:
+    return torch.from_numpy(np.fromiter(values, np.int64))

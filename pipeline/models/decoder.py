@@ -1,0 +1,80 @@
+"""The decoder (Eqs. 9-12 and 31-33): itself, then each memory in turn."""
+
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+
+from pipeline.models.batch import Layout
+from pipeline.models.layers import CrossAttention, FeedForward, KeyValues, Memory, SelfAttention
+from pipeline.settings import ModelSettings
+
+
+class DecoderLayer(nn.Module):
+    def __init__(self, settings: ModelSettings, memories: int) -> None:
+        super().__init__()
+        self.attention = SelfAttention(settings)
+        self.readers = nn.ModuleList(CrossAttention(settings) for _ in range(memories))
+        self.feed_forward = FeedForward(settings)
+
+    def read(self, memories: list[Memory]) -> list[KeyValues]:
+        readers = cast(list[CrossAttention], self.readers)
+        return [reader.read(memory) for reader, memory in zip(readers, memories, strict=True)]
+
+    def consult(self, states: Tensor, layout: Layout, memories: list[KeyValues]) -> Tensor:
+        for reader, memory in zip(self.readers, memories, strict=True):
+            states = reader(states, layout, memory)  # Eqs. 10-11, 31-32
+        return self.feed_forward(states)  # Eqs. 12, 33
+
+    def forward(self, states: Tensor, layout: Layout, memories: list[Memory]) -> Tensor:
+        states = self.attention(states, [layout], causal=True)  # Eq. 9
+        return self.consult(states, layout, self.read(memories))
+
+
+class Decoder(nn.Module):
+    def __init__(self, settings: ModelSettings, memories: int) -> None:
+        super().__init__()
+        layers = (DecoderLayer(settings, memories) for _ in range(settings.decoder_layers))
+        self.layers = nn.ModuleList(layers)
+        self.norm = nn.LayerNorm(settings.hidden_size)
+
+    def forward(self, states: Tensor, layout: Layout, memories: list[Memory]) -> Tensor:
+        for layer in self.layers:
+            states = layer(states, layout, memories)
+        return self.norm(states)
+
+
+class IncrementalDecoder:
+    """A token at a time. An example's beams query its memories as its positions do in training."""
+
+    def __init__(self, decoder: Decoder, memories: list[Memory]) -> None:
+        self._layers, self._norm = cast(list[DecoderLayer], decoder.layers), decoder.norm
+        self._memories = [layer.read(memories) for layer in self._layers]
+        self._past: list[KeyValues | None] = [None] * len(self._layers)
+        self._beams = 1
+
+    def step(self, states: Tensor, layout: Layout) -> Tensor:
+        self._beams = layout.mask.shape[1]
+        for depth, layer in enumerate(self._layers):
+            states, self._past[depth] = layer.attention.step(states, self._past[depth])
+            states = layer.consult(states, layout, self._memories[depth])
+        return self._norm(states)
+
+    def follow(self, parents: Tensor) -> None:
+        examples = torch.arange(len(parents), device=parents.device)
+        self._reorder(examples[:, None] * self._beams + parents)
+
+    def keep(self, examples: Tensor) -> None:
+        self._memories = [[_rows(each, examples) for each in read] for read in self._memories]
+        beams = torch.arange(self._beams, device=examples.device)
+        self._reorder(examples[:, None] * self._beams + beams)
+
+    def _reorder(self, rows: Tensor) -> None:
+        self._past = [past and _rows(past, rows.flatten()) for past in self._past]
+        self._beams = rows.shape[1]
+
+
+def _rows(stored: KeyValues, rows: Tensor) -> KeyValues:
+    keys, values, allowed = stored
+    allowed = None if allowed is None else allowed[rows]
+    return KeyValues(keys.index_select(0, rows), values.index_select(0, rows), allowed)

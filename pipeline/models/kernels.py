@@ -1,0 +1,60 @@
+"""Operations whose stock versions are slow or wasteful. Each is tested against the stock one."""
+
+import math
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+# Stands in for log 0. Unlike -inf it leaves gradients finite when a whole row is masked.
+MASKED = -1e9
+_LEVELS = 2**16
+
+
+def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
+    """On the CPU, torch's sampler is serial and slow; this draws 16 bits per element."""
+    if not training or not rate:
+        return values
+    if values.device.type != "cpu" or torch.compiler.is_compiling():
+        return functional.dropout(values, rate)
+    bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(values.numel() // 4 + 1)
+    threshold = round(rate * _LEVELS)
+    kept = bits.view(np.uint16)[: values.numel()] >= threshold
+    mask = torch.from_numpy(kept.view(np.uint8)).view(values.shape).to(values.dtype)
+    return values * mask * (_LEVELS / (_LEVELS - threshold))
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, allowed: Tensor | None) -> Tensor:
+    """Scaled dot-product attention over [rows, heads, length, size]."""
+    # Finite, so that a row with nothing to attend to averages its padding, which is zero.
+    bias = None if allowed is None else torch.where(allowed, 0, MASKED).to(query.dtype)
+    if query.device.type != "cpu":
+        return functional.scaled_dot_product_attention(query, key, value, bias)
+    # At these short lengths the CPU's fused kernel is the slower one, above all in bf16.
+    scores = (query / math.sqrt(query.shape[-1])) @ key.mT
+    return (scores if bias is None else scores.add_(bias)).softmax(-1) @ value
+
+
+class _GoldLogProbability(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, gold: Tensor) -> tuple[Tensor, Tensor]:
+        log_p = logits.log_softmax(-1, dtype=torch.promote_types(logits.dtype, torch.float32))
+        found = log_p.gather(-1, gold[:, None])[:, 0], log_p.mean(-1)
+        ctx.log_p, ctx.gold, ctx.dtype = log_p, gold, logits.dtype
+        return found
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, None]:
+        at_gold, at_mean = (grad[:, None] for grad in grads)
+        probabilities = ctx.log_p.exp_()
+        del ctx.log_p
+        spread = at_mean / probabilities.shape[-1]
+        grad = torch.addcmul(spread, probabilities, -(at_gold + at_mean), out=probabilities)
+        return grad.scatter_add_(-1, ctx.gold[:, None], at_gold).to(ctx.dtype), None
+
+
+def gold_log_probability(logits: Tensor, gold: Tensor) -> tuple[Tensor, Tensor]:
+    """log softmax at `gold`, and its mean over words. Backward reuses the one dense tensor."""
+    return _GoldLogProbability.apply(logits, gold)

@@ -1,0 +1,36 @@
+"""A trained model on disk: its description as JSON, and its weights as safetensors."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from safetensors.torch import load_file, save
+
+from pipeline.files import read_json, write_json
+from pipeline.models.base import Generator
+from pipeline.models.registry import build_model
+from pipeline.settings import ModelSettings
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    system: str
+    settings: ModelSettings
+    vocab_size: int
+    bow_size: int
+
+    def build(self) -> Generator:
+        return build_model(self.system, self.settings, self.vocab_size, self.bow_size)
+
+
+def save_model(model: Generator, spec: ModelSpec, folder: Path) -> None:
+    write_json(folder / "model.json", asdict(spec))
+    # Copies, as safetensors refuses tied weights.
+    weights = {name: value.to("cpu", copy=True) for name, value in model.state_dict().items()}
+    (folder / "weights.safetensors").write_bytes(save(weights))
+
+
+def load_model(folder: Path) -> Generator:
+    stored = read_json(folder / "model.json")
+    model = ModelSpec(**stored | {"settings": ModelSettings(**stored["settings"])}).build()
+    model.load_state_dict(load_file(folder / "weights.safetensors"))
+    return model.eval()

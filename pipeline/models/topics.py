@@ -1,0 +1,56 @@
+"""Persona preference modelling (section 4.3): a Gaussian-softmax topic model of the history."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from pipeline.models.batch import Layout
+from pipeline.models.layers import Memory
+from pipeline.settings import ModelSettings
+
+TINY = 1e-30  # Keeps the log of an underflowed probability, and its gradient, finite.
+
+
+class Preferences(NamedTuple):
+    topics: Tensor  # θ: [examples, K]
+    words: Tensor  # d′: [examples, BoW words]
+    vectors: Tensor  # V: [BoW words, d]
+    memory: Memory  # M_t
+    divergence: Tensor  # [examples]
+    loss: Tensor  # [examples]
+
+
+class TopicModel(nn.Module):
+    def __init__(self, settings: ModelSettings, bow_size: int) -> None:
+        super().__init__()
+        size, count = settings.hidden_size, settings.num_topics
+        self.infer = nn.Sequential(
+            nn.Linear(bow_size, size), nn.ReLU(), nn.Linear(size, size), nn.ReLU()
+        )
+        self.gaussian = nn.Linear(size, 2 * count)
+        self.to_topics = nn.Linear(count, count)  # W_x
+        self.embeddings = nn.Parameter(nn.init.orthogonal_(torch.empty(count, size)))  # T
+        # A random W_x blurs the topics together before they can part.
+        nn.init.eye_(self.to_topics.weight)
+
+    def word_distributions(self, vectors: Tensor) -> Tensor:
+        return (self.embeddings @ vectors.T).softmax(-1)  # β, Eq. 24
+
+    def forward(self, counts: Tensor, vectors: Tensor, noise: Tensor | None) -> Preferences:
+        """Without noise, x is the posterior mean."""
+        mean, log_variance = self.gaussian(self.infer(counts.log1p())).chunk(2, -1)  # Eqs. 17-18
+        sample = mean if noise is None else mean + noise * (log_variance / 2).exp()  # Eq. 19
+        topics = self.to_topics(sample).softmax(-1)  # Eq. 20
+        words = topics @ self.word_distributions(vectors) + TINY  # Eq. 25
+        rows = (topics[:, :, None] * self.embeddings).flatten(0, 1)  # Eq. 26, one row per topic
+        memory = Memory(rows, Layout.full(len(topics), topics.shape[1], topics.device))
+
+        divergence = (mean.square() + log_variance.exp() - log_variance - 1).sum(-1) / 2
+        # Eq. 30. Raw counts: against frequencies the KL wins, and the topics merge.
+        loss = divergence - (counts * words.log()).sum(-1)
+        return Preferences(topics, words, vectors, memory, divergence, loss)
+
+    def overlap(self) -> Tensor:
+        identity = torch.eye(len(self.embeddings), device=self.embeddings.device)
+        return torch.linalg.vector_norm(self.embeddings @ self.embeddings.T - identity)  # Eq. 46

@@ -1,0 +1,121 @@
+"""The places that the pointer can copy a word from (Eqs. 34-41)."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import torch
+from torch import Tensor, nn
+
+from pipeline.dataset.vocabulary import FIRST_WORD
+from pipeline.models.batch import Layout
+from pipeline.models.kernels import MASKED
+
+
+class Scorer(nn.Module):
+    """Compares decoder states with a memory, by scaled dot product or as in Eqs. 34-37."""
+
+    def __init__(self, size: int, additive: bool) -> None:
+        super().__init__()
+        self.query = nn.Linear(size, size)
+        self.key = nn.Linear(size, size, bias=False) if additive else None
+        self.weigh = nn.Linear(size, 1, bias=False) if additive else None
+
+    def keys(self, memory: Tensor) -> Tensor:
+        # A dot product needs no W_k, as q·(W_k m) = (W_kᵀ q)·m.
+        return self.key(memory) if self.key else memory
+
+    def scaled_query(self, states: Tensor) -> Tensor:
+        return self.query(states) / math.sqrt(states.shape[-1])
+
+    def forward(self, states: Tensor, layout: Layout, keys: Tensor) -> Tensor:
+        """[tokens, d] states and [examples, length, d] keys -> [tokens, length]"""
+        if self.weigh:
+            summed = keys.index_select(0, layout.rows) + self.query(states)[:, None]
+            return self.weigh(summed.tanh())[..., 0]
+        return layout.unpad(layout.pad(self.scaled_query(states)) @ keys.mT)
+
+
+class View(Protocol):
+    """Decoder states are [tokens, d], laid out one row per example."""
+
+    @property
+    def absent(self) -> Tensor:
+        """[examples], true where there is nothing to copy."""
+
+    def attend(self, states: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
+        """log α, and the context's share of the gate logits: W_γ Mᵀα, computed as (M W_γᵀ)ᵀα."""
+
+    def log_probability(self, log_attention: Tensor, layout: Layout, gold: Tensor) -> Tensor:
+        """Eqs. 40-41 at the gold words alone: [tokens]."""
+
+    def add_to(self, words: Tensor, layout: Layout, weights: Tensor) -> None:
+        """Eqs. 40-41 at all words: add each weight to its word in [tokens, words]."""
+
+    def keep(self, examples: Tensor) -> "View": ...
+
+
+@dataclass(frozen=True)
+class TokenView:
+    """A memory with its own words in each example."""
+
+    scorer: Scorer
+    keys: Tensor  # [examples, length, d]
+    gate_terms: Tensor  # [examples, length, views]
+    ids: Tensor  # [examples, length]
+    bias: Tensor  # [examples, length], MASKED at padding
+
+    @property
+    def absent(self) -> Tensor:
+        return self.bias[:, 0] <= MASKED
+
+    def attend(self, states: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
+        scores = self.scorer(states, layout, self.keys) + self.bias.index_select(0, layout.rows)
+        log_attention = scores.log_softmax(-1)
+        return log_attention, layout.unpad(layout.pad(log_attention.exp()) @ self.gate_terms)
+
+    def log_probability(self, log_attention: Tensor, layout: Layout, gold: Tensor) -> Tensor:
+        elsewhere = self.ids[layout.rows] != gold[:, None]
+        return log_attention.masked_fill(elsewhere, MASKED).logsumexp(-1)
+
+    def add_to(self, words: Tensor, layout: Layout, weights: Tensor) -> None:
+        words.scatter_add_(1, self.ids[layout.rows], weights)
+
+    def keep(self, examples: Tensor) -> "TokenView":
+        kept = (each[examples] for each in (self.keys, self.gate_terms, self.ids, self.bias))
+        return TokenView(self.scorer, *kept)
+
+
+@dataclass(frozen=True)
+class PersonaView:
+    """M_p of Eq. 27, whose row w is d′_w V_w. It is never built: d′ scales the scores instead."""
+
+    scorer: Scorer
+    weights: Tensor  # d′: [examples, BoW words]
+    vectors: Tensor  # V: [BoW words, d]
+    gate_terms: Tensor  # [BoW words, views]
+    prior: Tensor | None  # log d′
+
+    @property
+    def absent(self) -> Tensor:
+        return torch.zeros_like(self.weights[:, 0], dtype=torch.bool)
+
+    def attend(self, states: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
+        weights = self.weights.index_select(0, layout.rows)
+        scores = weights * nn.functional.linear(self.scorer.scaled_query(states), self.vectors)
+        if self.prior is not None:
+            scores = scores + self.prior.index_select(0, layout.rows)
+        log_attention = scores.log_softmax(-1)
+        return log_attention, (log_attention.exp() * weights) @ self.gate_terms
+
+    def log_probability(self, log_attention: Tensor, layout: Layout, gold: Tensor) -> Tensor:
+        place = gold - FIRST_WORD
+        nearest = place.clamp(0, len(self.vectors) - 1)
+        return log_attention.gather(1, nearest[:, None])[:, 0].masked_fill(place != nearest, MASKED)
+
+    def add_to(self, words: Tensor, layout: Layout, weights: Tensor) -> None:
+        words[:, FIRST_WORD : FIRST_WORD + len(self.vectors)] += weights
+
+    def keep(self, examples: Tensor) -> "PersonaView":
+        prior = None if self.prior is None else self.prior[examples]
+        return replace(self, weights=self.weights[examples], prior=prior)

@@ -1,0 +1,41 @@
+"""Named sets of values for `params.yaml`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from pipeline.config import read_yaml, validate
+from pipeline.files import staged
+
+# Holds every key, with its comment. The other presets hold what differs from it.
+DEMO_PARAMS = Path(__file__).with_name("demo.yaml")
+
+
+class Preset(StrEnum):
+    DEMO = "demo"
+    GAMES = "games"
+    PAPER = "paper"
+
+
+def apply_preset(path: Path, preset: Preset, source: str | None = None) -> None:
+    """Set every value in `path` to the preset's, keeping its comments and order."""
+    values = read_yaml(path)
+    _overwrite(values, read_yaml(DEMO_PARAMS))
+    _overwrite(values, read_yaml(DEMO_PARAMS.with_stem(preset.value)))
+    if source is not None:
+        values["data"]["source"] = source
+    validate(values, path)
+    yaml = YAML()
+    yaml.width = 1000
+    with staged(path) as draft:
+        yaml.dump(values, draft)
+
+
+def _overwrite(values: dict[str, Any], new: dict[str, Any]) -> None:
+    for key, value in new.items():
+        if isinstance(value, dict) and isinstance(values.get(key), dict):
+            _overwrite(values[key], value)
+        else:
+            values[key] = value

@@ -1,0 +1,133 @@
+# `pageqa preset demo|games|paper` rewrites these values. `dvc exp run -S key=value` tries one.
+format_version: 1
+
+# Amazon's names, as in its file names.
+categories: [Demo]
+# The controls are always scored too.
+systems: [bm25, tfmr, per_tfmr, page, page_no_phi, page_no_ppm, page_no_pis]
+
+data:
+  # A folder, a base URL, or `generated` for the synthetic corpus.
+  source: generated
+  # Of the reviews and metadata: 2014, 2018 or 2023.
+  release: 2018
+  # Read the 5-core subset of the reviews (2014 and 2018 only).
+  five_core: false
+
+# The synthetic corpus.
+demo:
+  seed: 1
+  products: 400
+  users: 1200
+  reviews: 6000
+  questions: 2400
+
+ingest:
+  # A file with a greater share of malformed lines is refused.
+  max_malformed: 0.01
+  # A file with a longer line is refused.
+  max_line_mib: 8
+
+# An answer is helpful with at least this many votes, of which more than this share are up.
+helpful:
+  min_votes: 3
+  upvote_share: 0.5
+
+split:
+  seed: 1
+  # Numbers of helpful answers to hold out.
+  valid: 150
+  test: 300
+  # What stays on one side: all answers to a `question`, or all about a `product`.
+  by: question
+  # `helpful`, or `not_downvoted` to add answers with no more downvotes than upvotes.
+  train_on: helpful
+
+history:
+  # Drop answers whose author has no history.
+  required: false
+  # Use only what was posted on a day before the answer.
+  older_only: false
+
+chunk:
+  snippet_tokens: 50
+
+# Snippets per example.
+retrieve:
+  facts: 5
+  history: 5
+
+vectorize:
+  # Other words can only be copied.
+  vocabulary_size: 50000
+  min_count: 12
+  # The topic model's words.
+  bow_size: 10000
+  # Models see this much of a question, and learn from this much of an answer.
+  question_tokens: 100
+  answer_tokens: 150
+
+model:
+  hidden_size: 64
+  heads: 2
+  ffn_size: 128
+  encoder_layers: 1
+  decoder_layers: 1
+  dropout: 0.0
+  # Use the word embedding as the output layer's weights.
+  tie_embeddings: true
+  label_smoothing: 0.1
+  # K, λ1 and λ2 of Eq. 47.
+  num_topics: 10
+  topic_loss_weight: 1.0
+  orthogonality_weight: 0.1
+  # `dot`, or `additive` as in Eqs. 34-37.
+  pointer_attention: dot
+  # How many of the user's likeliest words the additive pointer attends to.
+  persona_words: 100
+  # Add log d' to the persona words' scores, so that they depend on the user from the start.
+  persona_prior: true
+
+train:
+  seed: 1
+  # Training ends after `epochs`, or after `max_steps` if that is set and comes first.
+  epochs: 3
+  max_steps:
+  # Summed over all processes.
+  batch_size: 32
+  # So many batches at a time are sorted by length, to save padding. 1 keeps them random.
+  sorted_batches: 16
+  learning_rate: 0.006
+  warmup_steps: 30
+  # After warm-up the rate stays (`none`) or falls to zero (`linear`).
+  decay: linear
+  clip_norm: 1.0
+  # Steps between validations; empty for once an epoch. The best validated weights are kept.
+  validate_every: 50
+  # `fp32`, `bf16`, or `auto` for bf16 where the hardware has it.
+  precision: fp32
+  # Run the Transformer layers through torch.compile.
+  compile: false
+  # Above 1 in either, training runs under torchrun. `processes` is per node.
+  processes: 1
+  nodes: 1
+
+decode:
+  beam_size: 4
+  min_tokens: 1
+  max_tokens: 60
+  # Answers are ranked by log-probability / length^length_penalty.
+  length_penalty: 1.0
+  # No run of this many tokens may occur twice. 0 allows any.
+  no_repeat_ngram: 3
+
+# Changing these reruns nothing.
+run:
+  # `auto` takes the first there is of `cuda`, `mps` and `cpu`.
+  device: auto
+  # Steps between the checkpoints that an interrupted run resumes from.
+  checkpoint_every: 200
+  decode_batch_size: 32
+  # Where node 0 listens, when `train.nodes` is above 1.
+  master_address: 127.0.0.1
+  master_port: 29500

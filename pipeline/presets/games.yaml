@@ -1,0 +1,31 @@
+# Real Video Games data at a size that fits a CPU. Other keys are as in demo.yaml.
+categories: [Video_Games]
+data:
+  source: https://mcauleylab.ucsd.edu/public_datasets/data
+split:
+  valid: 200
+  test: 600
+  train_on: not_downvoted
+vectorize:
+  vocabulary_size: 6000
+  min_count: 5
+  bow_size: 2000
+  question_tokens: 50
+  answer_tokens: 80
+model:
+  hidden_size: 128
+  heads: 4
+  ffn_size: 512
+  encoder_layers: 2
+  decoder_layers: 2
+  dropout: 0.1
+train:
+  epochs: 4
+  learning_rate: 0.002
+  warmup_steps: 200
+  validate_every: 250
+  precision: auto
+decode:
+  beam_size: 4
+  min_tokens: 20
+  max_tokens: 80

@@ -1,0 +1,30 @@
+# Sections 5.1 and 5.4 of the paper, for a GPU. Other keys are as in demo.yaml.
+categories: [Electronics, Home_and_Kitchen, Sports_and_Outdoors]
+data:
+  source: https://mcauleylab.ucsd.edu/public_datasets/data
+split:
+  valid: 1000
+  test: 2000
+vectorize:
+  min_count: 1
+model:
+  hidden_size: 512
+  heads: 8
+  ffn_size: 2048
+  encoder_layers: 6
+  decoder_layers: 2
+  dropout: 0.1
+  tie_embeddings: false
+  persona_prior: false
+train:
+  epochs: 20
+  learning_rate: 0.0001
+  warmup_steps: 0
+  decay: none
+  validate_every:
+  precision: auto
+decode:
+  beam_size: 10
+  max_tokens: 150
+run:
+  checkpoint_every: 1000

@@ -1,0 +1,19 @@
+"""Between rows of Python values and Arrow tables."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+
+def table_from_rows(rows: Sequence[tuple[Any, ...]], schema: pa.Schema) -> pa.Table:
+    columns = [list(column) for column in zip(*rows, strict=True)] or [[]] * len(schema)
+    return pa.Table.from_arrays(columns, schema=schema)
+
+
+def rows_of(table: Any, *columns: str) -> Iterator[tuple[Any, ...]]:
+    """Some columns of an Arrow table or a DataFrame, with None for what is missing."""
+    arrays = (
+        table[name] if isinstance(table, pa.Table) else pa.array(table[name]) for name in columns
+    )
+    return zip(*(array.to_pylist() for array in arrays), strict=True)

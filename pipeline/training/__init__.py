@@ -1,0 +1,1 @@
+"""Batching, optimisation and checkpoints."""

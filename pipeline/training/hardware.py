@@ -1,0 +1,78 @@
+"""The device, its number format, and its memory."""
+
+import ctypes
+import platform
+import resource
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+
+from pipeline.errors import PageqaError
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From glibc's malloc.h.
+
+
+def pick_device(wanted: str = "auto", index: int = 0) -> torch.device:
+    present = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    kind = next(kind for kind in present if present[kind]) if wanted == "auto" else wanted
+    if not present[kind]:
+        raise PageqaError(f"run.device: torch finds no {kind} device")
+    if kind != "cuda":
+        return torch.device(kind)
+    if index >= torch.cuda.device_count():
+        raise PageqaError(f"train.processes: this node has only {torch.cuda.device_count()} GPUs")
+    torch.cuda.set_device(index)
+    return torch.device(kind, index)
+
+
+def uses_bf16(precision: str, device: torch.device) -> bool:
+    if precision != "auto":
+        return precision == "bf16"
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    cpu = Path("/proc/cpuinfo")
+    return device.type == "cpu" and cpu.exists() and "avx512_bf16" in cpu.read_text()
+
+
+def prepare_memory(device: torch.device) -> None:
+    """Settings for the whole process, so only for one that does nothing but run a model."""
+    if device.type == "cpu":
+        _reuse_freed_memory()
+        _fail_before_being_killed()
+
+
+def _reuse_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, which then zeroes it again every step."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, -1)
+
+
+def _fail_before_being_killed() -> None:
+    """Linux kills a process that outgrows memory without a word. Make its allocation fail first."""
+    if platform.system() != "Linux":
+        return
+    lines = (Path("/proc/meminfo").read_text() + Path("/proc/self/status").read_text()).splitlines()
+    wanted = ("MemAvailable:", "SwapFree:", "VmData:")
+    room = sum(1024 * int(line.split()[1]) for line in lines if line.startswith(wanted))
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if soft == resource.RLIM_INFINITY or room < soft:
+        resource.setrlimit(resource.RLIMIT_DATA, (room, hard))
+
+
+@contextmanager
+def memory_advice(advice: str) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        signs = ("out of memory", "can't allocate memory", "bad_alloc")
+        if isinstance(error, MemoryError) or any(sign in str(error) for sign in signs):
+            raise PageqaError(f"out of memory. {advice}") from error
+        raise

@@ -1,0 +1,72 @@
+"""One optimiser step. Nothing here waits for the device."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from pipeline.dataset.vectors import Example
+from pipeline.models.base import Generator
+from pipeline.models.batch import to_device
+from pipeline.settings import TrainSettings
+from pipeline.training.hardware import uses_bf16
+from pipeline.training.team import Team
+
+ADAM_BETAS = (0.9, 0.998)
+
+
+def learning_rate(step: int, steps: int, settings: TrainSettings) -> float:
+    """Steps count from 1."""
+    if step <= settings.warmup_steps:
+        return settings.learning_rate * step / settings.warmup_steps
+    left = (steps - step + 1) / (steps - settings.warmup_steps)
+    return settings.learning_rate * (left if settings.decay == "linear" else 1)
+
+
+class Stepper:
+    def __init__(self, model: Generator, settings: TrainSettings, steps: int, team: Team) -> None:
+        self.model, self._settings, self._steps, self._team = model, settings, steps, team
+        self._parameters = list(model.parameters())
+        self.optimizer = torch.optim.Adam(self._parameters, betas=ADAM_BETAS, fused=True)
+        self._bf16 = uses_bf16(settings.precision, team.device)
+        if settings.compile:
+            for layer in model.repeated_layers():
+                layer.compile(dynamic=True)
+        self._forward: nn.Module = model
+        if team.size > 1:
+            self._forward = DistributedDataParallel(model, gradient_as_bucket_view=True)
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self._team.device.type, torch.bfloat16, enabled=self._bf16)
+
+    def step(self, examples: Sequence[Example], number: int) -> Tensor:
+        """Learn from this process's share of a batch.
+
+        Returns its summed loss and NLL, its answer tokens, and the norm of the whole gradient.
+        """
+        team = self._team
+        share = range(team.rank, len(examples), team.size)
+        # With no share of a small last batch, a process must still join in the averaging.
+        weight, rows = (1, list(share)) if share else (0, [0])
+        # Seeding each step leaves no generator state to save, and gives an example the same
+        # noise in whichever process it lands.
+        rng = np.random.default_rng([self._settings.seed, number, 1])
+        noise = rng.standard_normal((len(examples), self.model.noise_size), np.float32)[rows]
+        torch.manual_seed(int(rng.integers(2**31)) + team.rank)
+        batch = self.model.collate([examples[row] for row in rows])
+        batch = to_device(replace(batch, noise=torch.from_numpy(noise)), team.device)
+
+        with self.autocast():
+            losses = self._forward(batch)
+        loss = weight * losses.objective + losses.penalty / team.size
+        tokens = sum(len(example.answer) for example in examples)
+        (loss * (team.size / tokens)).backward()  # DistributedDataParallel divides by team.size.
+        norm = nn.utils.clip_grad_norm_(self._parameters, self._settings.clip_norm)
+        self.optimizer.param_groups[0]["lr"] = learning_rate(number, self._steps, self._settings)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        counted = torch.full_like(norm, weight * len(batch.targets))
+        return torch.stack([loss, weight * losses.nll, counted, norm]).detach()
