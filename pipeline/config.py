@@ -21,6 +21,7 @@ from pipeline.settings import DecodeSettings, ModelSettings, RunSettings, TrainS
 FORMAT_VERSION = 1
 GENERATED = "generated"
 MAX_PARAMS_BYTES = 100_000
+MAX_PARAMS_BRACKETS = 200  # Deep nesting takes the YAML parser quadratic time.
 
 # These become parts of paths, shell commands and stage names.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=100)]
@@ -118,7 +119,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_PARAMS_BYTES:
         raise PageqaError(f"{path} is over the limit of {MAX_PARAMS_BYTES:,} bytes")
     try:
-        values = YAML().load(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        if text.count("[") + text.count("{") > MAX_PARAMS_BRACKETS:
+            raise PageqaError(f"{path} is over the limit of {MAX_PARAMS_BRACKETS} opening brackets")
+        values = YAML().load(text)
     except UnicodeDecodeError as error:
         raise PageqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except RecursionError as error:

@@ -68,7 +68,7 @@ def answer_rows(record: Record) -> list[Row]:
             _user(question.get("askerID")),
             _written_day(question.get("questionTime")),
         )
-        answers = [
+        answers: list[Row] = [
             (
                 _text(answer.get("answerText"), "answerText"),
                 _user(answer.get("answererID")),

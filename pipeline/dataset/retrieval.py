@@ -64,8 +64,8 @@ def _search_shard(
 ) -> pa.Table:
     collections = defaultdict(list)
     with pq.ParquetFile(path) as file:
-        for owner, *snippet in rows_of(file.read_row_groups(row_groups), "owner", *Snippet._fields):
-            collections[owner].append(Snippet(*snippet))
+        for owner, *fields in rows_of(file.read_row_groups(row_groups), "owner", *Snippet._fields):
+            collections[owner].append(Snippet(*fields))
     rows = []
     for owner, collection in collections.items():
         count = params.history if owner.startswith(USER) else params.facts

@@ -5,12 +5,55 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 # Stands in for log 0. Unlike -inf it leaves gradients finite when a whole row is masked.
 MASKED = -1e9
 _LEVELS = 2**16
+# oneDNN builds a kernel for each new shape, which only a large product repays.
+ONEDNN_MULTIPLICATIONS = 2**26
+_HAS_ONEDNN = (
+    torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+)
+
+
+def _onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), weight, bias, "none", [], "")
+
+
+class _OneDnnLinear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(inputs, weight)
+        return _onednn_linear(inputs, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        (inputs, weight), (grad,) = ctx.saved_tensors, grads
+        for_bias = grad.sum(0) if ctx.needs_input_grad[2] else None
+        return _onednn_linear(grad, weight.T, None), grad.T @ inputs, for_bias
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """torch sends fp32 products to MKL, which leaves much of an AMD processor idle."""
+    if (
+        _HAS_ONEDNN
+        and not torch.compiler.is_compiling()
+        and inputs.is_cpu
+        and inputs.dtype == torch.float32
+        and not torch.is_autocast_enabled("cpu")
+        and len(inputs) * weight.numel() >= ONEDNN_MULTIPLICATIONS
+    ):
+        return _OneDnnLinear.apply(inputs, weight, bias)
+    return functional.linear(inputs, weight, bias)
+
+
+class Linear(nn.Linear):
+    """For [tokens, size] inputs."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
 
 
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
@@ -22,8 +65,8 @@ def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
     bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(values.numel() // 4 + 1)
     threshold = round(rate * _LEVELS)
     kept = bits.view(np.uint16)[: values.numel()] >= threshold
-    mask = torch.from_numpy(kept.view(np.uint8)).view(values.shape).to(values.dtype)
-    return values * mask * (_LEVELS / (_LEVELS - threshold))
+    mask = torch.from_numpy(kept.view(np.uint8)).view(values.shape)
+    return (values * mask).mul_(_LEVELS / (_LEVELS - threshold))
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, allowed: Tensor | None) -> Tensor:

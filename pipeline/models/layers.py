@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from pipeline.dataset.vocabulary import UNK
 from pipeline.models.batch import Layout
-from pipeline.models.kernels import attend, dropout
+from pipeline.models.kernels import Linear, attend, dropout
 from pipeline.settings import ModelSettings
 
 
@@ -48,7 +48,7 @@ class Sublayer(nn.Module):
     def __init__(self, settings: ModelSettings, inner_size: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(settings.hidden_size)
-        self.output = nn.Linear(inner_size, settings.hidden_size)
+        self.output = Linear(inner_size, settings.hidden_size)
         self.heads, self.dropout = settings.heads, settings.dropout
 
     def rejoin(self, states: Tensor, branch: Tensor) -> Tensor:
@@ -67,7 +67,7 @@ def merge_heads(context: Tensor) -> Tensor:
 class FeedForward(Sublayer):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings, settings.ffn_size)
-        self.expand = nn.Linear(settings.hidden_size, settings.ffn_size)
+        self.expand = Linear(settings.hidden_size, settings.ffn_size)
 
     def forward(self, states: Tensor) -> Tensor:
         return self.rejoin(states, self.expand(self.norm(states)).relu_())
@@ -76,7 +76,7 @@ class FeedForward(Sublayer):
 class SelfAttention(Sublayer):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings, settings.hidden_size)
-        self.project = nn.Linear(settings.hidden_size, 3 * settings.hidden_size)
+        self.project = Linear(settings.hidden_size, 3 * settings.hidden_size)
 
     def forward(self, states: Tensor, layouts: list[Layout], causal: bool = False) -> Tensor:
         """`states` holds the tokens of each layout in turn, so each is padded to its own width."""
@@ -88,7 +88,7 @@ class SelfAttention(Sublayer):
             if causal:  # Padding comes last, so no token can see it.
                 allowed = allowed.new_ones(key.shape[2], key.shape[2]).tril()
             contexts.append(layout.unpad(merge_heads(attend(query, key, value, allowed))))
-        return self.rejoin(states, torch.cat(contexts))
+        return self.rejoin(states, torch.cat(contexts) if contexts[1:] else contexts[0])
 
     def step(self, states: Tensor, past: KeyValues | None) -> tuple[Tensor, KeyValues]:
         """One new token for each row."""
@@ -102,8 +102,8 @@ class SelfAttention(Sublayer):
 class CrossAttention(Sublayer):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings, settings.hidden_size)
-        self.query = nn.Linear(settings.hidden_size, settings.hidden_size)
-        self.key_value = nn.Linear(settings.hidden_size, 2 * settings.hidden_size)
+        self.query = Linear(settings.hidden_size, settings.hidden_size)
+        self.key_value = Linear(settings.hidden_size, 2 * settings.hidden_size)
 
     def read(self, memory: Memory) -> KeyValues:
         """Done once per example, and shared by all its steps and beams."""

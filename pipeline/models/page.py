@@ -15,7 +15,7 @@ from pipeline.models.batch import Batch, Layout, collate, to_device
 from pipeline.models.decoder import Decoder, IncrementalDecoder
 from pipeline.models.diagnostics import persona_use, topic_use
 from pipeline.models.encoder import BiAttention, Encoder
-from pipeline.models.kernels import MASKED, gold_log_probability
+from pipeline.models.kernels import MASKED, Linear, gold_log_probability, linear
 from pipeline.models.layers import Embedding, Memory
 from pipeline.models.pointer import Pointer
 from pipeline.models.registry import Parts
@@ -49,7 +49,7 @@ class Page(Generator):
         self.topic_model = TopicModel(settings, bow_size) if parts.topics else None
         self.decoder = Decoder(settings, memories)
         self.pointer = Pointer(settings, memories) if parts.pointer else None
-        self.output = nn.Linear(size, vocab_size)  # W_v
+        self.output = Linear(size, vocab_size)  # W_v
         if settings.tie_embeddings:
             self.output.weight = self.embedding.weight
 
@@ -154,7 +154,7 @@ class PageDecoding:
             model.embedding(ids, torch.full_like(ids, self._position)), layout
         )
         self._position += 1
-        words = nn.functional.linear(states, self._weight, self._bias).softmax(-1)  # Eq. 13
+        words = linear(states, self._weight, self._bias).softmax(-1)  # Eq. 13
         if model.pointer:
             words = model.pointer(states, layout, self._views).distribution(words)  # Eq. 44
         return layout.pad(words)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from pipeline.dataset.vocabulary import FIRST_WORD
 from pipeline.models.batch import Layout
-from pipeline.models.kernels import MASKED
+from pipeline.models.kernels import MASKED, linear
 
 
 class Scorer(nn.Module):
@@ -102,7 +102,7 @@ class PersonaView:
 
     def attend(self, states: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
         weights = self.weights.index_select(0, layout.rows)
-        scores = weights * nn.functional.linear(self.scorer.scaled_query(states), self.vectors)
+        scores = weights * linear(self.scorer.scaled_query(states), self.vectors)
         if self.prior is not None:
             scores = scores + self.prior.index_select(0, layout.rows)
         log_attention = scores.log_softmax(-1)

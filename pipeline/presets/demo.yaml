@@ -91,8 +91,8 @@ model:
 train:
   seed: 1
   # Training ends after `epochs`, or after `max_steps` if that is set and comes first.
-  epochs: 3
-  max_steps:
+  epochs: 2
+  max_steps: 240
   # Summed over all processes.
   batch_size: 32
   # So many batches at a time are sorted by length, to save padding. 1 keeps them random.
@@ -103,7 +103,7 @@ train:
   decay: linear
   clip_norm: 1.0
   # Steps between validations; empty for once an epoch. The best validated weights are kept.
-  validate_every: 50
+  validate_every: 40
   # `fp32`, `bf16`, or `auto` for bf16 where the hardware has it.
   precision: fp32
   # Run the Transformer layers through torch.compile.

@@ -21,6 +21,7 @@ model:
   dropout: 0.1
 train:
   epochs: 4
+  max_steps:
   learning_rate: 0.002
   warmup_steps: 200
   validate_every: 250

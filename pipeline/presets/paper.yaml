@@ -18,6 +18,7 @@ model:
   persona_prior: false
 train:
   epochs: 20
+  max_steps:
   learning_rate: 0.0001
   warmup_steps: 0
   decay: none

@@ -1,0 +1,72 @@
+"""`make bench`: the CPU figures of docs/performance.md. Run it on an idle machine."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from enum import StrEnum
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from benchmarks import data, model
+from benchmarks.figures import Figure, report
+from pipeline.settings import TrainSettings
+from pipeline.training.hardware import uses_bf16
+
+
+class Part(StrEnum):
+    TRAIN = "train"
+    DECODE = "decode"
+    DATA = "data"
+
+
+def in_new_process(measure: Callable[..., list[Figure]], *arguments: Any) -> list[Figure]:
+    """So that each peak of memory is the measurement's own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(measure, *arguments).result()
+
+
+def measure(parts: list[Part], games: Path | None, scratch: Path) -> Iterator[Figure]:
+    precisions = [TrainSettings(precision="fp32")]
+    if uses_bf16("auto", model.CPU):
+        precisions.append(TrainSettings(precision="bf16"))
+    project = data.games_project(scratch / "games", games) if games else None
+    if Part.DATA in parts:
+        if project:
+            yield from data.prepare(project, "Video Games", against_direct=True)
+        for reviews in (200_000, 2_000_000):
+            generated = data.generated_project(scratch / str(reviews), reviews)
+            yield from data.prepare(
+                generated, f"{reviews:,} generated reviews", against_direct=True
+            )
+    if Part.TRAIN in parts:
+        vectors = data.paper_vectors(project) if project else None
+        for settings in precisions:
+            yield from in_new_process(model.full_length_step, settings)
+            if vectors:
+                yield from in_new_process(model.real_batches, settings, vectors)
+    if Part.DECODE in parts:
+        yield from in_new_process(model.beam_10)
+
+
+def main(
+    only: Annotated[list[Part] | None, typer.Option(help="Run just this part.")] = None,
+    games: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="A folder with the Video Games files."),
+    ] = None,
+    json: Annotated[Path | None, typer.Option(help="Also write the figures here.")] = None,
+) -> None:
+    figures = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for figure in measure(only or list(Part), games, Path(scratch)):
+            print(f"{figure.name}: {figure.value:.4g} {figure.unit}", file=sys.stderr)
+            figures.append(figure)
+    report(figures, json)
+
+
+if __name__ == "__main__":
+    typer.run(main)

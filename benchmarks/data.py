@@ -1,0 +1,100 @@
+"""Raw files to examples.parquet, through the real `dvc repro` in a new project."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+from ruamel.yaml import YAML
+
+from benchmarks.figures import Figure
+from pipeline.config import DemoParams, load_params, read_yaml
+from pipeline.corpus.demo.files import write_demo_file
+from pipeline.corpus.sources import Kind, find_in_folder, published_path
+from pipeline.presets import DEMO_PARAMS, Preset, apply_preset
+from pipeline.project import create_project
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cores: float
+    peak_gib: float
+
+
+def watch(command: list[str], folder: Path) -> Usage:
+    """Memory is summed over the command's processes, with shared pages counted once on Linux."""
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    start, before, peak = time.perf_counter(), os.times(), 0
+    process = psutil.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            usages = [each.memory_full_info() for each in [process, *process.children(True)]]
+            peak = max(peak, sum(getattr(usage, "pss", usage.rss) for usage in usages))
+        time.sleep(0.25)
+    if process.returncode:
+        sys.exit(f"error: `{' '.join(command)}` failed")
+    seconds, after = time.perf_counter() - start, os.times()
+    busy = (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
+    return Usage(seconds, busy / seconds, peak / 2**30)
+
+
+def generated_project(folder: Path, reviews: int) -> Path:
+    """40 reviews a product and 4 a user; two products in five have a question."""
+    project, source = folder / "project", folder / "source"
+    create_project(project)
+    apply_preset(project / "params.yaml", Preset.DEMO, str(source))
+    data = load_params(project / "params.yaml").data
+    size = DemoParams(
+        seed=1,
+        products=reviews // 40,
+        users=reviews // 4,
+        reviews=reviews,
+        questions=reviews // 100,
+    )
+    source.mkdir()
+    for kind in Kind:
+        write_demo_file(source / published_path(kind, "Demo", data).name, kind, "Demo", 2018, size)
+    return project
+
+
+def games_project(folder: Path, source: Path) -> Path:
+    create_project(folder)
+    apply_preset(folder / "params.yaml", Preset.GAMES, str(source.resolve()))
+    return folder
+
+
+def prepare(project: Path, name: str, against_direct: bool) -> list[Figure]:
+    params = load_params(project / "params.yaml")
+    (category,) = params.categories
+    ours = watch(["dvc", "repro", f"retrieve@{category}"], project)
+    figures = [
+        Figure(f"Preparing {name}", ours.seconds, "s"),
+        Figure(f"Preparing {name}: cores busy", ours.cores, "cores"),
+        Figure(f"Preparing {name}: peak memory", ours.peak_gib, "GiB"),
+    ]
+    if against_direct:
+        source = Path(params.data.source)
+        files = [str(find_in_folder(source, kind, category, params.data)) for kind in Kind]
+        arguments = [*files, params.split.train_on, str(project / "direct.parquet")]
+        direct = watch(["python", "-m", "benchmarks.direct", *arguments], Path(__file__).parents[1])
+        figures += [
+            Figure(f"Preparing {name}: the direct script", direct.seconds, "s"),
+            Figure(f"Preparing {name}: speed-up over it", direct.seconds / ours.seconds, "times"),
+        ]
+    return figures
+
+
+def paper_vectors(project: Path) -> Path:
+    """A prepared project's examples, with the paper's vocabulary and length limits."""
+    values = read_yaml(project / "params.yaml")
+    values["vectorize"] = {**read_yaml(DEMO_PARAMS)["vectorize"], "min_count": 1}
+    YAML().dump(values, project / "params.yaml")
+    (category,) = values["categories"]
+    watch(["dvc", "repro", f"vectorize@{category}"], project)
+    return project / "artifacts" / category / "vectorize/vectors.parquet"

@@ -1,0 +1,76 @@
+"""Training and decoding on the CPU, at the paper's size."""
+
+import resource
+import sys
+from functools import partial
+from itertools import count, islice
+from pathlib import Path
+
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from benchmarks.figures import Figure, median_seconds
+from benchmarks.workloads import BATCH_SIZE, BEAM_10, paper_model, random_examples, stepper_for
+from pipeline.dataset.vectors import read_examples
+from pipeline.decoding.answers import decode
+from pipeline.models.batch import to_device
+from pipeline.models.kernels import linear
+from pipeline.settings import TrainSettings
+from pipeline.training.batching import Schedule
+from pipeline.training.hardware import prepare_memory
+
+CPU = torch.device("cpu")
+REAL_STEPS = 16  # One pool of sorted batches, so a fair sample of short and long ones.
+
+
+def matmul_rate(dtype: torch.dtype) -> float:
+    """The best that either library reaches on a large product, in FLOP/s."""
+    left, right = torch.randn(4096, 1024, dtype=dtype), torch.randn(2048, 1024, dtype=dtype)
+    products = [partial(multiply, left, right) for multiply in (linear, torch.nn.functional.linear)]
+    return 2 * 4096 * 1024 * 2048 / min(median_seconds(product, 7, 2) for product in products)
+
+
+def full_length_step(settings: TrainSettings) -> list[Figure]:
+    prepare_memory(CPU)
+    stepper, examples = stepper_for(paper_model(CPU), settings), random_examples(BATCH_SIZE)
+    numbers = count(1)
+    seconds = median_seconds(lambda: stepper.step(examples, next(numbers)), repeats=3)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    rate = matmul_rate(torch.bfloat16 if settings.precision == "bf16" else torch.float32)
+    name = f"Training step, {settings.precision}"
+    return [
+        Figure(name, seconds, "s"),
+        Figure(f"{name}: peak memory", peak / 2 ** (30 if sys.platform == "darwin" else 20), "GiB"),
+        Figure(f"Matmul rate, {settings.precision}", rate / 1e9, "GFLOP/s"),
+        Figure(f"{name}: share of that rate", 100 * _step_flops() / seconds / rate, "%"),
+    ]
+
+
+def real_batches(settings: TrainSettings, vectors: Path) -> list[Figure]:
+    prepare_memory(CPU)
+    stepper, examples = stepper_for(paper_model(CPU), settings), read_examples(vectors, "train")
+    sample = [examples[at] for at in torch.randperm(len(examples))[: REAL_STEPS * BATCH_SIZE]]
+    batches = list(islice(Schedule(sample, settings).batches(), REAL_STEPS))
+    stepper.step(batches[0], 1)
+    seconds = median_seconds(lambda: [stepper.step(batch, 2) for batch in batches], 1, warm_ups=0)
+    return [
+        Figure(f"Training step on real batches, {settings.precision}", seconds / len(batches), "s")
+    ]
+
+
+def beam_10() -> list[Figure]:
+    prepare_memory(CPU)
+    model, examples = paper_model(CPU).eval(), random_examples(BATCH_SIZE)
+    decode(model, examples[:2], BEAM_10)
+    seconds = median_seconds(lambda: decode(model, examples, BEAM_10), 1, warm_ups=0)
+    return [Figure("Beam 10, per answer", seconds / len(examples), "s")]
+
+
+def _step_flops() -> int:
+    """The matrix products of a full-length step, counted without doing them."""
+    model = paper_model(torch.device("meta"))
+    with FlopCounterMode(display=False) as counter:
+        model(
+            to_device(model.collate(random_examples(BATCH_SIZE)), model.device)
+        ).objective.backward()
+    return counter.get_total_flops()

@@ -1,0 +1,111 @@
+"""Small inputs for the tests."""
+
+import gzip
+import json
+from dataclasses import replace
+from random import Random
+
+import torch
+
+from pipeline.config import read_yaml, validate
+from pipeline.corpus.ingest import ingest
+from pipeline.corpus.sources import Kind
+from pipeline.dataset.chunking import chunk
+from pipeline.dataset.retrieval import retrieve
+from pipeline.dataset.selection import Corpus, select
+from pipeline.dataset.vectors import Example
+from pipeline.dataset.vocabulary import EOS, FIRST_WORD, UNK
+from pipeline.models.registry import SYSTEMS, build_model
+from pipeline.presets import DEMO_PARAMS
+from pipeline.settings import ModelSettings
+
+VOCAB, BOW = 30, 12
+NEURAL = [name for name, system in SYSTEMS.items() if system.model]
+TINY = ModelSettings(
+    hidden_size=16,
+    heads=2,
+    ffn_size=24,
+    encoder_layers=2,
+    decoder_layers=2,
+    dropout=0.0,
+    num_topics=3,
+    persona_words=5,
+)
+
+
+def merge(values, changes):
+    for key, change in changes.items():
+        values[key] = {**values[key], **change} if isinstance(change, dict) else change
+    return values
+
+
+def params_with(**changes):
+    return validate(merge(read_yaml(DEMO_PARAMS), changes), DEMO_PARAMS)
+
+
+def write_lines(path, lines):
+    """Records are written as JSON; strings and bytes as they are."""
+    texts = (line if isinstance(line, str | bytes) else json.dumps(line) for line in lines)
+    data = b"".join((text if isinstance(text, bytes) else text.encode()) + b"\n" for text in texts)
+    path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
+    return path
+
+
+def answer(text, user="U1", helpful=(3, 3), time="June 5, 2014"):
+    return {"answerText": text, "answererID": user, "helpful": list(helpful), "answerTime": time}
+
+
+def asked(asin, text, *answers, asker="ASKER", time="June 1, 2014"):
+    question = {"questionText": text, "askerID": asker, "questionTime": time}
+    return {"asin": asin, "questions": [question | {"answers": list(answers)}]}
+
+
+def review(asin, text, user="R1", **more):
+    return {"asin": asin, "reviewerID": user, "reviewText": text} | more
+
+
+def filler(count):
+    """Unrelated helpful answers, enough to split."""
+    return [asked(f"F{n}", f"Filler {n}?", answer(f"Reply {n}", f"FU{n}")) for n in range(count)]
+
+
+def prepare(folder, qa, reviews=(), meta=(), **changes):
+    """Raw records to the rows of examples.parquet, and the counts."""
+    params = params_with(**changes | {"split": {"valid": 1, "test": 1} | changes.get("split", {})})
+    tables = []
+    for kind, records in zip(Kind, (qa, reviews, meta), strict=True):
+        tables.append(folder / f"{kind}.parquet")
+        ingest(write_lines(folder / f"{kind}.json.gz", records), kind, tables[-1], params.ingest)
+    posts, snippets = folder / "posts.parquet", folder / "snippets.parquet"
+    examples, counts = select(Corpus(*tables), params, posts)
+    examples = chunk(examples, posts, snippets, params.chunk.snippet_tokens)
+    return retrieve(examples, snippets, params.retrieve).to_pylist(), counts
+
+
+def tiny_model(system="page", **changes):
+    """With weights far from their start, so that no term is too small to notice."""
+    model = build_model(system, replace(TINY, **changes), VOCAB, BOW)
+    with torch.no_grad():
+        for parameter in model.parameters():
+            parameter.add_(0.15 * torch.randn_like(parameter))
+    return model.eval()
+
+
+def random_examples(count, seed=0):
+    """Of all lengths, with unknown words. The first has no history, and the second no facts."""
+    rng, examples = Random(seed), []
+    for number in range(count):
+        unknown = [f"rare{n}" for n in range(rng.randrange(4))]
+        words = range(FIRST_WORD, VOCAB + len(unknown))
+
+        def text(words=words):
+            return rng.choices(words, k=rng.randint(1, 7))
+
+        facts = [text() for _ in range(rng.randint(1, 3) * (number != 1))]
+        history = [text() for _ in range(rng.randint(1, 3) * (number != 0))]
+        places = [id - FIRST_WORD for snippet in history for id in snippet if id < FIRST_WORD + BOW]
+        bow = sorted(set(places))
+        reply = [*text([UNK, *words]), *words[-1:], EOS]
+        counts = [places.count(place) for place in bow]
+        examples.append(Example(str(number), text(), reply, facts, history, bow, counts, unknown))
+    return examples

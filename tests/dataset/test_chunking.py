@@ -1,0 +1,62 @@
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.dataset import tokens
+from pipeline.dataset.chunking import chunk_text
+from pipeline.dataset.tokens import pieces_of, sentence_ends
+
+WORDS = """It works. doesn't well.It (really!) U.S. e.g. 3.5mm $5 ... ?! "Yes." ' - … 。 naïve
+:) http://a.com/b?c=1 can't 16GB plug-in Mr. 😀 İ , . ! ) the"""
+TEXTS = st.lists(st.sampled_from(WORDS.split()), max_size=120).map(" ".join)
+
+
+@pytest.fixture(scope="module")
+def plain():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    return nlp
+
+
+@given(TEXTS)
+def test_tokens_and_sentences_are_spacys(plain, text):
+    doc, pieces = plain(text), pieces_of(text)
+    assert [piece.rstrip() for piece in pieces] == [token.text for token in doc]
+    assert sentence_ends(pieces) == [sentence.end for sentence in doc.sents]
+
+
+@given(TEXTS | st.text(), st.integers(1, 50))
+def test_no_snippet_is_too_long_and_no_token_is_lost(text, limit):
+    snippets = chunk_text(text, limit)
+    assert all(0 < len(line.split(" ")) <= limit for _, line in snippets)
+    assert [token for _, line in snippets for token in line.split(" ")] == [
+        piece.rstrip().lower() for piece in pieces_of(text)
+    ]
+    assert "".join(text for text, _ in snippets).replace(" ", "") == "".join(text.split())
+
+
+def test_whole_sentences_are_packed():
+    assert chunk_text("One two. Three four. Five six seven.", 7) == [
+        ("One two. Three four.", "one two . three four ."),
+        ("Five six seven.", "five six seven ."),
+    ]
+
+
+def test_a_long_sentence_is_cut_at_a_space():
+    assert [len(line.split()) for _, line in chunk_text("word " * 300, 50)] == [50] * 6
+    assert [text for text, _ in chunk_text("a b doesn't c", 3)] == ["a b", "doesn't c"]
+
+
+@pytest.mark.parametrize("unit", ["It works well. ", "x", "!?"])
+def test_a_review_of_over_a_million_characters_is_chunked(unit):
+    text = unit * (1_100_000 // len(unit))
+    assert "".join(text for text, _ in chunk_text(text, 50)).replace(" ", "") == text.replace(
+        " ", ""
+    )
+
+
+def test_the_word_cache_is_bounded(monkeypatch):
+    monkeypatch.setattr(tokens, "MAX_CACHED_WORDS", 3)
+    assert pieces_of("qa qb qc qd. qa") == ["qa ", "qb ", "qc ", "qd", ". ", "qa "]
+    assert len(tokens.splitter()) <= 3

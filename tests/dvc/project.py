@@ -1,0 +1,84 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from pipeline.config import read_yaml
+from tests.builders import merge
+
+CHECKOUT = Path(__file__).parents[2]
+TINY = {
+    "categories": ["Demo"],
+    "systems": ["bm25", "tfmr", "page"],
+    "demo": {"products": 10, "users": 20, "reviews": 80, "questions": 30},
+    "split": {"valid": 6, "test": 6},
+    "vectorize": {"min_count": 2},
+    "model": {"hidden_size": 16, "ffn_size": 16},
+    "train": {
+        "epochs": 99,
+        "max_steps": 4,
+        "batch_size": 4,
+        "validate_every": 2,
+        "warmup_steps": 0,
+    },
+    "decode": {"beam_size": 2, "max_tokens": 6},
+    "run": {"device": "cpu"},
+}
+
+
+class Project:
+    def __init__(self, folder, programs=Path(sys.executable).parent):
+        self.folder = folder
+        self.env = os.environ | {
+            "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
+            "DVC_SITE_CACHE_DIR": str(folder.parent / "dvc-site"),
+            "OMP_NUM_THREADS": "1",
+            "GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0",
+        }
+        for role in ("AUTHOR", "COMMITTER"):
+            self.env |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@localhost"}
+
+    def __truediv__(self, path):
+        return self.folder / path
+
+    def start(self, *command, **env):
+        return subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=self.env | env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, *command, fails=False):
+        process = self.start(*command)
+        output, _ = process.communicate(timeout=900)
+        assert bool(process.returncode) == fails, output
+        return output
+
+    def dvc(self, *arguments, fails=False):
+        return self.run("dvc", *arguments, fails=fails)
+
+    def set(self, **changes):
+        YAML().dump(merge(read_yaml(self / "params.yaml"), changes), self / "params.yaml")
+
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "--allow-empty", "-m", "Results")
+
+    def json(self, path):
+        return json.loads((self / path).read_text())
+
+    def metrics(self):
+        return {path: path.read_bytes() for path in (self / "metrics").rglob("*.*")}
+
+
+def stages_run(output):
+    return set(re.findall(r"Running stage '(.+)':", output))

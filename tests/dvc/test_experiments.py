@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+from tests.dvc.project import stages_run
+
+AFFECTED = {"configure", "train@Demo-page", "generate@Demo-page", "evaluate@Demo", "tables@Demo"}
+CHANGE = ("-S", "model.num_topics=20", "--name", "twenty")
+
+
+def assert_only_topic_systems_ran(output):
+    # Without its git-ignored links, a temporary workspace has to make them again.
+    assert (
+        {"train@Demo-page", "generate@Demo-page"}
+        <= stages_run(output) - {"locate@Demo"}
+        <= AFFECTED
+    )
+
+
+def test_num_topics_reruns_only_topic_systems_and_dvc_shows_the_change(built):
+    assert_only_topic_systems_ran(built.dvc("exp", "run", *CHANGE))
+    changed = json.loads(built.dvc("metrics", "diff", "--json"))
+    assert changed["metrics/Demo/training/page.json"]["parameters"]["diff"] > 0
+    assert not changed.get("metrics/Demo/training/tfmr.json")
+    shown = built.dvc("exp", "show", "--only-changed", "--csv")
+    assert "model.num_topics" in shown
+    assert "twenty" in shown
+    plots = built.dvc("plots", "show")
+    assert "ERROR" not in plots
+    assert "WARNING" not in plots
+    last_point = (built / "metrics/Demo/curves/page.csv").read_text().split(",")[-1].strip()
+    assert last_point in (built / "dvc_plots/index.html").read_text()
+
+
+@pytest.mark.parametrize("mode", ["--temp", "--queue"])
+def test_an_experiment_outside_the_workspace_does_the_same(built, mode):
+    before = built.metrics()
+    output = built.dvc("exp", "run", mode, *CHANGE)
+    if mode == "--queue":
+        # A queued experiment must run the code as it was when queued.
+        (built / "pipeline/models/page.py").write_text("raise SystemExit('the workspace was used')")
+        output = built.dvc("exp", "run", "--run-all")
+        built.run("git", "checkout", "pipeline")
+    assert_only_topic_systems_ran(output)
+    assert built.metrics() == before
+    changed = json.loads(built.dvc("metrics", "diff", "HEAD", "twenty", "--json"))
+    assert changed["metrics/Demo/training/page.json"]["parameters"]["diff"] > 0

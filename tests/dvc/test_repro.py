@@ -1,0 +1,89 @@
+import os
+import signal
+import time
+
+import pyarrow.parquet as pq
+
+from tests.dvc.project import CHECKOUT, stages_run
+
+WEIGHTS = "artifacts/Demo/models/page/weights.safetensors"
+
+
+def test_the_outputs_have_their_public_names(built):
+    columns = pq.read_schema(built / "artifacts/Demo/examples.parquet").names
+    public = "example_id split asin question_id user_id question answer facts history"
+    assert set(public.split()) <= set(columns)
+    scores = built.json("metrics/Demo/scores.json")
+    assert list(scores) == ["bm25", "tfmr", "page", "echo", "constant", "echo_constant"]
+    assert all(1 < scores["bm25"][metric] < 100 for metric in ("rouge1", "rouge2", "rougeL"))
+    dataset = built.json("metrics/Demo/dataset.json")
+    kept = sum(split["examples"] for split in dataset["splits"].values())
+    assert dataset["answers_read"] == kept + sum(dataset["dropped"].values())
+    tables = list((built / "metrics/tables").rglob("*.*"))
+    assert len(tables) == 6
+    assert all("synthetic" in table.read_text().lower() for table in tables)
+
+
+def test_a_second_run_does_nothing_and_a_forced_one_changes_nothing(built):
+    built.run("python", "-m", "compileall", "-q", "pipeline", "stages")
+    assert stages_run(built.dvc("repro")) == set()
+    before = built.metrics()
+    assert "train@Demo-page" in stages_run(built.dvc("repro", "--force"))
+    assert built.metrics() == before
+    assert built.run("git", "status", "--porcelain") == ""
+
+
+def test_decoding_and_run_params_retrain_nothing(built):
+    built.set(systems=["page"], decode={"beam_size": 1}, run={"checkpoint_every": 1})
+    ran = stages_run(built.dvc("repro"))
+    assert ran == {"configure", "generate@Demo-page", "evaluate@Demo", "tables@Demo"}
+    assert "tfmr" not in built.json("metrics/Demo/scores.json")
+
+
+def test_a_misspelt_param_stops_the_first_stage(built):
+    built.set(model={"num_topic": 3})
+    output = built.dvc("repro", fails=True)
+    assert "error: params.yaml: model.num_topic: unknown param" in output
+    assert stages_run(output) == {"configure"}
+    assert "Traceback" not in output
+
+
+def test_after_kill_9_training_resumes_and_ends_with_the_same_weights(built):
+    built.set(model={"dropout": 0.1}, train={"max_steps": 150, "validate_every": 40})
+    built.set(run={"checkpoint_every": 7})
+    checkpoint = built / "artifacts/Demo/checkpoints/page.pt"
+    process = built.start("dvc", "repro", "train@Demo-page")
+    while not checkpoint.exists():
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.01)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    assert not (built / WEIGHTS).exists()
+
+    assert "Resuming from step" in built.dvc("repro", "train@Demo-page")
+    assert not checkpoint.exists()
+    resumed = (built / WEIGHTS).read_bytes(), built.metrics()
+    assert "Resuming" not in built.dvc("repro", "--force", "--single-item", "train@Demo-page")
+    assert ((built / WEIGHTS).read_bytes(), built.metrics()) == resumed
+
+
+def test_ci_notices_a_stale_lock_in_a_fresh_clone(built):
+    built.run("git", "clean", "-xdf")
+    check = ("python", str(CHECKOUT / ".ci/check_lock.py"))
+    assert "current" in built.run(*check)
+    for path, old, new in [
+        ("pipeline/models/page.py", "Eq. 13", "Eq. 31"),
+        ("params.yaml", "num_topics: 10", "num_topics: 11"),
+        ("metrics/Demo/scores.json", '"rouge1": ', '"rouge1": 1'),
+        ("dvc.yaml", "stages.tables", "stages.tables "),
+    ]:
+        (built / path).write_text((built / path).read_text().replace(old, new))
+        assert "dvc.lock is stale" in built.run(*check, fails=True), path
+        built.run("git", "checkout", ".")
+
+
+def test_ci_notices_a_lock_that_was_only_partly_reproduced(built):
+    built.set(model={"num_topics": 11})
+    built.dvc("repro", "configure")
+    output = built.run("python", str(CHECKOUT / ".ci/check_lock.py"), fails=True)
+    assert "train@Demo-page" in output

@@ -1,0 +1,69 @@
+import gzip
+import shutil
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
+
+import pytest
+
+from pipeline.corpus.demo.files import write_demo_file
+from pipeline.corpus.sources import Kind, published_path
+from tests.builders import params_with
+from tests.dvc.project import TINY, stages_run
+from tests.servers import serving
+
+INGEST = ("repro", "--glob", "ingest@*")
+REVIEWS = "amazon_v2/categoryFiles/Demo.json.gz"
+
+
+@pytest.fixture
+def source(tmp_path):
+    params, folder = params_with(**TINY), tmp_path / "raw data; $HOME"
+    for kind in Kind:
+        path = folder / published_path(kind, "Demo", params.data)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_demo_file(path, kind, "Demo", 2018, params.demo)
+    return folder
+
+
+def reviews_read(project):
+    return project.json("artifacts/Demo/ingest/reviews/counts.json")["rows"]
+
+
+def test_a_changed_source_file_reruns_what_depends_on_it(fresh, source):
+    fresh.set(data={"source": f"../{source.name}"})
+    fresh.dvc(*INGEST)
+    assert stages_run(fresh.dvc(*INGEST)) == set()
+    before = reviews_read(fresh)
+    with gzip.open(source / REVIEWS, "at") as file:
+        file.write('{"asin": "B", "reviewerID": "U", "reviewText": "New"}\n')
+    ran = stages_run(fresh.dvc(*INGEST))
+    assert ran == {"locate@Demo", "acquire@Demo-reviews", "ingest@Demo-reviews"}
+    assert reviews_read(fresh) == before + 1
+
+    fresh.commit()
+    assert stages_run(fresh.dvc("exp", "run", "--temp", "ingest@Demo-reviews")) == {"locate@Demo"}
+
+    shutil.move(source, source.with_name("moved"))
+    assert "is not a folder" in fresh.dvc(*INGEST, fails=True)
+    fresh.set(data={"source": "../moved"})
+    fresh.dvc(*INGEST)
+    assert reviews_read(fresh) == before + 1
+
+
+def test_a_url_is_downloaded_once(fresh, source):
+    with serving(partial(SimpleHTTPRequestHandler, directory=source)) as url:
+        fresh.set(data={"source": url})
+        fresh.dvc(*INGEST)
+    assert (fresh / "data/raw/Demo/reviews/Demo.json.gz").read_bytes() == (
+        source / REVIEWS
+    ).read_bytes()
+    assert stages_run(fresh.dvc(*INGEST)) == set()
+
+
+def test_a_cut_off_file_gives_a_short_message_and_no_output(fresh, source):
+    (source / REVIEWS).write_bytes((source / REVIEWS).read_bytes()[:-50])
+    fresh.set(data={"source": str(source)})
+    output = fresh.dvc("repro", "ingest@Demo-reviews", fails=True)
+    assert "Demo.json.gz is cut off" in output
+    assert "Traceback" not in output
+    assert not list((fresh / "artifacts/Demo/ingest").iterdir())

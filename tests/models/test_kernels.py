@@ -1,0 +1,62 @@
+import pytest
+import torch
+from torch.nn import functional
+from torch.testing import assert_close
+
+from pipeline.models import kernels
+from pipeline.models.kernels import attend, dropout, gold_log_probability
+
+
+def assert_same_with_gradients(fast, stock, *inputs, **tolerance):
+    results = []
+    for function in (fast, stock):
+        output = function(*inputs)
+        weights = torch.linspace(-1, 2, output.numel()).view(output.shape)
+        results.append([output, *torch.autograd.grad((output * weights).sum(), inputs)])
+    assert_close(*results, **tolerance)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_dropout_is_seeded_unbiased_and_off_in_evaluation(dtype):
+    ones = torch.ones(499, 401, dtype=dtype, requires_grad=True)
+    torch.manual_seed(1)
+    first, second = dropout(ones, 0.25, True), dropout(ones, 0.25, True)
+    torch.manual_seed(1)
+    assert torch.equal(first, dropout(ones, 0.25, True))
+    assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(1 / 16, abs=0.005)
+    assert first.float().mean().item() == pytest.approx(1, abs=0.01)
+    assert torch.equal(torch.autograd.grad(first.sum(), ones)[0], first)
+    assert dropout(ones, 0.25, False) is ones
+
+
+@pytest.mark.parametrize("with_bias", [True, False])
+def test_linear_equals_torchs(monkeypatch, with_bias):
+    monkeypatch.setattr(kernels, "ONEDNN_MULTIPLICATIONS", 1)
+    shapes = [(7, 5), (3, 5), (3,)][: 2 + with_bias]
+    inputs = [torch.randn(shape, requires_grad=True) for shape in shapes]
+    assert_same_with_gradients(
+        lambda *given: kernels.linear(*given).relu_(),
+        lambda *given: functional.linear(*given).relu(),
+        *inputs,
+    )
+
+
+def test_attention_equals_torchs():
+    inputs = [torch.randn(3, 2, 5, 4, requires_grad=True) for _ in range(3)]
+    allowed = (torch.arange(5) < torch.tensor([[1], [3], [5]]))[:, None, None]
+    assert_same_with_gradients(
+        lambda *qkv: attend(*qkv, allowed),
+        lambda *qkv: functional.scaled_dot_product_attention(*qkv, allowed),
+        *inputs,
+    )
+
+
+def test_gold_log_probability_equals_log_softmax():
+    gold = torch.tensor([0, 8, 3, 3])
+
+    def stock(logits):
+        log_p = logits.log_softmax(-1)
+        return torch.stack([log_p[range(4), gold], log_p.mean(-1)])
+
+    logits = (10 * torch.randn(4, 9)).requires_grad_()
+    assert_same_with_gradients(lambda x: torch.stack(gold_log_probability(x, gold)), stock, logits)

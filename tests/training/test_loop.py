@@ -1,0 +1,163 @@
+import errno
+import os
+import subprocess
+import sys
+from dataclasses import asdict, replace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import torch
+
+from pipeline.dataset.vectors import VECTORS
+from pipeline.dataset.vocabulary import Vocabulary
+from pipeline.errors import PageqaError, short_errors
+from pipeline.settings import RunSettings, TrainSettings
+from pipeline.training import job as job_module
+from pipeline.training.hardware import pick_device
+from pipeline.training.job import Job, train_system
+from pipeline.training.step import Stepper
+from pipeline.training.team import Team
+from tests.builders import BOW, TINY, VOCAB, random_examples
+
+SETTINGS = TrainSettings(
+    epochs=3, batch_size=4, learning_rate=0.02, validate_every=3, precision="fp32"
+)
+REAL_STEP = Stepper.step
+
+
+def write_vectors(path, seed=0):
+    splits = {"train": random_examples(14, seed), "valid": random_examples(6, 99)}
+    rows = [asdict(e) | {"split": split} for split, examples in splits.items() for e in examples]
+    pq.write_table(pa.Table.from_pylist(rows, VECTORS), path)
+
+
+@pytest.fixture
+def job(tmp_path, monkeypatch):
+    monkeypatch.setattr(job_module, "prepare_memory", lambda device: None)
+    Vocabulary([f"w{n}" for n in range(VOCAB)], BOW).save(tmp_path / "vocabulary.json")
+    write_vectors(tmp_path / "vectors.parquet")
+    files = tmp_path / "vocabulary.json", tmp_path / "vectors.parquet"
+    return Job("page", replace(TINY, dropout=0.1), SETTINGS, *files)
+
+
+def train(job, name="state.pt"):
+    run = RunSettings(checkpoint_every=5)
+    return train_system(job, job.vectors.with_name(name), run, Team(torch.device("cpu")))
+
+
+def train_until_it_fails(job, monkeypatch, fault, expected):
+    """`fault(stepper)` strikes at step 7, two steps after a checkpoint."""
+
+    def step(self, examples, number):
+        if number == 7:
+            fault(self)
+        return REAL_STEP(self, examples, number)
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match=expected), short_errors():
+        patch.setattr(Stepper, "step", step)
+        train(job)
+
+
+def poison(stepper):
+    stepper.model.output.bias.data[0] = torch.nan
+
+
+def exhaust_memory(stepper):
+    torch.empty(2**50)
+
+
+def interrupt(stepper):
+    sys.exit("interrupted")
+
+
+def assert_resumes_to_the_unbroken_result(job, capsys):
+    resumed = train(job)
+    assert "Resuming from step 5 of 12" in capsys.readouterr().err
+    unbroken = train(job, "other.pt")
+    torch.testing.assert_close(
+        resumed.model.state_dict(), unbroken.model.state_dict(), rtol=0, atol=0
+    )
+    assert resumed.curve == unbroken.curve
+
+
+def test_the_weights_kept_are_the_best_on_validation(job):
+    model, _, curve, summary = train(job._replace(train=replace(SETTINGS, epochs=12)))
+    best = min(curve, key=lambda point: point["valid_nll"])
+    assert best["step"] == summary["best_step"] < summary["steps"] == 48, "it should overfit"
+    batch = model.collate(random_examples(6, 99))
+    assert model(batch).nll.item() / len(batch.targets) == pytest.approx(
+        best["valid_nll"], abs=1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (interrupt, "interrupted"),
+        (poison, "at step 7 is not finite. Lower train.learning_rate"),
+        (exhaust_memory, "out of memory. Lower train.batch_size"),
+    ],
+)
+def test_after_a_failure_the_last_good_checkpoint_is_resumed(
+    job, monkeypatch, capsys, fault, message
+):
+    train_until_it_fails(job, monkeypatch, fault, message)
+    assert_resumes_to_the_unbroken_result(job, capsys)
+
+
+def test_a_full_disk_leaves_the_last_checkpoint(job, monkeypatch, capsys):
+    def no_space(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        train_until_it_fails(
+            job, patch, lambda _: patch.setattr(os, "fsync", no_space), "disk is full"
+        )
+    assert not list(job.vectors.parent.glob("*.partial"))
+    assert_resumes_to_the_unbroken_result(job, capsys)
+
+
+@pytest.mark.parametrize("change", ["model", "train", "system", "data", "code", "damage"])
+def test_another_runs_checkpoint_is_never_resumed(job, monkeypatch, capsys, tmp_path, change):
+    code = tmp_path / "models/page.py"
+    code.parent.mkdir()
+    code.write_text("old")
+    monkeypatch.setattr(job_module, "LIBRARY", tmp_path)
+    train_until_it_fails(job, monkeypatch, interrupt, "interrupted")
+    if change == "data":
+        write_vectors(job.vectors, seed=1)
+    elif change == "code":
+        code.write_text("new")
+    elif change == "damage":
+        os.truncate(tmp_path / "state.pt", 5000)
+    else:
+        others = {"model": TINY, "train": replace(SETTINGS, clip_norm=2), "system": "page_no_pis"}
+        job = job._replace(**{change: others[change]})
+    train(job)
+    log = capsys.readouterr().err
+    assert "training from the start" in log
+    assert "Resuming" not in log
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux overcommits in this way")
+def test_outgrowing_memory_fails_with_a_message_and_not_by_a_kill():
+    # The pages are never touched, so this uses no real memory.
+    script = """
+import os, torch
+from pipeline.training.hardware import memory_advice, prepare_memory
+prepare_memory(torch.device("cpu"))
+quarter = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4
+with memory_advice("Advice."):
+    held = [torch.empty(quarter, dtype=torch.uint8) for _ in range(40)]
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "out of memory. Advice." in done.stderr
+
+
+def test_the_first_device_there_is_gets_picked(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert (pick_device().type, pick_device("cpu").type) == ("mps", "cpu")
+    with pytest.raises(PageqaError, match=r"run\.device: torch finds no cuda"):
+        pick_device("cuda")
