@@ -18,7 +18,7 @@ stages:
       - artifacts/settings
 
   locate:
-    desc: Link to the source files, so that a change to one is noticed.
+    desc: Note where the raw files come from, and link to local ones to notice changes.
     matrix:
       category: ${categories}
     cmd: python -m stages.locate ${item.category}
@@ -30,7 +30,7 @@ stages:
       - pipeline/files.py
       - pipeline/settings.py
       - pipeline/corpus/sources.py
-    params: [data]
+    params: [data, demo]
     outs:
       - data/links/${item.category}:
           cache: false
@@ -45,15 +45,12 @@ stages:
       - data/links/${item.category}/${item.kind}
       - stages/acquire.py
       - stages/common.py
-      - pipeline/config.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/settings.py
       - pipeline/progress.py
       - pipeline/corpus/demo
       - pipeline/corpus/download.py
       - pipeline/corpus/sources.py
-    params: [data, demo]
     outs:
       - data/raw/${item.category}/${item.kind}
 
@@ -90,7 +87,9 @@ stages:
       category: ${categories}
     cmd: python -m stages.select ${item.category}
     deps:
-      - artifacts/${item.category}/ingest
+      - artifacts/${item.category}/ingest/qa
+      - artifacts/${item.category}/ingest/reviews
+      - artifacts/${item.category}/ingest/meta
       - stages/select.py
       - stages/common.py
       - pipeline/config.py
@@ -162,7 +161,9 @@ stages:
       category: ${categories}
     cmd: python -m stages.describe ${item.category}
     deps:
-      - artifacts/${item.category}/ingest
+      - artifacts/${item.category}/ingest/qa
+      - artifacts/${item.category}/ingest/reviews
+      - artifacts/${item.category}/ingest/meta
       - artifacts/${item.category}/select
       - artifacts/${item.category}/examples.parquet
       - stages/describe.py

@@ -4,6 +4,9 @@
 the pipeline and comparing, as trained weights differ between machines.
 """
 
+import hashlib
+import json
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,32 +15,42 @@ from typing import Any
 from dvc.repo import Repo
 from ruamel.yaml import YAML
 
-UNTRACKED = ("data", "artifacts")
+
+def is_at_hand(path: str) -> bool:
+    """Tracked by git, or just made again by `configure`."""
+    return path.startswith("artifacts/settings/") or not path.startswith(("data/", "artifacts/"))
 
 
-def changed_in_git(repo: Repo) -> Iterator[str]:
+def changed_here(repo: Repo) -> Iterator[str]:
     for stage, changes in repo.status().items():
         for change in changes:
             if isinstance(change, str):
                 yield f"{stage}: {change}"
                 continue
             for paths in change.values():
-                yield from (f"{stage}: {p}" for p in paths if Path(p).parts[0] not in UNTRACKED)
+                yield from (f"{stage}: {p}" for p in paths if is_at_hand(p))
 
 
-def built_from_other_inputs(repo: Repo, locked: dict[str, Any]) -> Iterator[str]:
+def folder_hash(files: dict[str, str]) -> str:
+    listing = [{"md5": files[name], "relpath": name} for name in sorted(files)]
+    return hashlib.md5(json.dumps(listing).encode()).hexdigest() + ".dir"
+
+
+def built_from_other_inputs(locked: dict[str, Any]) -> Iterator[str]:
     """A partial run leaves later stages with hashes that their inputs no longer have."""
     made = {out["path"]: out["md5"] for stage in locked.values() for out in stage["outs"]}
     for name, stage in locked.items():
         for dep in stage["deps"]:
-            if made.get(dep["path"], dep["md5"]) != dep["md5"]:
+            inside = {Path(p).name: made[p] for p in made if Path(p).parent == Path(dep["path"])}
+            if made.get(dep["path"], folder_hash(inside) if inside else dep["md5"]) != dep["md5"]:
                 yield f"{name}: {dep['path']}"
 
 
 def main() -> None:
     locked = YAML(typ="safe").load(Path("dvc.lock"))["stages"]
+    subprocess.run([sys.executable, "-m", "stages.configure"], check=True)
     with Repo() as repo:
-        stale = [*changed_in_git(repo), *built_from_other_inputs(repo, locked)]
+        stale = [*changed_here(repo), *built_from_other_inputs(locked)]
     if stale:
         sys.exit(
             "\n  ".join(["dvc.lock is stale. Run `make repro` and commit the result.", *stale])

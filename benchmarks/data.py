@@ -12,8 +12,8 @@ import psutil
 from ruamel.yaml import YAML
 
 from benchmarks.figures import Figure
-from pipeline.config import DemoParams, load_params, read_yaml
-from pipeline.corpus.demo.files import write_demo_file
+from pipeline.config import load_params, read_yaml
+from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.sources import Kind, find_in_folder, published_path
 from pipeline.presets import DEMO_PARAMS, Preset, apply_preset
 from pipeline.project import create_project
@@ -50,7 +50,7 @@ def generated_project(folder: Path, reviews: int) -> Path:
     create_project(project)
     apply_preset(project / "params.yaml", Preset.DEMO, str(source))
     data = load_params(project / "params.yaml").data
-    size = DemoParams(
+    size = Size(
         seed=1,
         products=reviews // 40,
         users=reviews // 4,

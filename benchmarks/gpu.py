@@ -6,6 +6,7 @@ Needs only torch, numpy and pyarrow. It makes its own examples.
 import argparse
 import sys
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import torch
@@ -52,8 +53,12 @@ def check(device: torch.device) -> tuple[list[Figure], list[str]]:
 
 def time_training(device: torch.device, name: str, shortest: float) -> Figure:
     stepper = stepper_for(paper_model(device, workloads.PAPER_SIZE), TRAINING[name][0])
-    batches = [random_examples(workloads.BATCH_SIZE, n, shortest) for n in range(TIMED_STEPS)]
-    seconds = median_seconds(lambda: [stepper.step(batch, 1) for batch in batches], repeats=3)
+    # No batch comes twice, so that the cost of meeting a new shape is counted.
+    seeds = range(4 * TIMED_STEPS)
+    batches = iter([random_examples(workloads.BATCH_SIZE, seed, shortest) for seed in seeds])
+    seconds = median_seconds(
+        lambda: [stepper.step(batch, 1) for batch in islice(batches, TIMED_STEPS)], repeats=3
+    )
     lengths = "full length" if shortest == 1 else "mixed lengths"
     return Figure(f"Training step, {name}, {lengths}", 1000 * seconds / TIMED_STEPS, "ms")
 

@@ -1,28 +1,28 @@
-"""Download, copy or generate one raw file."""
+"""Download, copy or generate one raw file.
+
+It reads no params, only what `locate` wrote, so that little can make it download a file again.
+"""
 
 import shutil
 
-from pipeline.config import GENERATED, load_params
-from pipeline.corpus.demo.files import write_demo_file
+from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.download import download_gzip
-from pipeline.corpus.sources import Kind, is_url, published_path
-from pipeline.files import staged_folder
+from pipeline.corpus.sources import Kind
+from pipeline.files import read_json, staged_folder
 from stages.common import Paths, run
 
 
 def main(category: str, kind: Kind) -> None:
-    params, paths = load_params(), Paths(category)
-    source, published = params.data.source, published_path(kind, category, params.data)
+    paths = Paths(category)
+    origin = read_json(paths.links / kind / "origin.json")
     with staged_folder(paths.raw / kind) as folder:
-        if source == GENERATED:
-            write_demo_file(
-                folder / published.name, kind, category, params.data.release, params.demo
-            )
-        elif is_url(source):
-            download_gzip(f"{source.rstrip('/')}/{published}", folder / published.name)
+        path = folder / origin["name"]
+        if "url" in origin:
+            download_gzip(origin["url"], path)
+        elif "demo" in origin:
+            write_demo_file(path, kind, category, origin["release"], Size(**origin["demo"]))
         else:
-            (link,) = (paths.links / kind).glob("*.json*")
-            shutil.copyfile(link, folder / link.name)
+            shutil.copyfile(paths.links / kind / path.name, path)
 
 
 if __name__ == "__main__":

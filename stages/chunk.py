@@ -3,9 +3,11 @@
 import pyarrow.parquet as pq
 
 from pipeline.config import load_params
-from pipeline.dataset.chunking import chunk
 from pipeline.files import staged_folder
-from stages.common import Paths, run
+from stages.common import Paths, run, without
+
+with without("torch"):
+    from pipeline.dataset.chunking import chunk
 
 
 def main(category: str) -> None:
@@ -17,4 +19,5 @@ def main(category: str) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    with without("pandas"):
+        run(main)

@@ -1,6 +1,8 @@
 """What all stages share: where things live, and how a stage is run."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +35,29 @@ class Paths:
     @property
     def metrics(self) -> Path:
         return Path("metrics", self.category)
+
+
+class _Hider:
+    def __init__(self, packages: tuple[str, ...]) -> None:
+        self._packages = packages
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name in self._packages:
+            raise ModuleNotFoundError(f"{name} is hidden from this stage", name=name)
+
+
+@contextmanager
+def without(*packages: str) -> Iterator[None]:
+    """Hide packages that spaCy or pyarrow would import just because they are installed.
+
+    They take longer to import than a small stage takes to run.
+    """
+    hider = _Hider(packages)
+    sys.meta_path.insert(0, hider)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(hider)
 
 
 def run(main: Callable[..., None]) -> None:

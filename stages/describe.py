@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 from pipeline.config import GENERATED, load_params
 from pipeline.dataset.statistics import describe_splits
 from pipeline.files import read_json, staged, write_json
-from stages.common import Paths, run
+from stages.common import Paths, run, without
 
 
 def main(category: str) -> None:
@@ -24,4 +24,5 @@ def main(category: str) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    with without("pandas"):
+        run(main)

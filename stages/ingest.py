@@ -4,7 +4,7 @@ from pipeline.config import load_params
 from pipeline.corpus.ingest import ingest
 from pipeline.corpus.sources import Kind
 from pipeline.files import staged_folder, write_json
-from stages.common import Paths, run
+from stages.common import Paths, run, without
 
 
 def main(category: str, kind: Kind) -> None:
@@ -16,4 +16,5 @@ def main(category: str, kind: Kind) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    with without("pandas"):
+        run(main)

@@ -1,4 +1,4 @@
-"""Link to a category's source files, so that DVC notices when one changes.
+"""Note where each raw file comes from, and link to local ones so that DVC sees them change.
 
 `data.source` cannot be a dependency itself, as it may be a URL or `generated`.
 """
@@ -8,23 +8,29 @@ from pathlib import Path
 
 from pipeline.config import GENERATED, load_params
 from pipeline.corpus.sources import Kind, find_in_folder, is_url, published_path
-from pipeline.files import staged_folder
+from pipeline.files import staged_folder, write_json
 from stages.common import Paths, run
 
 
 def main(category: str) -> None:
-    data = load_params().data
+    params = load_params()
+    data = params.data
     # An experiment may run in a temporary copy of the project. DVC_ROOT is the real one.
     source = Path(os.environ.get("DVC_ROOT", ".")) / Path(data.source).expanduser()
     with staged_folder(Paths(category).links) as links:
         for kind in Kind:
-            published = published_path(kind, category, data)
             (links / kind).mkdir()
-            if data.source == GENERATED or is_url(data.source):
-                (links / kind / "origin.txt").write_text(f"{data.source} {published}\n")
+            published = published_path(kind, category, data)
+            origin: dict[str, object] = {"name": published.name}
+            if data.source == GENERATED:
+                origin |= {"demo": params.demo.model_dump(), "release": data.release}
+            elif is_url(data.source):
+                origin["url"] = f"{data.source.rstrip('/')}/{published}"
             else:
                 found = find_in_folder(source, kind, category, data)
+                origin["name"] = found.name
                 (links / kind / found.name).symlink_to(found.resolve())
+            write_json(links / kind / "origin.json", origin)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 from pipeline.config import load_params
 from pipeline.dataset.retrieval import retrieve
 from pipeline.files import staged
-from stages.common import Paths, run
+from stages.common import Paths, run, without
 
 
 def main(category: str) -> None:
@@ -17,4 +17,5 @@ def main(category: str) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    with without("pandas"):
+        run(main)

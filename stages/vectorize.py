@@ -3,9 +3,11 @@
 import pyarrow.parquet as pq
 
 from pipeline.config import load_params
-from pipeline.dataset.vectorize import build_vocabulary, vectorize
 from pipeline.files import staged_folder
-from stages.common import Paths, run
+from stages.common import Paths, run, without
+
+with without("torch"):
+    from pipeline.dataset.vectorize import build_vocabulary, vectorize
 
 
 def main(category: str) -> None:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import partial
 from html.entities import html5
 
 _BLOCK_TAGS = "blockquote|br|center|dd|div|dl|dt|h[1-6]|hr|li|ol|p|table|tbody|td|th|thead|tr|ul"
@@ -12,8 +13,9 @@ _TAG_END = r"(?:\s*+/?>|\s++[\w:-]++\s*+=[^<>]*+(?:>|\Z))"
 _BLOCK = re.compile(rf"</?(?:{_BLOCK_TAGS}){_TAG_END}", re.IGNORECASE)
 _INLINE = re.compile(rf"</?(?:{_INLINE_TAGS}){_TAG_END}", re.IGNORECASE)
 _CODE = re.compile(
-    rf"<(script|style){_TAG_END}.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL
+    rf"<(script|style){_TAG_END}.*?(?:</\1>|\Z)|<!--[^<>]*+>", re.IGNORECASE | re.DOTALL
 )
+_BUTTON = re.compile(r"<[ABIU]>")
 _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,32});")
 _READ_MORE = re.compile(r"»\s*Read More")
 _SHOW_LESS = re.compile(r"«\s*Show Less\s*\Z")
@@ -24,7 +26,9 @@ _REPEAT_GAP = "\n\n\n\n"
 def clean_text(text: str) -> str:
     text = _once(text)
     if "<" in text:
-        text = _INLINE.sub("", _BLOCK.sub(" ", _CODE.sub(" ", text)))
+        text = _INLINE.sub(
+            partial(_drop_tag, closed="</" in text), _BLOCK.sub(" ", _CODE.sub(" ", text))
+        )
     if "&" in text:
         # Twice, for "&amp;quot;".
         text = _ENTITY.sub(_decode, _ENTITY.sub(_decode, text))
@@ -44,6 +48,11 @@ def _once(text: str) -> str:
         if words[: len(words) // 2] == words[len(words) // 2 :]:
             return " ".join(words[: len(words) // 2])
     return text
+
+
+def _drop_tag(tag: re.Match[str], closed: bool) -> str:
+    """In "press <A> to jump" nothing is ever closed, and that is no tag."""
+    return tag[0] if not closed and _BUTTON.fullmatch(tag[0]) else ""
 
 
 def _decode(entity: re.Match[str]) -> str:

@@ -76,6 +76,10 @@ def ingest(source: Path, kind: Kind, destination: Path, params: IngestParams) ->
                 f"{summary}, over ingest.max_malformed ({params.max_malformed}){shown}"
             )
         print(f"warning: {summary}, and were skipped{shown}", file=sys.stderr)
+    if counts["no_text"] and not counts["rows"]:
+        raise PageqaError(f"{source}: no review has any text under `reviewText` or `text`")
+    if not counts["lines"]:
+        print(f"warning: {source} holds no records", file=sys.stderr)
     reasons = {Kind.QA: [], Kind.REVIEWS: ["no_text", "duplicate"], Kind.META: ["duplicate"]}
     return {
         "lines": counts["lines"],

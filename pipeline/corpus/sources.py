@@ -2,9 +2,12 @@
 
 from enum import StrEnum
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
-from pipeline.config import DataParams
 from pipeline.errors import PageqaError
+
+if TYPE_CHECKING:
+    from pipeline.config import DataParams
 
 
 class Kind(StrEnum):
@@ -33,7 +36,7 @@ def is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
 
 
-def published_path(kind: Kind, category: str, data: DataParams) -> PurePosixPath:
+def published_path(kind: Kind, category: str, data: "DataParams") -> PurePosixPath:
     """The file's path below the base URL."""
     if (data.release, data.five_core) not in REVIEW_PATHS:
         raise PageqaError(f"data.five_core: the {data.release} release has no 5-core review text")
@@ -45,7 +48,7 @@ def published_path(kind: Kind, category: str, data: DataParams) -> PurePosixPath
     return PurePosixPath(patterns[kind].format(category))
 
 
-def find_in_folder(folder: Path, kind: Kind, category: str, data: DataParams) -> Path:
+def find_in_folder(folder: Path, kind: Kind, category: str, data: "DataParams") -> Path:
     """The file, gzipped or unpacked, directly in `folder` or below it as on the server."""
     if not folder.is_dir():
         raise PageqaError(f"data.source: {folder} is not a folder, an http(s) URL or `generated`")

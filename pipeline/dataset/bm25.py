@@ -1,6 +1,9 @@
 """Ranking one collection of snippets."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from rank_bm25 import BM25Plus
@@ -11,18 +14,26 @@ class Ranker:
 
     def __init__(self, snippets: Sequence[Sequence[str]], terms: set[str]) -> None:
         """`terms` holds every word that will be searched for. Only those are indexed."""
-        self._usable = [place for place, tokens in enumerate(snippets) if tokens]
-        usable = [snippets[place] for place in self._usable]
-        matches = [list(filter(terms.__contains__, tokens)) for tokens in usable]
-        self._index = None
-        if len(usable) > 1 and any(matches):
-            self._index = BM25Plus(matches)
-            self._index.doc_len = np.array([len(tokens) for tokens in usable])
-            self._index.avgdl = self._index.doc_len.mean()
+        self._lengths = np.array([len(tokens) for tokens in snippets], int)
+        self._matches = [list(filter(terms.__contains__, tokens)) for tokens in snippets]
+        self._holders = Counter(chain.from_iterable(map(set, self._matches)))
+        self._index = BM25Plus(self._matches) if self._holders else None
 
-    def rank(self, query: Sequence[str]) -> list[int]:
-        """The places of all non-empty snippets, best first. Ties go to the earlier one."""
-        if self._index is None:
-            return self._usable
-        scores = self._index.get_scores([term for term in query if term in self._index.idf])
-        return [self._usable[place] for place in np.argsort(-scores, kind="stable").tolist()]
+    def rank(self, query: Sequence[str], hidden: Sequence[int] = ()) -> list[int]:
+        """The places of the snippets, best first, as if the hidden and empty ones did not exist.
+
+        Ties go to the earlier one.
+        """
+        visible = self._lengths > 0
+        visible[list(hidden)] = False
+        places = visible.nonzero()[0]
+        lost = Counter(chain.from_iterable(set(self._matches[place]) for place in hidden))
+        holders = {term: self._holders[term] - lost[term] for term in query}
+        query = [term for term in query if holders[term]]
+        if self._index is None or len(places) < 2 or not query:
+            return places.tolist()
+        # The statistics of the visible snippets, or hidden ones would still sway the order.
+        self._index.doc_len, self._index.avgdl = self._lengths, self._lengths[places].mean()
+        self._index.idf = {term: math.log((len(places) + 1) / holders[term]) for term in query}
+        scores = self._index.get_scores(query)[places]
+        return places[np.argsort(-scores, kind="stable")].tolist()

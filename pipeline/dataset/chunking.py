@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.dataset.shards import POSTS, SNIPPETS
+from pipeline.dataset.shards import POSTS, SNIPPETS, open_sharded
 from pipeline.dataset.tokens import is_content_word, pieces_of, sentence_ends, splitter, token_line
 from pipeline.parallel import parallel_map
 from pipeline.progress import progress
@@ -38,7 +38,7 @@ def chunk(examples: pa.Table, posts: Path, snippets: Path, limit: int) -> pa.Tab
     )
     results = parallel_map(partial(_split_texts, limit=limit), tasks)
     tokenised = []
-    with file, pq.ParquetWriter(snippets, SNIPPETS) as writer:
+    with file, open_sharded(snippets, SNIPPETS) as writer:
         total = len(starts) + file.num_row_groups
         for table in progress("chunk", total, "block", iterable=results):
             if table.schema == SNIPPETS:

@@ -1,6 +1,8 @@
 """What an example may not see. A leak here would look like a very good model."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,8 +10,13 @@ import pandas as pd
 from pipeline.dataset.answers import text_key
 from pipeline.rows import rows_of
 
-# Shorter texts, such as "yes it does", recur by chance.
+# Different people write the same shorter texts, such as "yes it does", by chance.
 DISTINCTIVE_WORDS = 8
+# Two texts by one person are copies if they share this much of the shorter one's 4-word runs.
+COPIED_SHARE = 2 / 3
+MAX_INDEXED_AUTHORS = 20_000
+
+Run = tuple[str, str, str, str]
 
 
 class Post(NamedTuple):
@@ -26,61 +33,90 @@ class Target(NamedTuple):
     question_key: str
     answer_key: str
     day: int | None
+    held_out: bool
 
 
-def is_distinctive(key: str) -> bool:
-    return key.count(" ") + 1 >= DISTINCTIVE_WORDS
+def runs_of(key: str) -> Iterable[Run]:
+    words = key.split()
+    return zip(words, words[1:], words[2:], words[3:], strict=False)
 
 
-def quotes(one: str, other: str) -> bool:
-    """Whether one key holds the whole of the other, and that is more than chance."""
-    short, long = (one, other) if len(one) <= len(other) else (other, one)
-    return short in long and is_distinctive(short)
+class _OwnAnswers:
+    """One author's examples, indexed so that a seller with thousands of them costs little."""
 
+    def __init__(self, targets: list[Target]) -> None:
+        self._by_text: dict[str, list[Target]] = defaultdict(list)
+        self._by_run: dict[Run, list[int]] = defaultdict(list)
+        self.by_question: dict[str | None, list[Target]] = defaultdict(list)
+        self.targets, self._sizes = targets, []
+        for place, target in enumerate(targets):
+            self._by_text[target.answer_key].append(target)
+            self.by_question[target.question_key].append(target)
+            runs = set(runs_of(target.answer_key))
+            self._sizes.append(len(runs))
+            for run in runs:
+                self._by_run[run].append(place)
 
-class HeldOut:
-    """Recognises the validation and test answers wherever they were posted again."""
-
-    def __init__(self, examples: pd.DataFrame) -> None:
-        held = examples[examples["split"] != "train"]
-        self._pairs = set(rows_of(held, "question_key", "answer_key"))
-        self._distinctive = set(filter(is_distinctive, held["answer_key"]))
-        self._by_author: dict[str | None, list[str]] = defaultdict(list)
-        for author, key in rows_of(held, "user_id", "answer_key"):
-            if author:
-                self._by_author[author].append(key)
-
-    def repeats(self, key: str, author: str | None, question_key: str | None) -> bool:
-        return (
-            key in self._distinctive
-            or (question_key, key) in self._pairs
-            or any(quotes(key, answer) for answer in self._by_author.get(author, ()))
-        )
+    def copied_by(self, key: str) -> list[Target]:
+        runs = set(runs_of(key))
+        known = filter(self._by_run.__contains__, runs)
+        shared = Counter(chain.from_iterable(map(self._by_run.__getitem__, known)))
+        return self._by_text.get(key, []) + [
+            self.targets[place]
+            for place, count in shared.items()
+            if count >= COPIED_SHARE * min(len(runs), self._sizes[place])
+        ]
 
 
 class LeakGuard:
-    def __init__(self, examples: pd.DataFrame, older_only: bool) -> None:
-        self._held_out = HeldOut(examples)
+    def __init__(self, examples: pd.DataFrame, older_only: bool = False) -> None:
         self._older_only = older_only
         self._targets: dict[str | None, list[Target]] = defaultdict(list)
-        rows = rows_of(examples, "user_id", "question_key", "answer_key", "day")
-        for row, (author, *target) in enumerate(rows):
+        self._indexes: dict[str | None, _OwnAnswers] = {}
+        self._held_pairs: set[tuple[str | None, str]] = set()
+        self._held_authors: set[str | None] = set()
+        self._held_by_opening: dict[Run, list[str]] = defaultdict(list)
+        rows = rows_of(examples, "split", "user_id", "question_key", "answer_key", "day")
+        for row, (split, author, question, answer, day) in enumerate(rows):
             if author:
-                self._targets[author].append(Target(row, *target))
+                self._targets[author].append(Target(row, question, answer, day, split != "train"))
+            if split != "train":
+                self._held_pairs.add((question, answer))
+                self._held_authors |= {author} - {None}
+                if answer.count(" ") + 1 >= DISTINCTIVE_WORDS:
+                    self._held_by_opening[next(iter(runs_of(answer)))].append(answer)
 
-    def hidden_from(self, post: Post, as_history: bool) -> list[int] | None:
+    def repeats_held_out(self, key: str, author: str | None, question_key: str | None) -> bool:
+        """Whether a text holds a validation or test answer, or is its author's rewording of one."""
+        openings = filter(self._held_by_opening.__contains__, runs_of(key))
+        return (
+            (question_key, key) in self._held_pairs
+            or any(answer in key for run in openings for answer in self._held_by_opening[run])
+            or (
+                author in self._held_authors
+                and any(target.held_out for target in self._own(author).copied_by(key))
+            )
+        )
+
+    def hidden_from(self, post: Post, as_history: bool) -> set[int] | None:
         """The rows of the examples that may not see the post, or None if no example may."""
         key = text_key(post.text)
-        if self._held_out.repeats(key, post.author, post.question_key):
+        if self.repeats_held_out(key, post.author, post.question_key):
             return None
-        return [
-            target.row
-            for target in self._targets.get(post.author, ())
-            if key == target.answer_key
-            or quotes(key, target.answer_key)
-            or post.question_key == target.question_key
-            or (as_history and self._older_only and not _older(post.day, target.day))
-        ]
+        if post.author not in self._targets:
+            return set()
+        own = self._own(post.author)
+        hidden = own.copied_by(key) + own.by_question.get(post.question_key, [])
+        if as_history and self._older_only:
+            hidden += [target for target in own.targets if not _older(post.day, target.day)]
+        return {target.row for target in hidden}
+
+    def _own(self, author: str | None) -> _OwnAnswers:
+        if author not in self._indexes:
+            if len(self._indexes) >= MAX_INDEXED_AUTHORS:
+                self._indexes.clear()
+            self._indexes[author] = _OwnAnswers(self._targets[author])
+        return self._indexes[author]
 
 
 def _older(day: int | None, than: int | None) -> bool:

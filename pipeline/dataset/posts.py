@@ -16,7 +16,7 @@ from pipeline.parallel import parallel_map
 from pipeline.progress import progress
 from pipeline.rows import table_from_rows
 
-MIN_SHARDS = 16
+MIN_SHARDS, MAX_SHARDS = 16, 128  # More would swell the Parquet footer, which each worker reads.
 REVIEW_BYTES_PER_SHARD = 32 * 2**20
 
 
@@ -57,7 +57,7 @@ class PostGatherer:
         metadata = pq.read_metadata(reviews)
         self._groups = metadata.num_row_groups
         size = sum(metadata.row_group(group).total_byte_size for group in range(self._groups))
-        self._shards = max(MIN_SHARDS, size // REVIEW_BYTES_PER_SHARD)
+        self._shards = min(MAX_SHARDS, max(MIN_SHARDS, size // REVIEW_BYTES_PER_SHARD))
 
     def write(self, products: Path, qa_posts: Iterable[Post], destination: Path) -> Screening:
         users = set(self._users.to_pylist())

@@ -21,8 +21,8 @@ from pipeline.rows import rows_of, table_from_rows
 _FOUND = pa.schema(
     {"slot": pa.int64(), "texts": pa.list_(pa.string()), "tokens": pa.list_(pa.string())}
 )
-# Slots by query, by the set of hidden posts, by owner.
-Searches = dict[str, dict[frozenset[int], dict[str, list[int]]]]
+# By owner, the slots of each query with each list of hidden posts.
+Searches = dict[str, dict[tuple[str, tuple[int, ...]], list[int]]]
 
 
 class Snippet(NamedTuple):
@@ -54,8 +54,8 @@ def _searches(examples: pa.Table) -> Searches:
     ]:
         for slot, (name, hidden, query) in enumerate(rows_of(examples, *columns), first_slot):
             if name:
-                by_query = searches.setdefault(kind + name, {}).setdefault(frozenset(hidden), {})
-                by_query.setdefault(query, []).append(slot)
+                asked = searches.setdefault(kind + name, {})
+                asked.setdefault((query, tuple(hidden)), []).append(slot)
     return searches
 
 
@@ -69,17 +69,16 @@ def _search_shard(
     rows = []
     for owner, collection in collections.items():
         count = params.history if owner.startswith(USER) else params.facts
-        tokens = [snippet.tokens.split() for snippet in collection]
-        for hidden, by_query in searches[owner].items():
-            # Hidden posts stay out of the index too, or they would sway the idf.
-            visible = [at for at, snippet in enumerate(collection) if snippet.post_id not in hidden]
-            ranker = Ranker([tokens[at] for at in visible], set(" ".join(by_query).split()))
-            for query, slots in by_query.items():
-                best: dict[str, str] = {}  # A repeated snippet takes one place.
-                for place in ranker.rank(query.split()):
-                    if len(best) == count:
-                        break
-                    snippet = collection[visible[place]]
-                    best.setdefault(snippet.tokens, snippet.text)
-                rows += [(slot, list(best.values()), list(best)) for slot in slots]
+        terms = {term for query, _ in searches[owner] for term in query.split()}
+        ranker = Ranker([snippet.tokens.split() for snippet in collection], terms)
+        places = defaultdict(list)
+        for place, snippet in enumerate(collection):
+            places[snippet.post_id].append(place)
+        for (query, hidden), slots in searches[owner].items():
+            best: dict[str, str] = {}  # A repeated snippet takes one place.
+            for place in ranker.rank(query.split(), [at for id in hidden for at in places[id]]):
+                if len(best) == count:
+                    break
+                best.setdefault(collection[place].tokens, collection[place].text)
+            rows += [(slot, list(best.values()), list(best)) for slot in slots]
     return table_from_rows(rows, _FOUND)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 
 from pipeline.config import Params
 from pipeline.dataset.answers import annotate, distinct_answers, drop, good_enough
-from pipeline.dataset.leaks import HeldOut, LeakGuard, Post
+from pipeline.dataset.leaks import LeakGuard, Post
 from pipeline.dataset.posts import PostGatherer, Screening, product_parents
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.dataset.split import ADVICE, group_column, short_hash, split_answers
@@ -55,9 +56,10 @@ class Corpus:
 def select(corpus: Corpus, params: Params, posts: Path) -> tuple[pa.Table, dict[str, Any]]:
     """Write `posts`. Return the examples, and counts that account for every answer read."""
     rows = annotate(_read_answers(corpus.answers), params.helpful)
+    rows["parent_asin"] = product_parents(rows["asin"], corpus.reviews)
     dropped: Counter[str] = Counter()
     answers = distinct_answers(rows, dropped)
-    candidates = _identify(good_enough(answers, params.split.train_on, dropped), corpus.reviews)
+    candidates = _identify(good_enough(answers, params.split.train_on, dropped))
     while True:
         dropped_by_split: Counter[str] = Counter()
         examples = _split(candidates, params, dropped_by_split)
@@ -90,42 +92,49 @@ def _read_answers(path: Path) -> pd.DataFrame:
     return table.to_pandas()
 
 
-def _identify(answers: pd.DataFrame, reviews: Path) -> pd.DataFrame:
+def _identify(answers: pd.DataFrame) -> pd.DataFrame:
     """Ids come from content, so an answer keeps its id under any split."""
     content = list(rows_of(answers, "asin", "question_key", "user_id", "answer_key"))
     return answers.assign(
         example_id=[short_hash(*row) for row in content],
         question_id=[short_hash(*row[:2]) for row in content],
-        parent_asin=product_parents(answers["asin"], reviews),
     )
 
 
 def _split(candidates: pd.DataFrame, params: Params, dropped: Counter[str]) -> pd.DataFrame:
     examples = split_answers(candidates, params.split, dropped)
-    held_out = HeldOut(examples)
+    guard = LeakGuard(examples)
     repeats = [
-        side == "train" and held_out.repeats(*post)
+        side == "train" and guard.repeats_held_out(*post)
         for side, *post in rows_of(examples, "split", "answer_key", "user_id", "question_key")
     ]
-    examples = drop(examples, pd.Series(repeats, examples.index), "copy_of_held_out", dropped)
+    related = _near_held_out(examples, examples, group_column(params.split))
+    leaking = pd.Series(repeats, examples.index) | (related & (examples["split"] == "train"))
+    examples = drop(examples, leaking, "copy_of_held_out", dropped)
     if not (examples["split"] == "train").any():
         raise PageqaError(f"split.valid + split.test leave no answer to train on. {ADVICE}")
     return examples
+
+
+def _near_held_out(rows: pd.DataFrame, examples: pd.DataFrame, group: str) -> pd.Series:
+    """Rows in a held-out group, or in a held-out thread that is also listed in another group."""
+    held, thread = examples[examples["split"] != "train"], ("question_key", "asker_id")
+    threads = set(rows_of(held, *thread))
+    relisted = pd.Series([key in threads for key in rows_of(rows, *thread)], rows.index, bool)
+    return rows[group].isin(held[group]) | relisted
 
 
 def _qa_posts(
     rows: pd.DataFrame, answers: pd.DataFrame, examples: pd.DataFrame, group: str
 ) -> Iterator[Post]:
     """Everyone's questions and answers, helpful or not, outside the held-out groups."""
-    held_out = set(examples.loc[examples["split"] != "train", group])
     questions = rows[rows["question"] != ""].drop_duplicates(["question_key", "asker_id"])
     for frame, *columns in [
         (questions, "question", "asker_id", "question_day"),
         (answers, "answer", "user_id", "day"),
     ]:
-        for key, *post in rows_of(frame, group, *columns, "question_key"):
-            if key not in held_out:
-                yield Post(*post)
+        visible = frame[~_near_held_out(frame, examples, group)]
+        yield from starmap(Post, rows_of(visible, *columns, "question_key"))
 
 
 def _with_screening(examples: pd.DataFrame, screening: Screening) -> pa.Table:

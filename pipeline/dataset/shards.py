@@ -26,9 +26,13 @@ def shard_of(owner: str, shards: int) -> int:
     return zlib.crc32(owner.encode()) % shards
 
 
+def open_sharded(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(path, schema, write_statistics=["shard"], use_dictionary=["owner"])
+
+
 def write_sharded(tables: Iterable[pa.Table], path: Path) -> None:
     buffer: list[pa.Table] = []
-    with pq.ParquetWriter(path, POSTS) as writer:
+    with open_sharded(path, POSTS) as writer:
         for table in tables:
             buffer.append(table)
             if sum(table.nbytes for table in buffer) > BUFFER_BYTES:

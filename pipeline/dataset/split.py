@@ -17,7 +17,7 @@ def short_hash(*parts: object) -> str:
 
 
 def group_column(params: SplitParams) -> str:
-    return "question_key" if params.by == "question" else "asin"
+    return "question_key" if params.by == "question" else "parent_asin"
 
 
 def split_answers(

@@ -4,33 +4,51 @@ spaCy splits each run of non-space characters on its own, so each distinct run g
 once. A *piece* is a token with the space that follows it, so joining pieces gives the text back.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from itertools import chain, compress, count
+from typing import Any
 
 import spacy
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.pipeline import Sentencizer
+from spacy.tokenizer import Tokenizer
+from spacy.vocab import Vocab
 
 # spaCy takes quadratic time over a long run of punctuation, so longer runs are cut first.
 MAX_WORD_CHARS = 200
 MAX_CACHED_WORDS = 500_000
 _FULL_STOPS = frozenset(mark + gap for mark in Sentencizer.default_punct_chars for gap in ("", " "))
+_PLAIN_WORD = re.compile(r"([A-Za-z]*[a-z])([.,!?]?)")
 
 
 class _Splitter(dict[str, tuple[str, ...]]):
     def __init__(self) -> None:
-        self._tokenizer = spacy.blank("en").tokenizer
+        self._start_afresh()
 
     def __missing__(self, word: str) -> tuple[str, ...]:
         if len(self) >= MAX_CACHED_WORDS:
-            self.clear()
-            self._tokenizer = spacy.blank("en").tokenizer  # It too remembers every word.
+            self._start_afresh()
         parts = (word[at : at + MAX_WORD_CHARS] for at in range(0, len(word), MAX_WORD_CHARS))
-        *tokens, last = (token.text for part in parts for token in self._tokenizer(part))
+        *tokens, last = chain.from_iterable(map(self._split, parts))
         self[word] = found = (*tokens, f"{last} ")
         return found
+
+    def _split(self, word: str) -> Iterable[str]:
+        plain = _PLAIN_WORD.fullmatch(word)
+        if plain and word not in self._exceptions and plain[1] not in self._exceptions:
+            return filter(None, plain.groups())
+        return (token.text for token in self._tokenizer(word))
+
+    def _start_afresh(self) -> None:
+        self.clear()
+        english: Any = spacy.blank("en").tokenizer
+        affixes = english.prefix_search, english.suffix_search, english.infix_finditer
+        self._exceptions = english.rules
+        # A bare Vocab works out no word shapes or flags, which nothing here reads.
+        self._tokenizer = Tokenizer(Vocab(), english.rules, *affixes, url_match=english.url_match)
 
 
 @cache

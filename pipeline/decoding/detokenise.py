@@ -7,10 +7,13 @@ _JOINS = [
     re.compile(r" (?=(?:n['’]t|['’](?:s|m|d|re|ve|ll)|[.,!?;:%)\]}…]+)(?: |$))"),
     re.compile(r"(?<=[(\[{$£€#]) "),
     re.compile(r"(?<=\w) (?=[-/] \w)|(?<=\w [-/]) (?=\w)"),
-    # Words that spaCy splits although they have no apostrophe.
-    re.compile(r" (?=nt\b)|(?<=\bcan) (?=not\b)|(?<=\bgon) (?=na\b)|(?<=\bgot) (?=ta\b)"),
-    re.compile(r"(?<=\bi) (?=(?:m|ve)\b)"),
 ]
+# What spaCy splits although there is no apostrophe.
+_SPLIT_WORDS = re.compile(
+    r"\b(?:(?:do|does|did|is|are|was|were|has|have|had|ca|wo|ai|could|would|should) nt"
+    r"|(?:that|there|what|who|he|she) s|(?:you|they) (?:re|ve|ll|d)|i (?:m|ve|d)|it ll"
+    r"|can not|gon na|got ta|\d+ (?:[kmgt]b|[kcm]?m|[km]?g|lb|ft|mph|[ap]m))\b"
+)
 _QUOTED = re.compile(r'" ([^"]*) "')
 
 
@@ -18,4 +21,5 @@ def detokenise(tokens: Iterable[str]) -> str:
     text = " ".join(tokens)
     for join in _JOINS:
         text = join.sub("", text)
+    text = _SPLIT_WORDS.sub(lambda word: word[0].replace(" ", ""), text)
     return _QUOTED.sub(r'"\1"', text)

@@ -46,9 +46,14 @@ class Layout:
     def tokens(self) -> int:
         return len(self.slots)
 
+    @property
+    def is_full(self) -> bool:
+        """Compiled code never asks, as it would be compiled once for each answer."""
+        return not torch.compiler.is_compiling() and self.tokens == self.mask.numel()
+
     def pad(self, packed: Tensor) -> Tensor:
         """[tokens, ...] -> [rows, width, ...], with zeros for padding."""
-        if self.tokens < self.mask.numel():
+        if not self.is_full:
             grid = packed.new_zeros(self.mask.numel(), *packed.shape[1:])
             packed = grid.index_copy_(0, self.slots, packed)
         return packed.unflatten(0, self.mask.shape)
@@ -56,7 +61,7 @@ class Layout:
     def unpad(self, grid: Tensor) -> Tensor:
         """[rows, width, ...] -> [tokens, ...]"""
         flat = grid.flatten(0, 1)
-        return flat.index_select(0, self.slots) if self.tokens < len(flat) else flat
+        return flat if self.is_full else flat.index_select(0, self.slots)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 # Stands in for log 0. Unlike -inf it leaves gradients finite when a whole row is masked.
 MASKED = -1e9
@@ -74,7 +75,9 @@ def attend(query: Tensor, key: Tensor, value: Tensor, allowed: Tensor | None) ->
     # Finite, so that a row with nothing to attend to averages its padding, which is zero.
     bias = None if allowed is None else torch.where(allowed, 0, MASKED).to(query.dtype)
     if query.device.type != "cpu":
-        return functional.scaled_dot_product_attention(query, key, value, bias)
+        # Not cuDNN's kernel, which plans for each shape: these change at every step.
+        with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
+            return functional.scaled_dot_product_attention(query, key, value, bias)
     # At these short lengths the CPU's fused kernel is the slower one, above all in bf16.
     scores = (query / math.sqrt(query.shape[-1])) @ key.mT
     return (scores if bias is None else scores.add_(bias)).softmax(-1) @ value

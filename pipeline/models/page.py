@@ -168,4 +168,4 @@ class PageDecoding:
 
 
 def _full_precision(like: Tensor) -> torch.autocast:
-    return torch.autocast("cuda" if like.is_cuda else "cpu", enabled=False)
+    return torch.autocast("cpu" if like.is_meta else like.device.type, enabled=False)

@@ -30,7 +30,8 @@ class TopicModel(nn.Module):
         )
         self.gaussian = nn.Linear(size, 2 * count)
         self.to_topics = nn.Linear(count, count)  # W_x
-        self.embeddings = nn.Parameter(nn.init.orthogonal_(torch.empty(count, size)))  # T
+        # T starts near zero, so that the data and not chance decides which words go together.
+        self.embeddings = nn.Parameter(nn.init.orthogonal_(torch.empty(count, size), gain=0.01))
         # A random W_x blurs the topics together before they can part.
         nn.init.eye_(self.to_topics.weight)
 

@@ -1,10 +1,9 @@
 """The state from which an interrupted run carries on."""
 
 import hashlib
-import io
 import os
-import pickle
 import sys
+import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,11 +31,10 @@ class Checkpoint:
     def load(self) -> dict[str, Any] | None:
         if not self.path.exists():
             return None
-        try:
-            state = torch.load(self.path, map_location="cpu", weights_only=True)
-        except (RuntimeError, OSError, EOFError, pickle.UnpicklingError):
+        if not self._intact():
             print(f"{self.path} is damaged; training from the start", file=sys.stderr)
             return None
+        state = torch.load(self.path, map_location="cpu", weights_only=True)
         if state.get("key") != self.key:
             print(
                 f"{self.path} is from other params, data or code; training from the start",
@@ -46,10 +44,19 @@ class Checkpoint:
         return state
 
     def save(self, state: dict[str, Any]) -> None:
-        # Through memory, as torch.save would report a full disk as a position mismatch.
-        buffer = io.BytesIO()
-        torch.save({"key": self.key, **state}, buffer)
         with staged(self.path) as draft, draft.open("wb") as file:
-            file.write(buffer.getbuffer())
+            try:
+                torch.save({"key": self.key, **state}, file)
+            except RuntimeError as error:
+                # torch reports a full disk as a position mismatch, raised on top of the cause.
+                raise error.__context__ or error from None
             file.flush()
             os.fsync(file.fileno())
+
+    def _intact(self) -> bool:
+        """torch.load ignores the archive's checksums."""
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                return archive.testzip() is None
+        except zipfile.BadZipFile:
+            return False

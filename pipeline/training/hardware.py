@@ -1,7 +1,9 @@
 """The device, its number format, and its memory."""
 
 import ctypes
+import os
 import platform
+import re
 import resource
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -59,9 +61,13 @@ def _fail_before_being_killed() -> None:
     """Linux kills a process that outgrows memory without a word. Make its allocation fail first."""
     if platform.system() != "Linux":
         return
-    lines = (Path("/proc/meminfo").read_text() + Path("/proc/self/status").read_text()).splitlines()
-    wanted = ("MemAvailable:", "SwapFree:", "VmData:")
-    room = sum(1024 * int(line.split()[1]) for line in lines if line.startswith(wanted))
+    text = Path("/proc/meminfo").read_text() + Path("/proc/self/status").read_text()
+    size = {name: 1024 * int(kib) for name, kib in re.findall(r"(\w+):\s+(\d+) kB", text)}
+    free = size["MemAvailable"] + size["SwapFree"]
+    container = Path("/sys/fs/cgroup/memory.max")
+    if container.exists() and (limit := container.read_text().strip()).isdecimal():
+        free = min(free, int(limit) - size["VmRSS"])
+    room = size["VmData"] + free // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
     if soft == resource.RLIM_INFINITY or room < soft:
         resource.setrlimit(resource.RLIMIT_DATA, (room, hard))

@@ -33,6 +33,8 @@ class Stepper:
         self.optimizer = torch.optim.Adam(self._parameters, betas=ADAM_BETAS, fused=True)
         self._bf16 = uses_bf16(settings.precision, team.device)
         if settings.compile:
+            # Batches without facts or history, and validation, each need their own graphs.
+            torch._dynamo.config.recompile_limit = 64
             for layer in model.repeated_layers():
                 layer.compile(dynamic=True)
         self._forward: nn.Module = model

@@ -22,6 +22,8 @@ from pipeline.corpus.cleaning import clean_text
         ("AT&T; x?a=1&notes;=2&copy=3", "AT&T; x?a=1&notes;=2&copy=3"),
         ("under <5 lbs, over >2", "under <5 lbs, over >2"),
         ("<sigh> I <3 it, if a <b and c> d", "<sigh> I <3 it, if a <b and c> d"),
+        ("Press <A> to jump, <B> to run", "Press <A> to jump, <B> to run"),
+        ("<B>Bold</B> <!-- really, the rest", "Bold <!-- really, the rest"),
         ("type &lt;br&gt; here", "type <br> here"),
         ('<span class="a-size-medium"', ""),
         ("\ud83d\ude00 and \ud83d", "😀 and \ufffd"),

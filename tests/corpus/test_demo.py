@@ -2,13 +2,12 @@ import gzip
 
 import pytest
 
-from pipeline.config import DemoParams
-from pipeline.corpus.demo.files import write_demo_file
+from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.demo.phrases import ATTRIBUTES
 from pipeline.corpus.sources import Kind
 from tests.builders import prepare
 
-SIZE = DemoParams(seed=1, products=20, users=30, reviews=300, questions=60)
+SIZE = Size(seed=1, products=20, users=30, reviews=300, questions=60)
 
 
 def generate(folder, kind, release=2018, size=SIZE):
@@ -19,7 +18,7 @@ def generate(folder, kind, release=2018, size=SIZE):
 def test_the_seed_decides_every_byte(tmp_path):
     first = generate(tmp_path, Kind.QA)
     assert generate(tmp_path, Kind.QA) == first
-    assert generate(tmp_path, Kind.QA, size=SIZE.model_copy(update={"seed": 2})) != first
+    assert generate(tmp_path, Kind.QA, size=SIZE._replace(seed=2)) != first
 
 
 @pytest.mark.parametrize("release", [2014, 2018, 2023])

@@ -97,6 +97,13 @@ def test_a_malformed_line_is_counted_and_shown(read, capsys, bad):
     assert "raw.json.gz:4: " in capsys.readouterr().err
 
 
+def test_a_file_with_nothing_usable_does_not_pass_in_silence(read, capsys):
+    with pytest.raises(PageqaError, match=r"raw\.json\.gz: no review has any text"):
+        read(Kind.REVIEWS, {"asin": "B", "reviewerID": "U", "body": "Text"})
+    assert read(Kind.REVIEWS)[0] == []
+    assert "raw.json.gz holds no records" in capsys.readouterr().err
+
+
 def test_too_many_malformed_lines_fail(read):
     with pytest.raises(PageqaError, match=r"(?s)1 of 2 lines.*ingest.max_malformed.*json.gz:2: "):
         read(Kind.REVIEWS, REVIEWS[0], "oops")

@@ -26,6 +26,17 @@ def test_tokens_and_sentences_are_spacys(plain, text):
     assert sentence_ends(pieces) == [sentence.end for sentence in doc.sents]
 
 
+@given(st.from_regex(r"[A-Za-z]{1,6}[.,!?]?", fullmatch=True))
+def test_plain_words_split_as_in_spacy(plain, word):
+    assert " ".join(pieces_of(word)).split() == [token.text for token in plain(word)]
+
+
+def test_spacys_exceptions_are_kept(plain):
+    for word in (rule + mark for rule in plain.tokenizer.rules for mark in ("", ".", ",")):
+        if word.split() == [word]:
+            assert " ".join(pieces_of(word)).split() == [token.text for token in plain(word)]
+
+
 @given(TEXTS | st.text(), st.integers(1, 50))
 def test_no_snippet_is_too_long_and_no_token_is_lost(text, limit):
     snippets = chunk_text(text, limit)

@@ -28,11 +28,13 @@ def test_ranking(snippets, query, order):
     assert Ranker([text.split() for text in snippets], {query}).rank(query.split()) == order
 
 
-@given(st.lists(WORDS, min_size=1, max_size=12), WORDS)
-def test_indexing_only_the_query_terms_ranks_as_the_full_index(snippets, query):
-    scores = BM25Plus(snippets).get_scores(query)
-    expected = sorted(range(len(snippets)), key=lambda place: -scores[place])
-    assert Ranker(snippets, set(query)).rank(query) == expected
+@given(st.lists(WORDS, min_size=1, max_size=12), WORDS, st.sets(st.integers(1, 11)))
+def test_ranking_equals_a_full_index_of_the_visible_snippets(snippets, query, hidden):
+    visible = [place for place in range(len(snippets)) if place not in hidden]
+    scores = BM25Plus([snippets[place] for place in visible]).get_scores(query)
+    expected = sorted(visible, key=lambda place: -scores[visible.index(place)])
+    hidden = [place for place in hidden if place < len(snippets)]
+    assert Ranker(snippets, set(query)).rank(query, hidden) == expected
 
 
 def test_the_top_snippets_are_distinct_and_ignore_stop_words(tmp_path):

@@ -96,10 +96,13 @@ def test_history_never_holds_the_target_or_its_thread(tmp_path, by):
 def test_nothing_in_training_holds_a_held_out_answer(tmp_path, seed, by):
     qa, reviews = [], []
     for n in range(24):
-        text, user = f"Answer number{n} has enough words to be distinctive.", f"U{n % 3}"
+        text, user = " ".join(f"w{n}x{at}" for at in range(8)), f"U{n % 3}"
         qa.append(asked(f"P{n % 8}", f"Q{n}?", answer(text, user), answer(f"Meh{n}", user, (0, 0))))
-        qa.append(asked("PASTED", f"Again {n}?", answer(text, "COPIER", (0, 0))))
-        reviews += [review(f"P{(n + 1) % 8}", f"As I said: {text}", user), review("P0", text)]
+        qa.append(asked("PASTED", f"Again {n}?", answer(f"{text} too", "COPIER", (0, 0))))
+        reviews += [
+            review(f"P{(n + 1) % 8}", f"As I said: {text}", user),
+            review("P0", f"Nice. {text}"),
+        ]
     split = {"seed": seed, "by": by, "valid": 3, "test": 6, "train_on": "not_downvoted"}
     everything = {"facts": 100, "history": 100}
     examples, counts = prepare(tmp_path, qa, reviews, split=split, retrieve=everything)
@@ -112,6 +115,35 @@ def test_nothing_in_training_holds_a_held_out_answer(tmp_path, seed, by):
         assert row["helpful"]
         assert row["answer"] not in seen
         assert row["history"]
+
+
+@pytest.mark.parametrize(
+    ("target", "copy"),
+    [
+        (f"Yes. {LONG} Thanks", f"It does. {LONG} Four stars."),
+        ("Works on the slim one.", "Works on the slim one. Great."),
+        ("Yes", "yes!"),
+    ],
+)
+def test_a_near_copy_is_hidden_but_a_habit_of_phrase_is_not(tmp_path, target, copy):
+    habit = "Speaking for myself, the cable is six inches too short for any desk."
+    reviews = [review("P", copy, "U1"), review("Z", habit, "U1")]
+    examples, _ = prepare(tmp_path, [asked("P", "Q?", answer(target)), *filler(30)], reviews)
+    assert (find(examples, target)["history"], find(examples, target)["facts"]) == ([habit], [])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_product_split_keeps_variants_and_relisted_threads_off_the_training_side(tmp_path, seed):
+    qa, reviews = [], []
+    for n in range(8):
+        qa += [asked(f"V{n}{v}", f"Variant {n}{v}?", answer("A", f"U{n}{v}")) for v in "ab"]
+        reviews += [review(f"V{n}{v}", f"R{v}", parent_asin=f"P{n}") for v in "ab"]
+        qa += [asked(f"T{n}{v}", f"Thread {n}?", answer(f"B{v}", f"W{n}{v}")) for v in "ab"]
+    split = {"by": "product", "seed": seed, "valid": 4, "test": 4}
+    examples = pd.DataFrame(prepare(tmp_path, qa, reviews, split=split)[0])
+    trained = examples["split"] == "train"
+    for key in ("parent_asin", "question"):
+        assert trained.groupby(examples[key]).nunique().max() == 1
 
 
 def test_older_only_keeps_posts_known_to_be_from_an_earlier_day(tmp_path):
@@ -157,7 +189,7 @@ def test_too_few_helpful_answers_gives_both_numbers(tmp_path):
 )
 def test_any_split_is_exact_disjoint_and_blind_to_row_order(rows, valid, test, seed, by):
     rows = [*rows, *((group, True) for group in range(12))]
-    column = "question_key" if by == "question" else "asin"
+    column = "question_key" if by == "question" else "parent_asin"
     answers = pd.DataFrame(
         {column: f"g{group}", "helpful": helpful, "example_id": f"e{number}"}
         for number, (group, helpful) in enumerate(rows)

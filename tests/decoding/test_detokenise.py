@@ -11,6 +11,7 @@ from pipeline.decoding.detokenise import detokenise
         "i can't, won't and cannot; i dont know, im gonna ask",
         "it doesn’t fit a plug-in and/or hub...",
         'they call it "wireless" here?',
+        "thats a 3.5mm jack, and youre fine with 8gb on windows nt",
         "version 1.5 of the .net runtime",
     ],
 )

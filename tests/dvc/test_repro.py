@@ -83,7 +83,11 @@ def test_ci_notices_a_stale_lock_in_a_fresh_clone(built):
 
 
 def test_ci_notices_a_lock_that_was_only_partly_reproduced(built):
-    built.set(model={"num_topics": 11})
+    check = ("python", str(CHECKOUT / ".ci/check_lock.py"))
+    built.set(model={"num_topics": 11}, decode={"max_tokens": 2})
     built.dvc("repro", "configure")
-    output = built.run("python", str(CHECKOUT / ".ci/check_lock.py"), fails=True)
-    assert "train@Demo-page" in output
+    assert "train@Demo-page" in built.run(*check, fails=True)
+    built.dvc("repro", "--glob", "generate@*")
+    assert built.run(*check, fails=True).split("\n  ")[1:] == [
+        "evaluate@Demo: artifacts/Demo/answers\n"
+    ]

@@ -16,7 +16,7 @@ def test_four_planted_topics_are_recovered(seed):
     counts = torch.zeros(256, 40).scatter_add_(1, words, torch.ones(256, 30))
     model = TopicModel(replace(TINY, hidden_size=32, num_topics=4), bow_size=40)
     vectors = torch.randn(40, 32, requires_grad=True)
-    optimizer = torch.optim.Adam([vectors, *model.parameters()], 0.01)
+    optimizer = torch.optim.Adam([vectors, *model.parameters()], 0.003)
     for _ in range(300):
         loss = model(counts, vectors, torch.randn(256, 4)).loss.sum() + 0.1 * model.overlap()
         optimizer.zero_grad()

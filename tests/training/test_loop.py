@@ -2,7 +2,9 @@ import errno
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,6 +15,7 @@ from pipeline.dataset.vectors import VECTORS
 from pipeline.dataset.vocabulary import Vocabulary
 from pipeline.errors import PageqaError, short_errors
 from pipeline.settings import RunSettings, TrainSettings
+from pipeline.training import checkpoint
 from pipeline.training import job as job_module
 from pipeline.training.hardware import pick_device
 from pipeline.training.job import Job, train_system
@@ -118,7 +121,7 @@ def test_a_full_disk_leaves_the_last_checkpoint(job, monkeypatch, capsys):
     assert_resumes_to_the_unbroken_result(job, capsys)
 
 
-@pytest.mark.parametrize("change", ["model", "train", "system", "data", "code", "damage"])
+@pytest.mark.parametrize("change", ["model", "train", "system", "data", "code", "damage", "rot"])
 def test_another_runs_checkpoint_is_never_resumed(job, monkeypatch, capsys, tmp_path, change):
     code = tmp_path / "models/page.py"
     code.parent.mkdir()
@@ -131,6 +134,9 @@ def test_another_runs_checkpoint_is_never_resumed(job, monkeypatch, capsys, tmp_
         code.write_text("new")
     elif change == "damage":
         os.truncate(tmp_path / "state.pt", 5000)
+    elif change == "rot":
+        stored = (tmp_path / "state.pt").read_bytes()
+        (tmp_path / "state.pt").write_bytes(stored[:9000] + bytes(400) + stored[9400:])
     else:
         others = {"model": TINY, "train": replace(SETTINGS, clip_norm=2), "system": "page_no_pis"}
         job = job._replace(**{change: others[change]})
@@ -153,6 +159,13 @@ with memory_advice("Advice."):
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "out of memory. Advice." in done.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+def test_a_write_that_fails_midway_is_reported_as_a_full_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "staged", lambda path: nullcontext(Path("/dev/full")))
+    with pytest.raises(SystemExit, match="disk is full"), short_errors():
+        checkpoint.Checkpoint(tmp_path / "state.pt", "key", 1).save({"big": torch.ones(10**6)})
 
 
 def test_the_first_device_there_is_gets_picked(monkeypatch):

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from pipeline.config import DemoParams
 from pipeline.corpus.demo import phrases
 from pipeline.corpus.demo.world import Product, Shopper, make_product, make_shopper
 from pipeline.corpus.sources import Kind
@@ -17,7 +16,15 @@ Record = dict[str, Any]
 FIRST_DAY = datetime(2012, 1, 1, tzinfo=UTC)
 
 
-def write_demo_file(path: Path, kind: Kind, category: str, release: int, size: DemoParams) -> None:
+class Size(NamedTuple):
+    seed: int
+    products: int
+    users: int
+    reviews: int
+    questions: int
+
+
+def write_demo_file(path: Path, kind: Kind, category: str, release: int, size: Size) -> None:
     """The three kinds describe one world, whichever of them are written."""
     rng = Random(f"{size.seed} {category}")
     products = [make_product(number, rng) for number in range(size.products)]
