@@ -20,13 +20,13 @@ model:
   decoder_layers: 2
   dropout: 0.1
 train:
-  epochs: 4
-  max_steps:
+  epochs: 3
+  max_steps: 2000
   learning_rate: 0.002
   warmup_steps: 200
   validate_every: 250
-  precision: auto
 decode:
   beam_size: 4
+  # Most training answers are far shorter than the helpful ones that are tested on.
   min_tokens: 20
   max_tokens: 80

@@ -44,7 +44,7 @@ def test_a_changed_source_file_reruns_what_depends_on_it(fresh, source):
     assert stages_run(fresh.dvc("exp", "run", "--temp", "ingest@Demo-reviews")) == {"locate@Demo"}
 
     shutil.move(source, source.with_name("moved"))
-    assert "is not a folder" in fresh.dvc(*INGEST, fails=True)
+    assert "No such file or directory" in fresh.dvc(*INGEST, fails=True)
     fresh.set(data={"source": "../moved"})
     fresh.dvc(*INGEST)
     assert reviews_read(fresh) == before + 1
