@@ -35,12 +35,12 @@ def full_length_step(settings: TrainSettings) -> list[Figure]:
     stepper, examples = stepper_for(paper_model(CPU), settings), random_examples(BATCH_SIZE)
     numbers = count(1)
     seconds = median_seconds(lambda: stepper.step(examples, next(numbers)), repeats=3)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak = _peak_gib()
     rate = matmul_rate(torch.bfloat16 if settings.precision == "bf16" else torch.float32)
     name = f"Training step, {settings.precision}"
     return [
         Figure(name, seconds, "s"),
-        Figure(f"{name}: peak memory", peak / 2 ** (30 if sys.platform == "darwin" else 20), "GiB"),
+        Figure(f"{name}: peak memory", peak, "GiB"),
         Figure(f"Matmul rate, {settings.precision}", rate / 1e9, "GFLOP/s"),
         Figure(f"{name}: share of that rate", 100 * _step_flops() / seconds / rate, "%"),
     ]
@@ -53,8 +53,10 @@ def real_batches(settings: TrainSettings, vectors: Path) -> list[Figure]:
     batches = list(islice(Schedule(sample, settings).batches(), REAL_STEPS))
     stepper.step(batches[0], 1)
     seconds = median_seconds(lambda: [stepper.step(batch, 2) for batch in batches], 1, warm_ups=0)
+    name = f"Training step on real batches, {settings.precision}"
     return [
-        Figure(f"Training step on real batches, {settings.precision}", seconds / len(batches), "s")
+        Figure(name, seconds / len(batches), "s"),
+        Figure(f"{name}: peak memory", _peak_gib(), "GiB"),
     ]
 
 
@@ -74,3 +76,8 @@ def _step_flops() -> int:
             to_device(model.collate(random_examples(BATCH_SIZE)), model.device)
         ).objective.backward()
     return counter.get_total_flops()
+
+
+def _peak_gib() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / 2 ** (30 if sys.platform == "darwin" else 20)

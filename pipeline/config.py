@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -27,13 +28,19 @@ MAX_PARAMS_BRACKETS = 200  # Deep nesting takes the YAML parser quadratic time.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=100)]
 
 
+def _known_release(year: int) -> int:
+    if year not in (2014, 2018, 2023):
+        raise ValueError(f"should be 2014, 2018 or 2023, not {year}")
+    return year
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class DataParams(Section):
     source: str = Field(min_length=1)
-    release: Literal[2014, 2018, 2023]
+    release: Annotated[int, AfterValidator(_known_release)]
     five_core: bool
 
 
@@ -86,7 +93,7 @@ class VectorizeParams(Section):
 
 
 class Params(Section):
-    format_version: Literal[1]
+    format_version: int = Field(ge=1, le=FORMAT_VERSION)
     categories: list[Name] = Field(min_length=1)
     systems: list[Name] = Field(min_length=1)
     data: DataParams

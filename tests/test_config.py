@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,6 +62,11 @@ def test_a_bad_param_is_refused_by_name(path, old, new, message):
 def test_a_small_rate_is_a_number_however_dvc_writes_it(path, spelling):
     path.write_text(DEMO.replace("clip_norm: 1.0", f"clip_norm: {spelling}"), encoding="utf-8")
     assert load_params().train.clip_norm == 1e-5
+
+
+def test_quoted_numbers_read_the_same(path):
+    path.write_text(re.sub(r"(?m): ([\d.]+)$", r": '\1'", DEMO), encoding="utf-8")
+    assert load_params() == load_params(DEMO_PARAMS)
 
 
 def test_a_file_saved_on_windows_reads_the_same(path):

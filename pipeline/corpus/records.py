@@ -48,7 +48,7 @@ PRODUCTS = pa.schema(
 
 _EPOCH = date(1970, 1, 1)
 _DAY_SECONDS = 86_400
-_LAST_DAY = (date(2200, 1, 1) - _EPOCH).days
+_LAST_SECOND = 10**10  # The year 2286. A larger time is in milliseconds, as in the 2023 release.
 _MAX_COUNT = 2**31 - 1
 
 
@@ -84,12 +84,12 @@ def answer_rows(record: Record) -> list[Row]:
 def review_rows(record: Record) -> list[Row]:
     if "reviewerID" in record:
         user, text = record["reviewerID"], record.get("reviewText")
-        day = _unix_day(record.get("unixReviewTime"), _DAY_SECONDS)
+        day = _unix_day(record.get("unixReviewTime"))
         helpful = record.get("helpful")
         upvotes = helpful[0] if isinstance(helpful, list) and helpful else record.get("vote", 0)
     elif "user_id" in record:
         user, text, upvotes = record["user_id"], record.get("text"), record.get("helpful_vote", 0)
-        day = _unix_day(record.get("timestamp"), 1000 * _DAY_SECONDS)
+        day = _unix_day(record.get("timestamp"))
     else:
         raise MalformedError("not a review: no reviewerID or user_id")
     asin = _asin(record, "asin")
@@ -160,11 +160,12 @@ def _votes(helpful: Any) -> tuple[int, int]:
     raise MalformedError("helpful is not [upvotes, all votes]")
 
 
-def _unix_day(time: Any, ticks_per_day: int) -> int | None:
+def _unix_day(time: Any) -> int | None:
     if isinstance(time, str) and time.isdecimal() and len(time) < 20:
         time = int(time)
-    known = isinstance(time, int | float) and 0 < time < _LAST_DAY * ticks_per_day
-    return int(time // ticks_per_day) if known else None
+    if not isinstance(time, int | float) or not 0 < time < 1000 * _LAST_SECOND:
+        return None
+    return int((time if time < _LAST_SECOND else time / 1000) // _DAY_SECONDS)
 
 
 def _written_day(value: Any) -> int | None:

@@ -45,6 +45,10 @@ def uses_bf16(precision: str, device: torch.device) -> bool:
 def prepare_memory(device: torch.device) -> None:
     """Settings for the whole process, so only for one that does nothing but run a model."""
     if device.type == "cpu":
+        # Nearly every batch has new shapes. By default oneDNN keeps kernels for the last 1,024,
+        # which pins gigabytes.
+        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(cache, "32")
         _reuse_freed_memory()
         _fail_before_being_killed()
 

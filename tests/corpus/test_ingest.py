@@ -48,6 +48,7 @@ def test_each_release_gives_the_same_review(read):
     spellings = [
         review("P", "Fine", unixReviewTime=1402000000, helpful=[1024, 2000]),
         review("P", "Fine", unixReviewTime=1402000000, vote="1,024"),
+        review("P", "Fine", unixReviewTime="1402000000000", vote=1024.0),
         {"asin": "P", "parent_asin": "P", "user_id": "R1", "text": "Fine"}
         | {"timestamp": 1402000000000, "helpful_vote": 1024},
     ]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.dvc.project import stages_run
+from tests.dvc.project import Project, stages_run
 
 AFFECTED = {"configure", "train@Demo-page", "generate@Demo-page", "evaluate@Demo", "tables@Demo"}
 CHANGE = ("-S", "model.num_topics=20", "--name", "twenty")
@@ -30,6 +30,16 @@ def test_num_topics_reruns_only_topic_systems_and_dvc_shows_the_change(built):
     assert "WARNING" not in plots
     last_point = (built / "metrics/Demo/curves/page.csv").read_text().split(",")[-1].strip()
     assert last_point in (built / "dvc_plots/index.html").read_text()
+
+
+def test_a_clone_that_pulls_from_a_remote_trains_nothing(built, tmp_path):
+    built.dvc("remote", "add", "--default", "storage", str(tmp_path / "storage"))
+    built.dvc("push", "--run-cache")
+    built.commit()
+    built.run("git", "clone", ".", str(tmp_path / "clone"))
+    clone = Project(tmp_path / "clone")
+    clone.dvc("pull", "--run-cache", "--allow-missing")
+    assert stages_run(clone.dvc("repro")) == {"locate@Demo"}
 
 
 @pytest.mark.parametrize("mode", ["--temp", "--queue"])
