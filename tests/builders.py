@@ -14,13 +14,14 @@ from pipeline.dataset.chunking import chunk
 from pipeline.dataset.retrieval import retrieve
 from pipeline.dataset.selection import Corpus, select
 from pipeline.dataset.vectors import Example
-from pipeline.dataset.vocabulary import EOS, FIRST_WORD, UNK
-from pipeline.models.registry import SYSTEMS, build_model
+from pipeline.dataset.vocabulary import BOS, EOS, FIRST_WORD, UNK
+from pipeline.models.registry import SYSTEMS
 from pipeline.presets import DEMO_PARAMS
 from pipeline.settings import ModelSettings
 
 VOCAB, BOW = 30, 12
-NEURAL = [name for name, system in SYSTEMS.items() if system.model]
+NEURAL = [name for name, system in SYSTEMS.items() if system.architecture]
+PAGE_FAMILY = [name for name in NEURAL if SYSTEMS[name].architecture.model == "page.Page"]
 TINY = ModelSettings(
     hidden_size=16,
     heads=2,
@@ -30,6 +31,8 @@ TINY = ModelSettings(
     dropout=0.0,
     num_topics=3,
     persona_words=5,
+    conv_layers=2,
+    latent_size=4,
 )
 
 
@@ -84,7 +87,7 @@ def prepare(folder, qa, reviews=(), meta=(), **changes):
 
 def tiny_model(system="page", **changes):
     """With weights far from their start, so that no term is too small to notice."""
-    model = build_model(system, replace(TINY, **changes), VOCAB, BOW)
+    model = SYSTEMS[system].architecture.build(replace(TINY, **changes), VOCAB, BOW)
     with torch.no_grad():
         for parameter in model.parameters():
             parameter.add_(0.15 * torch.randn_like(parameter))
@@ -109,3 +112,13 @@ def random_examples(count, seed=0):
         counts = [places.count(place) for place in bow]
         examples.append(Example(str(number), text(), reply, facts, history, bow, counts, unknown))
     return examples
+
+
+def training_batch(model, examples):
+    return replace(model.collate(examples), noise=torch.randn(len(examples), model.noise_size))
+
+
+@torch.no_grad()
+def first_words(model, examples):
+    start = torch.full((len(examples), 1), BOS)
+    return model.start_decoding(model.collate(examples)).step(start)[:, 0]

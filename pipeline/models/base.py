@@ -2,21 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
 
 from pipeline.dataset.vectors import Example
-from pipeline.models.batch import Batch
+from pipeline.dataset.vocabulary import UNK
+from pipeline.models.architecture import Architecture
+from pipeline.models.batch import Batch, collate
+from pipeline.settings import ModelSettings
 
 
 class Losses(NamedTuple):
     """Sums over a batch. The trainer divides them by the number of answer tokens."""
 
     objective: Tensor
-    nll: Tensor  # Of the answers alone, unsmoothed: what checkpoints are chosen by.
+    log_p: Tensor  # [answer tokens], unsmoothed: what checkpoints are chosen by.
     penalty: Tensor  # A term in the weights alone, which counts once however a batch is shared out.
+
+    @property
+    def nll(self) -> Tensor:
+        return -self.log_p.sum()
 
 
 class Decoding(Protocol):
@@ -35,19 +44,48 @@ class Decoding(Protocol):
 class Generator(nn.Module, ABC):
     noise_size = 0  # Columns of Batch.noise that training must supply.
 
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device
+    def __init__(
+        self, settings: ModelSettings, parts: Architecture, vocab_size: int, bow_size: int
+    ) -> None:
+        super().__init__()
+        self.settings, self.parts = settings, parts
+        self.vocab_size, self.bow_size = vocab_size, bow_size
+        self.create_layers()
 
     @abstractmethod
-    def collate(self, examples: Sequence[Example]) -> Batch:
-        """A batch, on the host, of only what this system may see."""
+    def create_layers(self) -> None: ...
 
     @abstractmethod
     def forward(self, batch: Batch) -> Losses: ...
 
     @abstractmethod
     def start_decoding(self, batch: Batch) -> Decoding: ...
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def collate(self, examples: Sequence[Example]) -> Batch:
+        """A batch, on the host, of only what this system may see."""
+        seen = [self.as_seen(example) for example in examples]
+        return collate(seen, self.bow_size if self.parts.topics else 0)
+
+    def as_seen(self, example: Example) -> Example:
+        facts, history, parts = example.facts, example.history, self.parts
+        if parts.history != "memory":
+            facts, history = facts + (history if parts.history == "as_facts" else []), []
+        answer = example.answer
+        if max(answer, default=0) >= self.vocab_size:
+            # A word that this system can neither spell nor copy is UNK to it.
+            copyable = set(chain(example.question, *facts, *history)) if parts.pointer else set()
+            answer = [id if id < self.vocab_size or id in copyable else UNK for id in answer]
+        return replace(example, answer=answer, facts=facts, history=history)
+
+    def answer_losses(self, log_p: Tensor, mean_log_p: Tensor) -> Losses:
+        """The smoothed likelihood, from each gold word's log-probability and the mean word's."""
+        smoothing, nll = self.settings.label_smoothing, -log_p.sum()
+        objective = (1 - smoothing) * nll - smoothing * mean_log_p.sum()
+        return Losses(objective, log_p, torch.zeros_like(nll))
 
     def repeated_layers(self) -> list[nn.Module]:
         """The parts worth compiling: identical layers share their compiled code."""
@@ -56,3 +94,11 @@ class Generator(nn.Module, ABC):
     def diagnose(self, examples: Sequence[Example]) -> dict[str, float]:
         """Figures that show whether the trained model's parts are in use."""
         return {}
+
+    def topics(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """θ as [examples, K] and β as [K, BoW words], from a model that has topics."""
+        raise NotImplementedError
+
+    def word_sources(self, batch: Batch) -> list[str]:
+        """Where each answer token most likely came from."""
+        return ["vocabulary"] * len(batch.targets)

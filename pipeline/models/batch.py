@@ -71,7 +71,7 @@ class Text:
     ids: Tensor  # [tokens]
     by_sequence: Layout
     by_example: Layout
-    owners: Tensor  # [sequences], the example of each
+    grouping: Layout  # Of whole sequences, with a row for each example.
 
     @classmethod
     def of(cls, examples: Sequence[Sequence[list[int]]]) -> "Text":
@@ -80,7 +80,7 @@ class Text:
             ids=_longs(chain.from_iterable(sequences)),
             by_sequence=Layout.of([len(sequence) for sequence in sequences]),
             by_example=Layout.of([sum(map(len, example)) for example in examples]),
-            owners=_longs(row for row, example in enumerate(examples) for _ in example),
+            grouping=Layout.of([len(example) for example in examples]),
         )
 
 
@@ -94,6 +94,7 @@ class Batch:
     bow: Tensor  # [examples, BoW words], counts
     unknown_words: int  # The most that any example has.
     noise: Tensor | None = None  # [examples, noise size], standard normal; only in training
+    progress: float = 1.0  # The share of training that is done.
 
     def __len__(self) -> int:
         return len(self.bow)

@@ -6,7 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from pipeline.models.batch import Layout
-from pipeline.models.layers import CrossAttention, FeedForward, KeyValues, Memory, SelfAttention
+from pipeline.models.layers import (
+    CrossAttention,
+    Embedding,
+    FeedForward,
+    KeyValues,
+    Memory,
+    SelfAttention,
+)
 from pipeline.settings import ModelSettings
 
 
@@ -37,6 +44,10 @@ class Decoder(nn.Module):
         layers = (DecoderLayer(settings, memories) for _ in range(settings.decoder_layers))
         self.layers = nn.ModuleList(layers)
         self.norm = nn.LayerNorm(settings.hidden_size)
+        if settings.tie_embeddings:
+            # At first a state is mostly its input word, which a tied output layer would predict.
+            # Opposite signs cancel that, or it would hold back the systems with no pointer.
+            nn.init.constant_(self.norm.weight[::2], -1)
 
     def forward(self, states: Tensor, layout: Layout, memories: list[Memory]) -> Tensor:
         for layer in self.layers:
@@ -47,18 +58,23 @@ class Decoder(nn.Module):
 class IncrementalDecoder:
     """A token at a time. An example's beams query its memories as its positions do in training."""
 
-    def __init__(self, decoder: Decoder, memories: list[Memory]) -> None:
+    def __init__(self, embedding: Embedding, decoder: Decoder, memories: list[Memory]) -> None:
+        self._embedding, self._position = embedding, 0
         self._layers, self._norm = cast(list[DecoderLayer], decoder.layers), decoder.norm
         self._memories = [layer.read(memories) for layer in self._layers]
         self._past: list[KeyValues | None] = [None] * len(self._layers)
         self._beams = 1
 
-    def step(self, states: Tensor, layout: Layout) -> Tensor:
-        self._beams = layout.mask.shape[1]
+    def advance(self, tokens: Tensor) -> tuple[Tensor, Layout]:
+        """[examples, beams] last tokens -> [examples * beams, d] states, and their layout."""
+        self._beams, ids = tokens.shape[1], tokens.flatten()
+        layout = Layout.full(len(tokens), self._beams, tokens.device)
+        states = self._embedding(ids, torch.full_like(ids, self._position))
+        self._position += 1
         for depth, layer in enumerate(self._layers):
             states, self._past[depth] = layer.attention.step(states, self._past[depth])
             states = layer.consult(states, layout, self._memories[depth])
-        return self._norm(states)
+        return self._norm(states), layout
 
     def follow(self, parents: Tensor) -> None:
         examples = torch.arange(len(parents), device=parents.device)

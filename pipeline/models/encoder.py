@@ -30,7 +30,8 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(settings.hidden_size)
 
     def forward(self, states: Tensor, texts: list[Text]) -> list[Tensor]:
-        layouts = [text.by_sequence for text in texts if len(text.ids)]
+        # With no text at all the layers must still run, as every process averages every gradient.
+        layouts = [text.by_sequence for text in texts if len(text.ids)] or [texts[0].by_sequence]
         for layer in self.layers:
             states = layer(states, layouts)
         return self.norm(states).split([len(text.ids) for text in texts])
@@ -45,10 +46,10 @@ class BiAttention(nn.Module):
         self.merge = Linear(4 * size, size)
 
     def forward(self, states: Tensor, snippets: Text, question: Memory) -> Memory:
-        layout = snippets.by_sequence
+        layout, owners = snippets.by_sequence, snippets.grouping.rows
         snippet = layout.pad(states)  # [snippets, L_f, d]
-        asked = question.layout.pad(question.states).index_select(0, snippets.owners)
-        asked_mask = question.layout.mask[snippets.owners]  # [snippets, L_q]
+        asked = question.layout.pad(question.states).index_select(0, owners)
+        asked_mask = question.layout.mask[owners]  # [snippets, L_q]
 
         # Eq. 3, with its three terms multiplied out: [snippets, L_f, L_q]
         for_question, for_snippet, for_product = self.similarity

@@ -57,6 +57,10 @@ class Linear(nn.Linear):
         return linear(input, self.weight, self.bias)
 
 
+def full_precision(like: Tensor) -> torch.autocast:
+    return torch.autocast("cpu" if like.is_meta else like.device.type, enabled=False)
+
+
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
     """On the CPU, torch's sampler is serial and slow; this draws 16 bits per element."""
     if not training or not rate:

@@ -26,7 +26,7 @@ class KeyValues(NamedTuple):
 
 
 class Embedding(nn.Module):
-    """Words with sinusoidal positions. A word past the vocabulary is read as UNK."""
+    """Words, with sinusoidal positions if given. A word past the vocabulary is read as UNK."""
 
     def __init__(self, settings: ModelSettings, vocab_size: int) -> None:
         super().__init__()
@@ -35,11 +35,20 @@ class Embedding(nn.Module):
         self.scale, self.dropout = math.sqrt(size), settings.dropout
         self.frequencies = nn.Buffer(10_000 ** -(torch.arange(0, size, 2) / size), persistent=False)
 
-    def forward(self, ids: Tensor, positions: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, positions: Tensor | None = None) -> Tensor:
         words = nn.functional.embedding(ids.where(ids < len(self.weight), UNK), self.weight)
-        angles = positions[:, None] * self.frequencies
+        if positions is None:
+            return dropout(words * self.scale, self.dropout, self.training)
+        angles = positions[..., None] * self.frequencies
         states = torch.cat([angles.sin(), angles.cos()], -1).add(words, alpha=self.scale)
         return dropout(states, self.dropout, self.training)
+
+
+def output_layer(settings: ModelSettings, embedding: Embedding) -> Linear:
+    layer = Linear(settings.hidden_size, len(embedding.weight))
+    if settings.tie_embeddings:
+        layer.weight = embedding.weight
+    return layer
 
 
 class Sublayer(nn.Module):

@@ -1,8 +1,6 @@
 """PAGE (Deng et al.), put together from its parts. TFMR and the ablations leave some out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -11,17 +9,15 @@ from torch import Tensor, nn
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import FIRST_WORD, UNK
 from pipeline.models.base import Generator, Losses
-from pipeline.models.batch import Batch, Layout, collate, to_device
+from pipeline.models.batch import Batch, to_device
 from pipeline.models.decoder import Decoder, IncrementalDecoder
 from pipeline.models.diagnostics import persona_use, topic_use
 from pipeline.models.encoder import BiAttention, Encoder
-from pipeline.models.kernels import MASKED, Linear, gold_log_probability, linear
-from pipeline.models.layers import Embedding, Memory
+from pipeline.models.kernels import MASKED, full_precision, gold_log_probability, linear
+from pipeline.models.layers import Embedding, Memory, output_layer
 from pipeline.models.pointer import Pointer
-from pipeline.models.registry import Parts
 from pipeline.models.topics import Preferences, TopicModel
 from pipeline.models.views import View
-from pipeline.settings import ModelSettings
 
 DIAGNOSED_EXAMPLES = 64
 
@@ -33,28 +29,19 @@ class Context(NamedTuple):
 
 
 class Page(Generator):
-    def __init__(
-        self, settings: ModelSettings, parts: Parts, vocab_size: int, bow_size: int
-    ) -> None:
-        super().__init__()
-        self.settings, self.parts, self.vocab_size = settings, parts, vocab_size
-        self.bow_size = bow_size if parts.topics else 0
+    def create_layers(self) -> None:
+        settings, parts = self.settings, self.parts
         self.noise_size = settings.num_topics if parts.topics else 0
         size, evidence = settings.hidden_size, 2 if parts.history == "memory" else 1
         memories = 1 + evidence + parts.topics
 
-        self.embedding = Embedding(settings, vocab_size)
+        self.embedding = Embedding(settings, self.vocab_size)
         self.encoder = Encoder(settings)
         self.bi_attention = nn.ModuleList(BiAttention(size) for _ in range(evidence))
-        self.topic_model = TopicModel(settings, bow_size) if parts.topics else None
+        self.topic_model = TopicModel(settings, self.bow_size) if parts.topics else None
         self.decoder = Decoder(settings, memories)
         self.pointer = Pointer(settings, memories) if parts.pointer else None
-        self.output = Linear(size, vocab_size)  # W_v
-        if settings.tie_embeddings:
-            self.output.weight = self.embedding.weight
-
-    def collate(self, examples: Sequence[Example]) -> Batch:
-        return collate([self._as_seen(example) for example in examples], self.bow_size)
+        self.output = output_layer(settings, self.embedding)  # W_v
 
     def encode(self, batch: Batch) -> Context:
         texts = [batch.question, batch.facts, batch.history][: 1 + len(self.bi_attention)]
@@ -65,42 +52,28 @@ class Page(Generator):
         for attention, states, text in zip(self.bi_attention, evidence, texts[1:], strict=True):
             memories.append(attention(states, text, memories[0]))
         copyable = [(memory, text.ids) for memory, text in zip(memories, texts, strict=True)]
-        user = self.preferences(batch)
+        user = self.preferences(batch) if self.topic_model else None
         views = self.pointer.views(copyable, user) if self.pointer else []
         return Context([*memories, user.memory] if user else memories, views, user)
 
-    def preferences(self, batch: Batch) -> Preferences | None:
-        if not self.topic_model:
-            return None
+    def preferences(self, batch: Batch) -> Preferences:
+        assert self.topic_model
         vectors = self.embedding.weight[FIRST_WORD : FIRST_WORD + self.bow_size]
-        with _full_precision(vectors):
+        with full_precision(vectors):
             return self.topic_model(batch.bow, vectors * self.embedding.scale, batch.noise)
 
     def forward(self, batch: Batch) -> Losses:
-        context, layout, gold = self.encode(batch), batch.prefix.by_example, batch.targets
-        states = self.embedding(batch.prefix.ids, layout.positions)
-        states = self.decoder(states, layout, context.memories)
-
-        known = gold < self.vocab_size
-        log_p, mean_log_p = gold_log_probability(
-            self.output(states), gold.where(known, UNK)
-        )  # Eq. 13
+        context, states = self._read_answer(batch)
+        log_p, mean_log_p = self._from_vocabulary(states, batch.targets)
         if self.pointer:
-            mixture = self.pointer(states, layout, context.views)
-            log_p = mixture.log_probability(log_p.where(known, MASKED), gold)  # Eq. 44
+            mixture = self.pointer(states, batch.prefix.by_example, context.views)
+            log_p = mixture.by_view(log_p, batch.targets).logsumexp(-1)  # Eq. 44
             # Smoothing acts on γ_v P_v, the only view that is not zero at most words.
             mean_log_p = mean_log_p + mixture.log_gate[:, 0]
-        nll = -log_p.sum()  # Eq. 45
-        smoothing = self.settings.label_smoothing
-        objective = (1 - smoothing) * nll - smoothing * mean_log_p.sum()
-
-        penalty = torch.zeros_like(nll)
-        if self.topic_model and context.user:  # Eq. 47
-            weight = self.settings.topic_loss_weight
-            objective = objective + weight * context.user.loss.sum()
-            with _full_precision(nll):
-                penalty = weight * self.settings.orthogonality_weight * self.topic_model.overlap()
-        return Losses(objective, nll, penalty)
+        losses = self.answer_losses(log_p, mean_log_p)  # Eq. 45
+        if self.topic_model and context.user:
+            return self.topic_model.add_to(losses, context.user)  # Eq. 47
+        return losses
 
     def start_decoding(self, batch: Batch) -> "PageDecoding":
         return PageDecoding(self, batch)
@@ -112,60 +85,56 @@ class Page(Generator):
         with_history = [example for example in examples if example.bow_words]
         if not self.topic_model or len(with_history) < 2:
             return {}
-        user = self.preferences(to_device(self.collate(with_history), self.device))
-        assert user
-        figures = topic_use(user)
+        figures = topic_use(self.preferences(to_device(self.collate(with_history), self.device)))
         if self.pointer:
             batch = to_device(self.collate(with_history[:DIAGNOSED_EXAMPLES]), self.device)
-            context, layout = self.encode(batch), batch.prefix.by_example
-            states = self.embedding(batch.prefix.ids, layout.positions)
-            states = self.decoder(states, layout, context.memories)
-            figures |= persona_use(
-                self.pointer(states, layout, context.views), states, self.bow_size
-            )
+            context, states = self._read_answer(batch)
+            mixture = self.pointer(states, batch.prefix.by_example, context.views)
+            figures |= persona_use(mixture, states, self.bow_size)
         return figures
 
-    def _as_seen(self, example: Example) -> Example:
-        facts, history = example.facts, example.history
-        if self.parts.history != "memory":
-            facts, history = facts + (history if self.parts.history == "as_facts" else []), []
-        answer = example.answer
-        if max(answer, default=0) >= self.vocab_size:
-            # A word that this system can neither spell nor copy is UNK to it.
-            copyable = set(chain(example.question, *facts, *history)) if self.pointer else set()
-            answer = [id if id < self.vocab_size or id in copyable else UNK for id in answer]
-        return replace(example, answer=answer, facts=facts, history=history)
+    def topics(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        user = self.preferences(batch)
+        return user.topics, user.topic_words
+
+    def word_sources(self, batch: Batch) -> list[str]:
+        if not self.pointer:
+            return super().word_sources(batch)
+        context, states = self._read_answer(batch)
+        mixture = self.pointer(states, batch.prefix.by_example, context.views)
+        terms = mixture.by_view(self._from_vocabulary(states, batch.targets)[0], batch.targets)
+        copied = ["question", "facts", "history"][: 1 + len(self.bi_attention)]
+        return [["vocabulary", *copied, "persona"][view] for view in terms.argmax(-1).tolist()]
+
+    def _read_answer(self, batch: Batch) -> tuple[Context, Tensor]:
+        context, layout = self.encode(batch), batch.prefix.by_example
+        states = self.embedding(batch.prefix.ids, layout.positions)
+        return context, self.decoder(states, layout, context.memories)
+
+    def _from_vocabulary(self, states: Tensor, gold: Tensor) -> tuple[Tensor, Tensor]:
+        """Eq. 13: log P_v of the gold words, and its mean over all words."""
+        known = gold < self.vocab_size
+        log_p, mean_log_p = gold_log_probability(self.output(states), gold.where(known, UNK))
+        return log_p.where(known, MASKED), mean_log_p
 
 
-class PageDecoding:
+class PageDecoding(IncrementalDecoder):
     def __init__(self, model: Page, batch: Batch) -> None:
         context = model.encode(batch)
-        self._model, self._views, self._position = model, context.views, 0
-        self._decoder = IncrementalDecoder(model.decoder, context.memories)
+        super().__init__(model.embedding, model.decoder, context.memories)
+        self._pointer, self._views = model.pointer, context.views
         # Columns for the unknown words, so that the softmax gives them zeros without a copy.
         extra = batch.unknown_words if model.pointer else 0
         self._weight = nn.functional.pad(model.output.weight, (0, 0, 0, extra))
         self._bias = nn.functional.pad(model.output.bias, (0, extra), value=MASKED)
 
     def step(self, tokens: Tensor) -> Tensor:
-        model, ids = self._model, tokens.flatten()
-        layout = Layout.full(len(tokens), tokens.shape[1], tokens.device)
-        states = self._decoder.step(
-            model.embedding(ids, torch.full_like(ids, self._position)), layout
-        )
-        self._position += 1
+        states, layout = self.advance(tokens)
         words = linear(states, self._weight, self._bias).softmax(-1)  # Eq. 13
-        if model.pointer:
-            words = model.pointer(states, layout, self._views).distribution(words)  # Eq. 44
+        if self._pointer:
+            words = self._pointer(states, layout, self._views).distribution(words)  # Eq. 44
         return layout.pad(words)
 
-    def follow(self, parents: Tensor) -> None:
-        self._decoder.follow(parents)
-
     def keep(self, examples: Tensor) -> None:
-        self._decoder.keep(examples)
+        super().keep(examples)
         self._views = [view.keep(examples) for view in self._views]
-
-
-def _full_precision(like: Tensor) -> torch.autocast:
-    return torch.autocast("cpu" if like.is_meta else like.device.type, enabled=False)

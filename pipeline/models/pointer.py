@@ -22,13 +22,13 @@ class Mixture(NamedTuple):
     log_gate: Tensor  # log γ: [tokens, 1 + views]
     log_attention: list[Tensor]
 
-    def log_probability(self, from_vocabulary: Tensor, gold: Tensor) -> Tensor:
-        """Mixed in log space, so a closed gate cannot round the gold word to zero."""
+    def by_view(self, from_vocabulary: Tensor, gold: Tensor) -> Tensor:
+        """Each view's term of P(gold). As logs, so a closed gate cannot round one to zero."""
         copied = [
             view.log_probability(log_attention, self.layout, gold)
             for view, log_attention in zip(self.views, self.log_attention, strict=True)
         ]
-        return (torch.stack([from_vocabulary, *copied], -1) + self.log_gate).logsumexp(-1)
+        return torch.stack([from_vocabulary, *copied], -1) + self.log_gate
 
     def distribution(self, from_vocabulary: Tensor) -> Tensor:
         """Turn P_v, padded with zeros for the unknown words, into P. Works in place."""

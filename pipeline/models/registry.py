@@ -1,67 +1,71 @@
-"""Every system by name, and the params that it reads. Importing this does not load torch."""
+"""Every system by name, and what its weights depend on."""
 
+import hashlib
 from dataclasses import asdict, dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
 from pipeline.errors import PageqaError
+from pipeline.models.architecture import Architecture
 from pipeline.settings import ModelSettings, TrainSettings
 
-if TYPE_CHECKING:
-    from pipeline.models.base import Generator
-
-
-@dataclass(frozen=True)
-class Parts:
-    """Which of the paper's modules a system has."""
-
-    # "memory" is PHI (section 4.2); "as_facts" appends the history to the facts.
-    history: Literal["none", "as_facts", "memory"] = "none"
-    topics: bool = False  # PPM (section 4.3)
-    pointer: bool = False  # PIS (section 4.4)
+# Keys of the `model` params.
+COMMON = ("hidden_size", "dropout", "tie_embeddings", "label_smoothing")
+TRANSFORMER = ("heads", "ffn_size", "encoder_layers", "decoder_layers")
+TOPICS = ("num_topics", "topic_loss_weight", "orthogonality_weight")
 
 
 @dataclass(frozen=True)
 class System:
     label: str
-    model: str | None  # The class, below this package. None for the top fact, which needs none.
-    parts: Parts = Parts()
+    architecture: Architecture | None  # None for the top fact, which needs no model.
+    reads: tuple[str, ...] = ()  # Its params, besides the common ones and those of its parts.
+    baseline: bool = True  # The others earn a † by beating the best of these.
+
+
+def _page(label: str, baseline: bool = False, **parts: Any) -> System:
+    return System(label, Architecture("page.Page", **parts), TRANSFORMER, baseline)
 
 
 SYSTEMS = {
     "bm25": System("BM25", None),
-    "tfmr": System("TFMR", "page.Page"),
-    "per_tfmr": System("Per-TFMR", "page.Page", Parts("as_facts")),
-    "page": System("PAGE", "page.Page", Parts("memory", topics=True, pointer=True)),
-    "page_no_phi": System("PAGE w/o PHI", "page.Page", Parts(topics=True, pointer=True)),
-    "page_no_ppm": System("PAGE w/o PPM", "page.Page", Parts("memory", pointer=True)),
-    "page_no_pis": System("PAGE w/o PIS", "page.Page", Parts("memory", topics=True)),
+    "s2sar": System("S2SAR", Architecture("baselines.s2sar.S2sar")),
+    "rage": System("RAGE", Architecture("baselines.rage.Rage"), ("conv_layers",)),
+    "tfmr": _page("TFMR", baseline=True),
+    "per_s2sar": System("Per-S2SAR", Architecture("baselines.s2sar.S2sar", "as_facts")),
+    "per_cvae": System(
+        "Per-CVAE", Architecture("baselines.per_cvae.PerCvae", "memory"), ("latent_size",)
+    ),
+    "pagen": System("PAGen", Architecture("baselines.pagen.Pagen", "memory"), ("latent_size",)),
+    "per_tfmr": _page("Per-TFMR", baseline=True, history="as_facts"),
+    "kobe": System("KOBE", Architecture("baselines.kobe.Kobe", topics=True), TRANSFORMER),
+    "page": _page("PAGE", history="memory", topics=True, pointer=True),
+    "page_no_phi": _page("PAGE w/o PHI", topics=True, pointer=True),
+    "page_no_ppm": _page("PAGE w/o PPM", history="memory", pointer=True),
+    "page_no_pis": _page("PAGE w/o PIS", history="memory", topics=True),
 }
 
 
-def settings_read_by(name: str, model: ModelSettings, train: TrainSettings) -> dict[str, Any]:
-    """Only these can change the system's weights, so only these make DVC train it again."""
-    if name not in SYSTEMS:
-        raise PageqaError(f"systems: unknown system {name}. Choose from {', '.join(SYSTEMS)}.")
-    if SYSTEMS[name].model is None:
+def check_known(names: list[str], param: str) -> None:
+    for name in names:
+        if name not in SYSTEMS:
+            raise PageqaError(f"{param}: unknown system {name}. Choose from {', '.join(SYSTEMS)}.")
+
+
+def recipe_for(name: str, model: ModelSettings, train: TrainSettings) -> dict[str, Any]:
+    """All that can change the system's weights, but for its data, seed and trainer."""
+    parts = SYSTEMS[name].architecture
+    if parts is None:
         return {}
-    parts = SYSTEMS[name].parts
-    persona = parts.topics and parts.pointer
-    reads = {
-        "num_topics": parts.topics,
-        "topic_loss_weight": parts.topics,
-        "orthogonality_weight": parts.topics,
-        "pointer_attention": parts.pointer,
-        "persona_prior": persona,
-        "persona_words": persona and model.pointer_attention == "additive",
+    reads = [*COMMON, *SYSTEMS[name].reads, *TOPICS * parts.topics]
+    if parts.pointer:
+        reads.append("pointer_attention")
+    if parts.pointer and parts.topics:
+        reads += ["persona_prior", *["persona_words"] * (model.pointer_attention == "additive")]
+    code = b"".join(path.read_bytes() for path in parts.source_files())
+    return {
+        "architecture": asdict(parts),
+        "code": hashlib.sha256(code).hexdigest(),
+        # One head divides any size, which the default number may not.
+        "model": {"heads": 1} | {key: getattr(model, key) for key in reads},
+        "train": {key: value for key, value in asdict(train).items() if key != "seed"},
     }
-    used = {key: value for key, value in asdict(model).items() if reads.get(key, True)}
-    return {"model": used, "train": asdict(train)}
-
-
-def build_model(name: str, settings: ModelSettings, vocab_size: int, bow_size: int) -> "Generator":
-    system = SYSTEMS[name]
-    assert system.model, f"{name} has no model"
-    module, _, class_name = system.model.partition(".")
-    model_class = getattr(import_module(f"{__package__}.{module}"), class_name)
-    return model_class(settings, system.parts, vocab_size, bow_size)

@@ -6,20 +6,20 @@ from pathlib import Path
 from safetensors.torch import load_file, save
 
 from pipeline.files import read_json, write_json
+from pipeline.models.architecture import Architecture
 from pipeline.models.base import Generator
-from pipeline.models.registry import build_model
 from pipeline.settings import ModelSettings
 
 
 @dataclass(frozen=True)
 class ModelSpec:
-    system: str
+    architecture: Architecture
     settings: ModelSettings
     vocab_size: int
     bow_size: int
 
     def build(self) -> Generator:
-        return build_model(self.system, self.settings, self.vocab_size, self.bow_size)
+        return self.architecture.build(self.settings, self.vocab_size, self.bow_size)
 
 
 def save_model(model: Generator, spec: ModelSpec, folder: Path) -> None:
@@ -31,6 +31,7 @@ def save_model(model: Generator, spec: ModelSpec, folder: Path) -> None:
 
 def load_model(folder: Path) -> Generator:
     stored = read_json(folder / "model.json")
-    model = ModelSpec(**stored | {"settings": ModelSettings(**stored["settings"])}).build()
+    architecture = Architecture(**stored.pop("architecture"))
+    model = ModelSpec(architecture, ModelSettings(**stored.pop("settings")), **stored).build()
     model.load_state_dict(load_file(folder / "weights.safetensors"))
     return model.eval()

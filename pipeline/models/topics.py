@@ -5,7 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from pipeline.models.base import Losses
 from pipeline.models.batch import Layout
+from pipeline.models.kernels import full_precision
 from pipeline.models.layers import Memory
 from pipeline.settings import ModelSettings
 
@@ -14,6 +16,7 @@ TINY = 1e-30  # Keeps the log of an underflowed probability, and its gradient, f
 
 class Preferences(NamedTuple):
     topics: Tensor  # θ: [examples, K]
+    topic_words: Tensor  # β: [K, BoW words]
     words: Tensor  # d′: [examples, BoW words]
     vectors: Tensor  # V: [BoW words, d]
     memory: Memory  # M_t
@@ -24,6 +27,7 @@ class Preferences(NamedTuple):
 class TopicModel(nn.Module):
     def __init__(self, settings: ModelSettings, bow_size: int) -> None:
         super().__init__()
+        self.settings = settings
         size, count = settings.hidden_size, settings.num_topics
         self.infer = nn.Sequential(
             nn.Linear(bow_size, size), nn.ReLU(), nn.Linear(size, size), nn.ReLU()
@@ -43,14 +47,21 @@ class TopicModel(nn.Module):
         mean, log_variance = self.gaussian(self.infer(counts.log1p())).chunk(2, -1)  # Eqs. 17-18
         sample = mean if noise is None else mean + noise * (log_variance / 2).exp()  # Eq. 19
         topics = self.to_topics(sample).softmax(-1)  # Eq. 20
-        words = topics @ self.word_distributions(vectors) + TINY  # Eq. 25
+        topic_words = self.word_distributions(vectors)
+        words = topics @ topic_words + TINY  # Eq. 25
         rows = (topics[:, :, None] * self.embeddings).flatten(0, 1)  # Eq. 26, one row per topic
         memory = Memory(rows, Layout.full(len(topics), topics.shape[1], topics.device))
 
         divergence = (mean.square() + log_variance.exp() - log_variance - 1).sum(-1) / 2
         # Eq. 30. Raw counts: against frequencies the KL wins, and the topics merge.
         loss = divergence - (counts * words.log()).sum(-1)
-        return Preferences(topics, words, vectors, memory, divergence, loss)
+        return Preferences(topics, topic_words, words, vectors, memory, divergence, loss)
+
+    def add_to(self, losses: Losses, user: Preferences) -> Losses:
+        weight = self.settings.topic_loss_weight
+        with full_precision(user.loss):
+            penalty = weight * self.settings.orthogonality_weight * self.overlap()
+        return Losses(losses.objective + weight * user.loss.sum(), losses.log_p, penalty)
 
     def overlap(self) -> Tensor:
         identity = torch.eye(len(self.embeddings), device=self.embeddings.device)

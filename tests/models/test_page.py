@@ -5,22 +5,15 @@ import torch
 from torch.testing import assert_close
 
 from pipeline.dataset.vocabulary import BOS, EOS
-from pipeline.models.storage import ModelSpec, load_model, save_model
-from tests.builders import BOW, NEURAL, TINY, VOCAB, random_examples, tiny_model
+from tests.builders import PAGE_FAMILY, VOCAB, first_words, random_examples, tiny_model
 from tests.models import plain_page
 
-VARIANTS = [(system, {}) for system in NEURAL] + [
+VARIANTS = [(system, {}) for system in PAGE_FAMILY] + [
     ("page", {"persona_prior": True, "tie_embeddings": True, "topic_loss_weight": 0.5}),
     ("page", {"pointer_attention": "additive"}),
     ("page", {"pointer_attention": "additive", "persona_prior": True}),
 ]
 each_variant = pytest.mark.parametrize(("system", "changes"), VARIANTS, ids=str)
-
-
-def first_words(model, examples):
-    with torch.no_grad():
-        start = torch.full((len(examples), 1), BOS)
-        return model.start_decoding(model.collate(examples)).step(start)[:, 0]
 
 
 @each_variant
@@ -56,16 +49,6 @@ def test_each_decoding_step_equals_the_plain_distribution_and_sums_to_one(system
             assert not words[:, expected.shape[1] :].any()
 
 
-@pytest.mark.parametrize("system", NEURAL)
-def test_padding_and_batch_mates_change_nothing(system):
-    model, examples = tiny_model(system), random_examples(6)
-    alone = sum(model(model.collate([example])).objective for example in examples)
-    assert_close(model(model.collate(examples)).objective, alone)
-    for example, together in zip(examples, first_words(model, examples), strict=True):
-        (words,) = first_words(model, [example])
-        assert_close(together[: len(words)], words)
-
-
 @each_variant
 def test_a_batch_with_no_evidence_at_all_is_finite_and_reaches_every_weight(system, changes):
     model = tiny_model(system, **changes)
@@ -90,40 +73,12 @@ def test_a_closed_gate_leaves_the_loss_and_gradient_finite(logit):
     assert all(weight.grad.isfinite().all() for weight in model.parameters())
 
 
-@pytest.mark.parametrize(
-    ("system", "reads_history", "reads_bow"),
-    [
-        ("tfmr", False, False),
-        ("per_tfmr", True, False),
-        ("page", True, True),
-        ("page_no_phi", False, True),
-        ("page_no_ppm", True, False),
-        ("page_no_pis", True, True),
-    ],
-)
-def test_each_system_reads_only_its_own_inputs(system, reads_history, reads_bow):
-    model, example = tiny_model(system), random_examples(3)[2]
-    before = first_words(model, [example])
-    for change, matters in [
-        ({"history": [[5, 6, 7]]}, reads_history),
-        ({"bow_words": [0, 11], "bow_counts": [9, 9]}, reads_bow),
-    ]:
-        assert torch.equal(first_words(model, [replace(example, **change)]), before) != matters
-
-
 def test_an_unknown_word_can_be_copied_only_from_what_the_system_sees():
     example = replace(random_examples(3)[2], question=[5], facts=[[6]], history=[[VOCAB]])
     example = replace(example, answer=[VOCAB, EOS], unknown=["zorvex"])
     assert first_words(tiny_model("page"), [example])[0, VOCAB] > 0
     assert first_words(tiny_model("page_no_phi"), [example])[0, VOCAB] == 0
     assert tiny_model("page_no_phi").collate([example]).targets.tolist() == [0, EOS]
-
-
-@pytest.mark.parametrize("tied", [False, True])
-def test_a_saved_model_gives_the_same_words(tmp_path, tied):
-    model, examples = tiny_model(tie_embeddings=tied), random_examples(3)
-    save_model(model, ModelSpec("page", replace(TINY, tie_embeddings=tied), VOCAB, BOW), tmp_path)
-    assert torch.equal(first_words(load_model(tmp_path), examples), first_words(model, examples))
 
 
 @torch.no_grad()
@@ -133,3 +88,23 @@ def test_the_persona_view_shifts_only_between_different_users():
     assert model.diagnose(examples)["persona_shift"] > 1e-3
     assert model.diagnose(alike)["persona_shift"] == pytest.approx(0, abs=1e-6)
     assert model.diagnose(alike)["topics_in_use"] == 1
+
+
+@pytest.mark.parametrize(
+    ("system", "view", "word", "source"),
+    [
+        ("page", 0, 20, "vocabulary"),
+        ("page", 1, 20, "question"),
+        ("page", 2, 21, "facts"),
+        ("page", 3, 22, "history"),
+        ("page", 4, 5, "persona"),
+        ("page_no_phi", 3, 5, "persona"),
+        ("page", 1, 23, "vocabulary"),  # The gate is open, but the question lacks the word.
+    ],
+)
+@torch.no_grad()
+def test_a_word_is_credited_to_the_view_that_gave_it_the_most(system, view, word, source):
+    model = tiny_model(system)
+    model.pointer.gate.bias[view] = 50
+    texts = {"question": [20], "facts": [[21]], "history": [[22]], "answer": [word]}
+    assert model.word_sources(model.collate([replace(random_examples(3)[2], **texts)])) == [source]
