@@ -2,7 +2,7 @@
 # A stage's deps are its inputs, then every module that it imports.
 stages:
   configure:
-    desc: Check params.yaml, and note which params each system reads.
+    desc: Check params.yaml, and note which params and model code each system uses.
     cmd: python -m stages.configure
     deps:
       - stages/configure.py
@@ -11,7 +11,7 @@ stages:
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/settings.py
-      - pipeline/models/registry.py
+      - pipeline/models
     params:
       - params.yaml:
     outs:
@@ -33,6 +33,21 @@ stages:
     params: [data, demo]
     outs:
       - data/links/${item.category}:
+          cache: false
+
+  locate_vectors:
+    desc: Link to a local file of word vectors, to notice changes.
+    cmd: python -m stages.locate_vectors
+    deps:
+      - stages/locate_vectors.py
+      - stages/common.py
+      - pipeline/config.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/settings.py
+    params: [evaluate.vectors]
+    outs:
+      - data/vectors:
           cache: false
 
   acquire:
@@ -200,12 +215,42 @@ stages:
     outs:
       - artifacts/${item.category}/vectorize
 
+  swap:
+    desc: Give each test example another user's history, and none.
+    matrix:
+      category: ${categories}
+    cmd: python -m stages.swap ${item.category}
+    deps:
+      - artifacts/${item.category}/chunk
+      - artifacts/${item.category}/vectorize
+      - stages/swap.py
+      - stages/common.py
+      - pipeline/config.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/settings.py
+      - pipeline/parallel.py
+      - pipeline/progress.py
+      - pipeline/rows.py
+      - pipeline/dataset/bm25.py
+      - pipeline/dataset/retrieval.py
+      - pipeline/dataset/shards.py
+      - pipeline/dataset/swaps.py
+      - pipeline/dataset/tokens.py
+      - pipeline/dataset/vectorize.py
+      - pipeline/dataset/vectors.py
+      - pipeline/dataset/vocabulary.py
+    params: [retrieve, vectorize]
+    outs:
+      - artifacts/${item.category}/swapped.parquet
+
   train:
-    desc: Train a system. Its params come through `configure`.
+    desc: Train a system. Its params, and a hash of its own code, come through `configure`.
     matrix:
       category: ${categories}
       system: ${systems}
-    cmd: python -m stages.train ${item.category} ${item.system}
+      seed: ${seeds}
+    cmd: python -m stages.train ${item.category} ${item.system} ${item.seed}
     deps:
       - artifacts/settings/${item.system}.json
       - artifacts/${item.category}/vectorize
@@ -219,30 +264,36 @@ stages:
       - pipeline/rows.py
       - pipeline/dataset/vectors.py
       - pipeline/dataset/vocabulary.py
-      - pipeline/models
+      - pipeline/models/architecture.py
+      - pipeline/models/base.py
+      - pipeline/models/batch.py
+      - pipeline/models/storage.py
       - pipeline/training
     outs:
-      - artifacts/${item.category}/models/${item.system}
+      - artifacts/${item.category}/models/${item.system}-${item.seed}
     metrics:
-      - metrics/${item.category}/training/${item.system}.json:
+      - metrics/${item.category}/training/${item.system}-${item.seed}.json:
           cache: false
     plots:
-      - metrics/${item.category}/curves/${item.system}.csv:
+      - metrics/${item.category}/curves/${item.system}-${item.seed}.csv:
           cache: false
           x: step
           y: valid_nll
-          title: ${item.system} on ${item.category}
+          title: ${item.system} on ${item.category}, seed ${item.seed}
 
   generate:
-    desc: Answer the test questions.
+    desc: Answer the test questions, and list the topics.
     matrix:
       category: ${categories}
       system: ${systems}
-    cmd: python -m stages.generate ${item.category} ${item.system}
+      seed: ${seeds}
+    cmd: python -m stages.generate ${item.category} ${item.system} ${item.seed}
     deps:
-      - artifacts/${item.category}/models/${item.system}
+      - artifacts/settings/${item.system}.json
+      - artifacts/${item.category}/models/${item.system}-${item.seed}
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/vectorize
+      - artifacts/${item.category}/swapped.parquet
       - stages/generate.py
       - stages/common.py
       - pipeline/config.py
@@ -253,35 +304,68 @@ stages:
       - pipeline/rows.py
       - pipeline/dataset/vectors.py
       - pipeline/dataset/vocabulary.py
-      - pipeline/decoding
-      - pipeline/models
+      - pipeline/models/architecture.py
+      - pipeline/models/base.py
+      - pipeline/models/batch.py
+      - pipeline/models/storage.py
       - pipeline/training/batching.py
       - pipeline/training/hardware.py
+      - pipeline/decoding
     params: [decode]
     outs:
-      - artifacts/${item.category}/answers/${item.system}.parquet
+      - artifacts/${item.category}/answers/${item.system}-${item.seed}.parquet
+      - artifacts/${item.category}/topics/${item.system}-${item.seed}.json
 
   evaluate:
-    desc: Score the answers and the controls.
+    desc: Score the answers and the controls, and test their differences.
     matrix:
       category: ${categories}
     cmd: python -m stages.evaluate ${item.category}
     deps:
       - artifacts/${item.category}/answers
+      - artifacts/${item.category}/topics
       - artifacts/${item.category}/examples.parquet
+      - data/vectors
       - stages/evaluate.py
       - stages/common.py
       - pipeline/config.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/settings.py
-      - pipeline/rows.py
+      - pipeline/dataset/tokens.py
+      - pipeline/models/architecture.py
+      - pipeline/models/registry.py
       - pipeline/evaluation
-    params: [systems]
+    params: [systems, seeds, evaluate]
     outs:
       - artifacts/${item.category}/scored.parquet
+      - artifacts/${item.category}/analysis.json
     metrics:
       - metrics/${item.category}/scores.json:
+          cache: false
+
+  rate:
+    desc: Write blank rating sheets, and sum up the filled ones.
+    matrix:
+      category: ${categories}
+    cmd: python -m stages.rate ${item.category}
+    deps:
+      - ratings
+      - artifacts/${item.category}/examples.parquet
+      - artifacts/${item.category}/scored.parquet
+      - stages/rate.py
+      - stages/common.py
+      - pipeline/config.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/settings.py
+      - pipeline/spreadsheet.py
+      - pipeline/ratings
+    params: [ratings]
+    outs:
+      - artifacts/${item.category}/sheets
+    metrics:
+      - metrics/${item.category}/ratings.json:
           cache: false
 
   tables:
@@ -291,14 +375,49 @@ stages:
     cmd: python -m stages.tables ${item.category}
     deps:
       - metrics/${item.category}/dataset.json
-      - metrics/${item.category}/scores.json
+      - metrics/${item.category}/ratings.json
+      - artifacts/${item.category}/analysis.json
       - stages/tables.py
       - stages/common.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/settings.py
+      - pipeline/spreadsheet.py
+      - pipeline/models/architecture.py
       - pipeline/models/registry.py
+      - pipeline/evaluation/metrics.py
+      - pipeline/evaluation/significance.py
+      - pipeline/ratings/forms.py
       - pipeline/reporting
     outs:
       - metrics/tables/${item.category}:
           cache: false
+
+  report:
+    desc: One HTML page with the tables, curves and every test answer.
+    matrix:
+      category: ${categories}
+    cmd: python -m stages.report ${item.category}
+    deps:
+      - metrics/${item.category}/dataset.json
+      - metrics/${item.category}/ratings.json
+      - metrics/${item.category}/curves
+      - artifacts/${item.category}/analysis.json
+      - artifacts/${item.category}/examples.parquet
+      - artifacts/${item.category}/scored.parquet
+      - stages/report.py
+      - stages/common.py
+      - pipeline/config.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/settings.py
+      - pipeline/spreadsheet.py
+      - pipeline/models/architecture.py
+      - pipeline/models/registry.py
+      - pipeline/evaluation/metrics.py
+      - pipeline/evaluation/significance.py
+      - pipeline/ratings/forms.py
+      - pipeline/reporting
+    params: [systems, seeds]
+    outs:
+      - artifacts/${item.category}/report.html

@@ -1,23 +1,32 @@
 """Fail unless the demo shows a working PAGE. The margins allow for other machines' rounding."""
 
-import json
 import sys
 from pathlib import Path
 
 from pipeline.corpus.demo.phrases import ASPECTS
+from pipeline.files import read_json
+
+RECOVERED_WORDS = 6  # Of a topic's top ten, so that no topic can count for two aspects.
 
 
 def main() -> None:
-    scores = json.loads(Path("metrics/Demo/scores.json").read_bytes())
-    training = json.loads(Path("metrics/Demo/training/page.json").read_bytes())
-    rouge = {system: figures["rougeL"] for system, figures in scores.items()}
+    analysis = read_json(Path("artifacts/Demo/analysis.json"))
+    scores = read_json(Path("metrics/Demo/scores.json"))
+    rouge = {system: found["rougeL"] for system, found in scores.items() if "rougeL" in found}
     claims = {
-        "PAGE beats TFMR by 8 points of ROUGE-L": rouge["page"] > rouge["tfmr"] + 8,
-        "PAGE beats itself without history by 4": rouge["page"] > rouge["page_no_phi"] + 4,
         "TFMR beats the constant answer": rouge["tfmr"] > rouge["constant"],
         "nothing scores near 100, as a leak would": max(rouge.values()) < 80,
-        "the topics have not merged": training["topics_in_use"] >= len(ASPECTS) - 1,
     }
+    for rival, margin in {"tfmr": 8, "page_swapped": 8, "page_no_phi": 4}.items():
+        gain = analysis["contrasts"][rival]["rougeL"]
+        claim = f"PAGE beats {rival} by {margin} points of ROUGE-L, at p < 0.01"
+        claims[claim] = gain["mean"] > margin and gain["p"] < 0.01
+    topics = [
+        set(topic["words"]) for topic in analysis["topics"]["topics"] if topic["users"] > 0.05
+    ]
+    for aspect, (nouns, adjectives) in ASPECTS.items():
+        best = max(len(words & {*nouns, *adjectives}) for words in topics)
+        claims[f"a topic in use recovers the aspect `{aspect}`"] = best >= RECOVERED_WORDS
     if failed := [claim for claim, holds in claims.items() if not holds]:
         sys.exit("\n  ".join(["The demo no longer shows that:", *failed]))
     print("The demo shows a working PAGE.")

@@ -6,7 +6,7 @@ import torch
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import FIRST_WORD
 from pipeline.models.base import Generator
-from pipeline.models.registry import build_model
+from pipeline.models.registry import SYSTEMS
 from pipeline.settings import DecodeSettings, ModelSettings, TrainSettings
 from pipeline.training.step import Stepper
 from pipeline.training.team import Team
@@ -21,7 +21,9 @@ PAPER_SIZE = ModelSettings()
 
 def paper_model(device: torch.device, settings: ModelSettings = PAPER_SIZE) -> Generator:
     torch.manual_seed(0)
-    return build_model("page", settings, VOCAB_SIZE, BOW_SIZE).to(device)
+    page = SYSTEMS["page"].architecture
+    assert page
+    return page.build(settings, VOCAB_SIZE, BOW_SIZE).to(device)
 
 
 def stepper_for(model: Generator, settings: TrainSettings) -> Stepper:

@@ -21,6 +21,7 @@ from pipeline.settings import DecodeSettings, ModelSettings, RunSettings, TrainS
 
 FORMAT_VERSION = 1
 GENERATED = "generated"
+FITTED, SPACY = "fitted", "spacy:"  # Values of `evaluate.vectors` that name no file.
 MAX_PARAMS_BYTES = 100_000
 MAX_PARAMS_BRACKETS = 200  # Deep nesting takes the YAML parser quadratic time.
 
@@ -92,10 +93,23 @@ class VectorizeParams(Section):
     answer_tokens: int = Field(ge=1, le=1000)
 
 
+class EvaluateParams(Section):
+    vectors: str = Field(min_length=1)
+    history_weight: float = Field(ge=0, lt=1)
+    resamples: int = Field(ge=100, le=100_000)
+
+
+class RatingsParams(Section):
+    systems: list[Name] = Field(min_length=1)
+    examples: PositiveInt
+    survey_examples: PositiveInt
+
+
 class Params(Section):
     format_version: int = Field(ge=1, le=FORMAT_VERSION)
     categories: list[Name] = Field(min_length=1)
     systems: list[Name] = Field(min_length=1)
+    seeds: list[Annotated[int, Field(ge=0, lt=2**32, strict=True)]] = Field(min_length=1)
     data: DataParams
     demo: DemoParams
     ingest: IngestParams
@@ -108,11 +122,20 @@ class Params(Section):
     model: ModelSettings
     train: TrainSettings
     decode: DecodeSettings
+    evaluate: EvaluateParams
+    ratings: RatingsParams
     run: RunSettings
 
-    @field_validator("categories", "systems")
+    @field_validator("train", mode="before")
     @classmethod
-    def _no_repeats(cls, names: list[str]) -> list[str]:
+    def _no_seed(cls, values: Any) -> Any:
+        if isinstance(values, dict) and "seed" in values:
+            raise ValueError("has no `seed`. List it in `seeds`")
+        return values
+
+    @field_validator("categories", "systems", "seeds")
+    @classmethod
+    def _no_repeats(cls, names: list[Any]) -> list[Any]:
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"{name} is listed twice")

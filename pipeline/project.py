@@ -8,7 +8,14 @@ from pipeline.errors import PageqaError
 from pipeline.presets import DEMO_PARAMS
 
 PACKAGE = Path(__file__).parent
-TEMPLATE_FILES = ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore")
+TEMPLATE_FILES = (
+    "dvc.yaml",
+    ".dvcignore",
+    ".gitignore",
+    ".dvc/config",
+    ".dvc/.gitignore",
+    "ratings/README.md",
+)
 
 
 def create_project(folder: Path) -> None:
@@ -22,8 +29,8 @@ def create_project(folder: Path) -> None:
     for package in ("pipeline", "stages"):
         skipped = shutil.ignore_patterns("__pycache__", "template")
         shutil.copytree(PACKAGE.parent / package, folder / package, ignore=skipped)
-    (folder / ".dvc").mkdir()
     for name in TEMPLATE_FILES:
+        (folder / name).parent.mkdir(exist_ok=True)
         shutil.copyfile(template / name, folder / name)
     shutil.copyfile(DEMO_PARAMS, folder / "params.yaml")
 

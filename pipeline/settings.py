@@ -32,6 +32,8 @@ class ModelSettings(Settings):
     pointer_attention: Literal["dot", "additive"] = "dot"
     persona_words: int = bounded(100, ge=1)
     persona_prior: bool = False
+    conv_layers: int = bounded(4, ge=1, le=128)
+    latent_size: int = bounded(100, ge=1, le=16384)
 
     def __post_init__(self) -> None:
         if self.hidden_size % self.heads:
@@ -42,7 +44,7 @@ class ModelSettings(Settings):
 
 @dataclass(frozen=True)
 class TrainSettings(Settings):
-    seed: int = bounded(1, ge=0, lt=2**32)
+    seed: int = 1  # One of the `seeds` param.
     epochs: int = bounded(20, ge=1)
     max_steps: int | None = bounded(None, ge=1)
     batch_size: int = bounded(32, ge=1)

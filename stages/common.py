@@ -1,5 +1,6 @@
 """What all stages share: where things live, and how a stage is run."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from pipeline.errors import short_errors
 
 SETTINGS = Path("artifacts/settings")
 TABLES = Path("metrics/tables")
+WORD_VECTORS = Path("data/vectors")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,21 @@ class Paths:
     @property
     def metrics(self) -> Path:
         return Path("metrics", self.category)
+
+    @property
+    def results(self) -> list[Path]:
+        """The files that the tables are made from."""
+        metrics = self.metrics
+        return [
+            metrics / "dataset.json",
+            self.artifacts / "analysis.json",
+            metrics / "ratings.json",
+        ]
+
+
+def in_project(path: str) -> Path:
+    """An experiment may run in a temporary copy of the project. DVC_ROOT is the real one."""
+    return Path(os.environ.get("DVC_ROOT", ".")) / Path(path).expanduser()
 
 
 class _Hider:

@@ -1,20 +1,21 @@
-"""Check all of params.yaml, and write out for each system the params that it reads.
+"""Check all of params.yaml, and write out for each system the params and code that it uses.
 
-A train stage depends on its own system's file, so a param reruns only the systems that it affects.
+A train stage depends on its own system's file, so a change reruns only the systems that it affects.
 """
 
 from pipeline.config import load_params
 from pipeline.files import staged_folder, write_json
-from pipeline.models.registry import settings_read_by
+from pipeline.models.registry import check_known, recipe_for
 from stages.common import SETTINGS, run
 
 
 def main() -> None:
     params = load_params()
+    check_known(params.systems, "systems")
+    check_known(params.ratings.systems, "ratings.systems")
     with staged_folder(SETTINGS) as folder:
         for system in params.systems:
-            settings = settings_read_by(system, params.model, params.train)
-            write_json(folder / f"{system}.json", settings)
+            write_json(folder / f"{system}.json", recipe_for(system, params.model, params.train))
 
 
 if __name__ == "__main__":

@@ -3,20 +3,15 @@
 `data.source` cannot be a dependency itself, as it may be a URL or `generated`.
 """
 
-import os
-from pathlib import Path
-
 from pipeline.config import GENERATED, load_params
 from pipeline.corpus.sources import Kind, find_in_folder, is_url, published_path
 from pipeline.files import staged_folder, write_json
-from stages.common import Paths, run
+from stages.common import Paths, in_project, run
 
 
 def main(category: str) -> None:
     params = load_params()
     data = params.data
-    # An experiment may run in a temporary copy of the project. DVC_ROOT is the real one.
-    source = Path(os.environ.get("DVC_ROOT", ".")) / Path(data.source).expanduser()
     with staged_folder(Paths(category).links) as links:
         for kind in Kind:
             (links / kind).mkdir()
@@ -27,7 +22,7 @@ def main(category: str) -> None:
             elif is_url(data.source):
                 origin["url"] = f"{data.source.rstrip('/')}/{published}"
             else:
-                found = find_in_folder(source, kind, category, data)
+                found = find_in_folder(in_project(data.source), kind, category, data)
                 origin["name"] = found.name
                 (links / kind / found.name).symlink_to(found.resolve())
             write_json(links / kind / "origin.json", origin)

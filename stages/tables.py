@@ -1,17 +1,19 @@
-"""Write a category's tables as Markdown, CSV and LaTeX."""
+"""Write a category's tables as Markdown, CSV and LaTeX, and Figure 1 as SVG."""
 
 from pipeline.files import read_json, staged_folder
-from pipeline.reporting.results import dataset_table, generation_table
+from pipeline.reporting.catalogue import all_tables
+from pipeline.reporting.charts import survey_figure
+from pipeline.reporting.results import Results
 from pipeline.reporting.tables import write_table
 from stages.common import TABLES, Paths, run
 
 
 def main(category: str) -> None:
-    metrics = Paths(category).metrics
-    dataset, scores = read_json(metrics / "dataset.json"), read_json(metrics / "scores.json")
+    results = Results(category, *map(read_json, Paths(category).results))
     with staged_folder(TABLES / category) as folder:
-        write_table(dataset_table(category, dataset), folder / "dataset", dataset["synthetic"])
-        write_table(generation_table(category, scores), folder / "generation", dataset["synthetic"])
+        for table in all_tables(results):
+            write_table(table, folder, results.dataset["synthetic"])
+        (folder / "survey.svg").write_text(f"{survey_figure(results)}\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

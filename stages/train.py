@@ -6,49 +6,52 @@ from pathlib import Path
 
 from pipeline.config import load_params
 from pipeline.files import read_json, staged, staged_folder, write_json
+from pipeline.models.architecture import Architecture
 from pipeline.settings import ModelSettings, TrainSettings
 from stages.common import SETTINGS, Paths, run
 
 CURVE_COLUMNS = ("step", "train_loss", "train_nll", "valid_nll")
 
 
-def main(category: str, system: str) -> None:
+def main(category: str, system: str, seed: int) -> None:
+    name = f"{system}-{seed}"
     paths, settings = Paths(category), read_json(SETTINGS / f"{system}.json")
     if not settings:  # Nothing to learn, and so no need to wait for torch.
-        _write(paths, system, lambda folder: write_json(folder / "model.json", {}), [], {})
+        _write(paths, name, lambda folder: write_json(folder / "model.json", {}), [], {})
         return
 
     from pipeline.models.storage import save_model
     from pipeline.training.job import Job, train_system
     from pipeline.training.team import join_team, launch, needs_launch
 
-    how, training = load_params().run, TrainSettings(**settings["train"])
+    how, training = load_params().run, TrainSettings(seed=seed, **settings["train"])
     if needs_launch(training):
-        launch("stages.train", [category, system], training, how)
+        launch("stages.train", [category, system, str(seed)], training, how)
     inputs = (
         paths.artifacts / "vectorize" / name for name in ("vocabulary.json", "vectors.parquet")
     )
-    job = Job(system, ModelSettings(**settings["model"]), training, *inputs)
+    architecture = Architecture(**settings["architecture"])
+    job = Job(name, architecture, ModelSettings(**settings["model"]), training, *inputs)
     # Not a declared output, which DVC would delete before each run.
-    checkpoint = paths.artifacts / "checkpoints" / f"{system}.pt"
+    checkpoint = paths.artifacts / "checkpoints" / f"{name}.pt"
     with join_team(training, how) as team:
         model, spec, curve, summary = train_system(job, checkpoint, how, team)
     if team.leads:
-        _write(paths, system, lambda folder: save_model(model, spec, folder), curve, summary)
+        _write(paths, name, lambda folder: save_model(model, spec, folder), curve, summary)
         checkpoint.unlink(missing_ok=True)
 
 
 def _write(
     paths: Paths,
-    system: str,
+    name: str,
     save: Callable[[Path], None],
     curve: list[dict[str, float]],
     summary: dict[str, float],
 ) -> None:
     with (
-        staged_folder(paths.artifacts / "models" / system) as model_folder,
-        staged(paths.metrics / "training" / f"{system}.json") as summary_file,
-        staged(paths.metrics / "curves" / f"{system}.csv") as curve_file,
+        staged_folder(paths.artifacts / "models" / name) as model_folder,
+        staged(paths.metrics / "training" / f"{name}.json") as summary_file,
+        staged(paths.metrics / "curves" / f"{name}.csv") as curve_file,
         curve_file.open("w", newline="") as file,
     ):
         save(model_folder)

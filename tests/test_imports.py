@@ -7,10 +7,20 @@ import pytest
 
 from pipeline.config import read_yaml
 from pipeline.models.registry import SYSTEMS
+from tests.builders import NEURAL
 
 ROOT = Path(__file__).parents[1]
 STAGES = read_yaml(ROOT / "dvc.yaml")["stages"]
-STEPS = ["corpus", "dataset", "models", "training", "decoding", "evaluation", "reporting"]
+STEPS = [
+    "corpus",
+    "dataset",
+    "models",
+    "training",
+    "decoding",
+    "evaluation",
+    "ratings",
+    "reporting",
+]
 
 
 def imported_by(path):
@@ -38,12 +48,17 @@ def files_reached(path, reached):
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_stage_depends_on_exactly_the_code_that_it_imports(stage):
     reached = files_reached(Path(f"stages/{stage}.py"), set())
-    if Path("pipeline/models/storage.py") in reached:  # The registry imports models by name.
-        for module in {s.model.partition(".")[0] for s in SYSTEMS.values() if s.model}:
-            files_reached(Path(f"pipeline/models/{module}.py"), reached)
     code = [Path(dep) for dep in STAGES[stage]["deps"] if dep.startswith(("pipeline", "stages"))]
     assert not [path for path in reached if not any(map(path.is_relative_to, code))]
     assert not [dep for dep in code if not any(path.is_relative_to(dep) for path in reached)]
+
+
+@pytest.mark.parametrize("system", NEURAL)
+def test_all_of_a_systems_code_is_hashed_by_configure_or_listed_by_its_stages(system):
+    own = {path.relative_to(ROOT) for path in SYSTEMS[system].architecture.source_files()}
+    reached = set().union(*(files_reached(path, set()) for path in own))
+    for stage in ("train", "generate"):
+        assert {str(path) for path in reached - own} <= set(STAGES[stage]["deps"])
 
 
 def test_imports_point_one_way():

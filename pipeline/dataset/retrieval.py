@@ -65,7 +65,8 @@ def _search_shard(
     collections = defaultdict(list)
     with pq.ParquetFile(path) as file:
         for owner, *fields in rows_of(file.read_row_groups(row_groups), "owner", *Snippet._fields):
-            collections[owner].append(Snippet(*fields))
+            if owner in searches:
+                collections[owner].append(Snippet(*fields))
     rows = []
     for owner, collection in collections.items():
         count = params.history if owner.startswith(USER) else params.facts

@@ -1,4 +1,4 @@
-"""Answers written without reading any evidence. A system that loses to one has shown little."""
+"""Answers that take no model. A system that loses to a fixed sentence has shown little."""
 
 import pandas as pd
 
@@ -21,12 +21,26 @@ def constant_answer(train: pd.DataFrame) -> str:
     return sample[totals.index(max(totals))]
 
 
-def control_answers(train: pd.DataFrame, questions: list[str]) -> dict[str, list[str]]:
+def control_answers(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.Series]:
+    """Each control's answers, indexed as `test` is."""
     constant = constant_answer(train)
     words = constant.split()
     half = " ".join(words[: (len(words) + 1) // 2])
     return {
-        "echo": questions,
-        "constant": [constant] * len(questions),
-        "echo_constant": [f"{question} {half}" for question in questions],
+        "echo": test["question"],
+        "constant": pd.Series(constant, test.index),
+        "echo_constant": test["question"] + f" {half}",
+        "other_answer": other_answers(test),
     }
+
+
+def other_answers(test: pd.DataFrame) -> pd.Series:
+    """The next test answer to the same question by someone else, for the examples that have one."""
+    found = pd.Series(None, test.index, dtype=object)
+    for _, group in test.groupby("question_id"):
+        rows = list(zip(group.index, group["user_id"], group["answer"], strict=True))
+        for place, (key, user, _) in enumerate(rows):
+            rest = rows[place + 1 :] + rows[:place]
+            others = (text for _, author, text in rest if pd.isna(user) or author != user)
+            found[key] = next(others, None)
+    return found.dropna()

@@ -4,7 +4,9 @@ format_version: 1
 # Amazon's names, as in its file names.
 categories: [Demo]
 # The controls are always scored too.
-systems: [bm25, tfmr, per_tfmr, page, page_no_phi, page_no_ppm, page_no_pis]
+systems: [bm25, s2sar, rage, tfmr, per_s2sar, per_cvae, pagen, per_tfmr, kobe, page, page_no_phi, page_no_ppm, page_no_pis]
+# Each system is trained once with each seed. With several, tables give the mean and spread.
+seeds: [1]
 
 data:
   # A folder, a base URL, or `generated` for the synthetic corpus.
@@ -69,6 +71,7 @@ vectorize:
 
 model:
   hidden_size: 64
+  # These four are for the Transformers.
   heads: 2
   ffn_size: 128
   encoder_layers: 1
@@ -77,7 +80,7 @@ model:
   # Use the word embedding as the output layer's weights.
   tie_embeddings: true
   label_smoothing: 0.1
-  # K, λ1 and λ2 of Eq. 47.
+  # K, λ1 and λ2 of Eq. 47. K is also the number of KOBE's clusters.
   num_topics: 10
   topic_loss_weight: 1.0
   orthogonality_weight: 0.1
@@ -87,9 +90,12 @@ model:
   persona_words: 100
   # Add log d' to the persona words' scores, so that they depend on the user from the start.
   persona_prior: true
+  # In each of RAGE's encoder and decoder.
+  conv_layers: 2
+  # Of z, in Per-CVAE and PAGen.
+  latent_size: 16
 
 train:
-  seed: 1
   # Training ends after `epochs`, or after `max_steps` if that is set and comes first.
   epochs: 2
   max_steps: 240
@@ -120,6 +126,23 @@ decode:
   length_penalty: 1.0
   # No run of this many tokens may occur twice. 0 allows any.
   no_repeat_ngram: 3
+
+evaluate:
+  # For the embedding similarities: `fitted` on the training text, `spacy:` and a package's name,
+  # or the path of a GloVe or word2vec text file.
+  vectors: fitted
+  # In uPPL, the weight of the user's bigrams against the training text's.
+  history_weight: 0.3
+  # For each interval and p-value.
+  resamples: 2000
+
+# The sheets for people to fill in.
+ratings:
+  # Table 10 rates these systems' answers to so many test examples.
+  systems: [tfmr, per_tfmr, kobe, page]
+  examples: 50
+  # Figure 1 labels so many helpful answers.
+  survey_examples: 200
 
 # Changing these reruns nothing.
 run:

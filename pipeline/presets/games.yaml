@@ -19,11 +19,13 @@ model:
   encoder_layers: 2
   decoder_layers: 2
   dropout: 0.1
+  conv_layers: 4
+  latent_size: 100
 train:
-  epochs: 3
-  max_steps: 2000
+  epochs: 2
+  max_steps: 1250
   learning_rate: 0.002
-  warmup_steps: 200
+  warmup_steps: 125
   validate_every: 250
 decode:
   beam_size: 4

@@ -16,6 +16,8 @@ model:
   dropout: 0.1
   tie_embeddings: false
   persona_prior: false
+  conv_layers: 4
+  latent_size: 100
 train:
   epochs: 20
   max_steps:

@@ -1,1 +1,1 @@
-"""Tables of results."""
+"""Tables, figures and the HTML report."""

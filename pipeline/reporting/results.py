@@ -1,39 +1,36 @@
-"""The paper's tables, from the metrics files."""
+"""What the tables are made from: one category's results, and the paper's for comparison."""
 
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from ruamel.yaml import YAML
+
 from pipeline.models.registry import SYSTEMS
-from pipeline.reporting.tables import Table
-
-DATASET_ROWS = {
-    "examples": ("#(Q,A)", "{}"),
-    "question_length": ("Len(Q)", "{:.1f}"),
-    "answer_length": ("Len(A)", "{:.1f}"),
-    "users": ("#User", "{}"),
-    "history_posts": ("#History", "{:.1f}"),
-    "with_facts": ("With facts", "{:.0%}"),
-    "with_history": ("With history", "{:.0%}"),
-}
-SCORE_COLUMNS = {"rouge1": "R-1", "rouge2": "R-2", "rougeL": "R-L", "length": "Words"}
 
 
-def dataset_table(category: str, dataset: dict[str, Any]) -> Table:
-    splits = dataset["splits"]
-    rows = [
-        [label, *(style.format(figures[key]) for figures in splits.values())]
-        for key, (label, style) in DATASET_ROWS.items()
-    ]
-    caption = f"The {category} data set (Table 2). Lengths are in tokens, history in posts."
-    return Table(caption, ["Statistic", *map(str.capitalize, splits)], rows)
+@dataclass(frozen=True)
+class Results:
+    category: str
+    dataset: dict[str, Any]
+    analysis: dict[str, Any]
+    ratings: dict[str, Any]
+
+    @cached_property
+    def published(self) -> dict[str, Any]:
+        """Empty unless the paper has this category."""
+        paper = YAML(typ="safe").load(Path(__file__).with_name("published.yaml"))
+        if self.category not in paper["scores"]:
+            return {}
+        scores = {
+            system: dict(zip(paper["metrics"], figures, strict=True))
+            for system, figures in paper["scores"][self.category].items()
+        }
+        return paper | {"scores": scores, "dataset": paper["dataset"][self.category]}
 
 
-def generation_table(category: str, scores: dict[str, dict[str, float]]) -> Table:
-    rows = [
-        [
-            SYSTEMS[name].label if name in SYSTEMS else f"Control: {name}",
-            *(f"{figures[metric]:.1f}" for metric in SCORE_COLUMNS),
-        ]
-        for name, figures in scores.items()
-    ]
-    caption = f"Answer generation on the {category} test set: ROUGE F1 and mean length."
-    return Table(caption, ["System", *SCORE_COLUMNS.values()], rows)
+def label_of(name: str) -> str:
+    if name == "oracle":
+        return "ORACLE"
+    return SYSTEMS[name].label if name in SYSTEMS else f"Control: {name}"

@@ -1,38 +1,134 @@
-"""A table, written as Markdown, CSV and LaTeX."""
+"""A table, written as Markdown, CSV and LaTeX. Whatever is not a `Figure` stays plain text."""
 
-import csv
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pylatexenc.latexencode import unicode_to_latex
 from tabulate import tabulate
+
+from pipeline.spreadsheet import write_csv
+
+SYNTHETIC = "Synthetic data: not comparable with the paper."
+WRAPPED_CHARS = 40  # In LaTeX, a column with longer text is set as a paragraph.
+# An underscore inside a word is plain already. The last two would start a link.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+# pylatexenc spells far more, but with commands that need other packages or fonts.
+NOT_IN_LATEX = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿŁłŒœŠšŽž‘’“”–—…•†‡κ°£€©®™±¼½¾]")
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float | None
+    digits: int = 1
+    interval: tuple[float, float] | None = None
+    mark: str = ""
+    unit: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.bounds}".rstrip()
+
+    @property
+    def headline(self) -> str:
+        if self.value is None:
+            return "–"
+        return f"{self.value:z.{self.digits}f}{self.unit}{self.mark}"
+
+    @property
+    def bounds(self) -> str:
+        ends = [f"{end:z.{self.digits}f}" for end in self.interval or ()]
+        return f"[{', '.join(ends)}]" if ends else ""
+
+
+Cell = str | Figure
 
 
 @dataclass(frozen=True)
 class Table:
-    """The first column names a row, and the rest are figures."""
-
-    caption: str
+    name: str
+    title: str
     header: list[str]
-    rows: list[list[str]]
+    rows: list[list[Cell]]
+    notes: list[str]
+
+    @property
+    def columns(self) -> list[list[Cell]]:
+        return [[row[place] for row in self.rows] for place in range(len(self.header))]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [any(isinstance(cell, Figure) for cell in column) for column in self.columns]
 
 
-def write_table(table: Table, stem: Path, synthetic: bool) -> None:
-    caption = table.caption + (" Synthetic data: not comparable with the paper." * synthetic)
-    align = ["left"] + ["right"] * (len(table.header) - 1)
-
-    def render(style: str) -> str:
-        return tabulate(table.rows, table.header, style, colalign=align, disable_numparse=True)
-
-    stem.with_suffix(".md").write_text(f"{caption}\n\n{render('pipe')}\n", encoding="utf-8")
-    escaped = caption.replace("_", r"\_")
-    latex = [
-        "\\begin{table}",
-        f"\\caption{{{escaped}}}",
-        render("latex_booktabs"),
-        "\\end{table}\n",
+def write_table(table: Table, folder: Path, synthetic: bool) -> None:
+    caption = f"{table.title}. {SYNTHETIC * synthetic}".rstrip()
+    (folder / f"{table.name}.md").write_text(_markdown(table, caption), encoding="utf-8")
+    (folder / f"{table.name}.tex").write_text(_latex(table, caption), encoding="utf-8")
+    columns = [
+        each for pair in zip(table.header, table.columns, strict=True) for each in _split(*pair)
     ]
-    stem.with_suffix(".tex").write_text("\n".join(latex), encoding="utf-8")
-    with stem.with_suffix(".csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow([*table.header, "Data"])
-        writer.writerows([*row, "synthetic" if synthetic else "real"] for row in table.rows)
+    columns.append(["Data", *["synthetic" if synthetic else "real"] * len(table.rows)])
+    columns.append(["Notes", *(" ".join(table.notes) * (at == 0) for at in range(len(table.rows)))])
+    write_csv(folder / f"{table.name}.csv", zip(*columns, strict=True))
+
+
+def _markdown(table: Table, caption: str) -> str:
+    def escaped(cell: Cell) -> str:
+        if isinstance(cell, Figure):
+            return str(cell)
+        return _MARKDOWN.sub(r"\\\g<0>", " ".join(cell.split()))
+
+    rows = [list(map(escaped, row)) for row in table.rows]
+    align = ["right" if numeric else "left" for numeric in table.numeric] if rows else None
+    grid = tabulate(rows, table.header, "pipe", colalign=align, disable_numparse=True)
+    notes = " ".join(map(escaped, table.notes))
+    return "\n\n".join(filter(None, [escaped(caption), grid, notes])) + "\n"
+
+
+def _latex(table: Table, caption: str) -> str:
+    def escaped(cell: Cell) -> str:
+        text = unicode_to_latex(NOT_IN_LATEX.sub("?", " ".join(str(cell).split())))
+        # After the previous row's \\, a bracket or a star would be read as its argument.
+        return "{}" * text.startswith(("[", "*")) + text.replace("|", r"\textbar{}")
+
+    kinds = [
+        "r" if numeric else "p{0.7\\linewidth}" if _is_long(column) else "l"
+        for numeric, column in zip(table.numeric, table.columns, strict=True)
+    ]
+    grid: list[Sequence[Cell]] = [table.header, *table.rows]
+    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in grid)
+    lines = [
+        r"\begin{table}",
+        rf"\caption{{{escaped(' '.join([caption, *table.notes]))}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{''.join(kinds)}}}",
+        *[r"\toprule", header, r"\midrule", *rows, r"\bottomrule"],
+        r"\end{tabular}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _is_long(column: list[Cell]) -> bool:
+    return any(len(str(cell)) > WRAPPED_CHARS for cell in column)
+
+
+def _split(name: str, column: list[Cell]) -> list[list[object]]:
+    """A column for CSV, then one each for its figures' bounds and marks, if any has them."""
+
+    def number(value: float | None, digits: int) -> object:
+        return "" if value is None else round(value, digits or None)
+
+    figures = [cell if isinstance(cell, Figure) else Figure(None) for cell in column]
+    values = (cell if isinstance(cell, str) else number(cell.value, cell.digits) for cell in column)
+    units = {figure.unit for figure in figures if figure.value is not None}
+    if units == {"%"}:
+        name += " (%)"
+    columns: list[list[object]] = [[name, *values]]
+    if any(figure.interval for figure in figures):
+        for place, end in enumerate(["low", "high"]):
+            bounds = (number(f.interval[place] if f.interval else None, f.digits) for f in figures)
+            columns.append([f"{name} {end}", *bounds])
+        columns.append([f"{name} mark", *(figure.mark for figure in figures)])
+    return columns

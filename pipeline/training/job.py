@@ -7,6 +7,7 @@ import torch
 
 from pipeline.dataset.vectors import read_examples
 from pipeline.dataset.vocabulary import Vocabulary
+from pipeline.models.architecture import Architecture
 from pipeline.models.base import Generator
 from pipeline.models.storage import ModelSpec
 from pipeline.settings import ModelSettings, RunSettings, TrainSettings
@@ -16,12 +17,13 @@ from pipeline.training.loop import Trainer
 from pipeline.training.team import Team
 
 LIBRARY = Path(__file__).parents[1]
-CODE = ("models/*.py", "training/*.py", "dataset/vectors.py", "dataset/vocabulary.py", "rows.py")
+CODE = ("training/*.py", "dataset/vectors.py", "dataset/vocabulary.py", "rows.py")
 OUT_OF_MEMORY = "Lower train.batch_size, or share each batch out with train.processes."
 
 
 class Job(NamedTuple):
-    system: str
+    label: str
+    architecture: Architecture
     model: ModelSettings
     train: TrainSettings
     vocabulary: Path
@@ -38,9 +40,10 @@ class Trained(NamedTuple):
 def train_system(job: Job, checkpoint: Path, run: RunSettings, team: Team) -> Trained:
     """The checkpoint is left for the caller to delete, once the outputs are safe."""
     vocabulary = Vocabulary.load(job.vocabulary)
-    spec = ModelSpec(job.system, job.model, len(vocabulary), vocabulary.bow_size)
+    spec = ModelSpec(job.architecture, job.model, len(vocabulary), vocabulary.bow_size)
     train, valid = (read_examples(job.vectors, split) for split in ("train", "valid"))
     code = sorted(path for pattern in CODE for path in LIBRARY.glob(pattern))
+    code += job.architecture.source_files()
     arithmetic = torch.__version__, team.device.type, uses_bf16(job.train.precision, team.device)
     key = fingerprint([job.vocabulary, job.vectors, *code], spec, job.train, arithmetic)
 
@@ -49,7 +52,7 @@ def train_system(job: Job, checkpoint: Path, run: RunSettings, team: Team) -> Tr
         torch.manual_seed(job.train.seed)
         model = spec.build().to(team.device)
         trainer = Trainer(model, train, valid, job.train, team)
-        record = trainer.run(Checkpoint(checkpoint, key, run.checkpoint_every), job.system)
+        record = trainer.run(Checkpoint(checkpoint, key, run.checkpoint_every), job.label)
         with torch.no_grad():
             diagnosis = model.diagnose(valid)
     summary = {

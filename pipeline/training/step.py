@@ -59,7 +59,8 @@ class Stepper:
         noise = rng.standard_normal((len(examples), self.model.noise_size), np.float32)[rows]
         torch.manual_seed(int(rng.integers(2**31)) + team.rank)
         batch = self.model.collate([examples[row] for row in rows])
-        batch = to_device(replace(batch, noise=torch.from_numpy(noise)), team.device)
+        batch = replace(batch, noise=torch.from_numpy(noise), progress=number / self._steps)
+        batch = to_device(batch, team.device)
 
         with self.autocast():
             losses = self._forward(batch)

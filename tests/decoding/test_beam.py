@@ -11,7 +11,7 @@ from pipeline.dataset.vocabulary import BOS, EOS, UNK
 from pipeline.decoding.answers import decode
 from pipeline.decoding.beam import beam_search, top_words
 from pipeline.settings import DecodeSettings
-from tests.builders import NEURAL, VOCAB, random_examples, tiny_model
+from tests.builders import PAGE_FAMILY, VOCAB, random_examples, tiny_model
 from tests.models import plain_page
 
 A, B, C, D = range(3, 7)
@@ -80,7 +80,7 @@ def plain_search(next_words, settings):
     return max(ended)[1]
 
 
-@pytest.mark.parametrize("system", NEURAL)
+@pytest.mark.parametrize("system", PAGE_FAMILY)
 @torch.no_grad()
 def test_beam_1_equals_greedy(system):
     model, examples = tiny_model(system), random_examples(5)

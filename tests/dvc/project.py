@@ -11,6 +11,7 @@ from pipeline.config import read_yaml
 from tests.builders import merge
 
 CHECKOUT = Path(__file__).parents[2]
+SCORING = {"evaluate@Demo", "rate@Demo", "tables@Demo", "report@Demo"}
 TINY = {
     "categories": ["Demo"],
     "systems": ["bm25", "tfmr", "page"],
@@ -26,6 +27,7 @@ TINY = {
         "warmup_steps": 0,
     },
     "decode": {"beam_size": 2, "max_tokens": 6},
+    "evaluate": {"resamples": 100},
     "run": {"device": "cpu"},
 }
 

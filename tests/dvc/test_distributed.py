@@ -6,14 +6,14 @@ from torch.testing import assert_close
 
 from tests.dvc.project import Project
 
-TRAIN = ("repro", "train@Demo-page")
+TRAIN = ("repro", "train@Demo-page-1")
 
 
 def result(project):
-    weights = load_file(project / "artifacts/Demo/models/page/weights.safetensors")
+    weights = load_file(project / "artifacts/Demo/models/page-1/weights.safetensors")
     # Adam turns a gradient that is zero but for rounding, such as a key bias's, into whole steps.
     matrices = {name: value for name, value in weights.items() if value.dim() > 1}
-    curve = (project / "metrics/Demo/curves/page.csv").read_text().splitlines()[1:]
+    curve = (project / "metrics/Demo/curves/page-1.csv").read_text().splitlines()[1:]
     return matrices, [[float(cell) for cell in row.split(",")] for row in curve]
 
 
@@ -36,7 +36,7 @@ def test_two_processes_and_two_nodes_match_one_process(built, tmp_path):
     built.set(train={"processes": 1, "nodes": 2}, run={"master_port": free_port()})
     built.dvc("repro", "configure")
     other = Project(shutil.copytree(built.folder, tmp_path / "other", symlinks=True))
-    helper = other.start("python", "-m", "stages.train", "Demo", "page", NODE_RANK="1")
+    helper = other.start("python", "-m", "stages.train", "Demo", "page", "1", NODE_RANK="1")
     try:
         built.dvc(*TRAIN)
         assert helper.wait(60) == 0

@@ -2,33 +2,30 @@ import json
 
 import pytest
 
-from tests.dvc.project import Project, stages_run
+from tests.dvc.project import SCORING, Project, stages_run
 
-AFFECTED = {"configure", "train@Demo-page", "generate@Demo-page", "evaluate@Demo", "tables@Demo"}
+AFFECTED = {"configure", "train@Demo-page-1", "generate@Demo-page-1", *SCORING}
+LINKS = {"locate@Demo", "locate_vectors"}
 CHANGE = ("-S", "model.num_topics=20", "--name", "twenty")
 
 
 def assert_only_topic_systems_ran(output):
     # Without its git-ignored links, a temporary workspace has to make them again.
-    assert (
-        {"train@Demo-page", "generate@Demo-page"}
-        <= stages_run(output) - {"locate@Demo"}
-        <= AFFECTED
-    )
+    assert {"train@Demo-page-1", "generate@Demo-page-1"} <= stages_run(output) - LINKS <= AFFECTED
 
 
 def test_num_topics_reruns_only_topic_systems_and_dvc_shows_the_change(built):
     assert_only_topic_systems_ran(built.dvc("exp", "run", *CHANGE))
     changed = json.loads(built.dvc("metrics", "diff", "--json"))
-    assert changed["metrics/Demo/training/page.json"]["parameters"]["diff"] > 0
-    assert not changed.get("metrics/Demo/training/tfmr.json")
+    assert changed["metrics/Demo/training/page-1.json"]["parameters"]["diff"] > 0
+    assert not changed.get("metrics/Demo/training/tfmr-1.json")
     shown = built.dvc("exp", "show", "--only-changed", "--csv")
     assert "model.num_topics" in shown
     assert "twenty" in shown
     plots = built.dvc("plots", "show")
     assert "ERROR" not in plots
     assert "WARNING" not in plots
-    last_point = (built / "metrics/Demo/curves/page.csv").read_text().split(",")[-1].strip()
+    last_point = (built / "metrics/Demo/curves/page-1.csv").read_text().split(",")[-1].strip()
     assert last_point in (built / "dvc_plots/index.html").read_text()
 
 
@@ -39,7 +36,7 @@ def test_a_clone_that_pulls_from_a_remote_trains_nothing(built, tmp_path):
     built.run("git", "clone", ".", str(tmp_path / "clone"))
     clone = Project(tmp_path / "clone")
     clone.dvc("pull", "--run-cache", "--allow-missing")
-    assert stages_run(clone.dvc("repro")) == {"locate@Demo"}
+    assert stages_run(clone.dvc("repro")) == LINKS
 
 
 @pytest.mark.parametrize("mode", ["--temp", "--queue"])
@@ -54,4 +51,4 @@ def test_an_experiment_outside_the_workspace_does_the_same(built, mode):
     assert_only_topic_systems_ran(output)
     assert built.metrics() == before
     changed = json.loads(built.dvc("metrics", "diff", "HEAD", "twenty", "--json"))
-    assert changed["metrics/Demo/training/page.json"]["parameters"]["diff"] > 0
+    assert changed["metrics/Demo/training/page-1.json"]["parameters"]["diff"] > 0

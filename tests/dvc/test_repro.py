@@ -4,9 +4,9 @@ import time
 
 import pyarrow.parquet as pq
 
-from tests.dvc.project import CHECKOUT, stages_run
+from tests.dvc.project import CHECKOUT, SCORING, stages_run
 
-WEIGHTS = "artifacts/Demo/models/page/weights.safetensors"
+WEIGHTS = "artifacts/Demo/models/page-1/weights.safetensors"
 
 
 def test_the_outputs_have_their_public_names(built):
@@ -14,13 +14,16 @@ def test_the_outputs_have_their_public_names(built):
     public = "example_id split asin question_id user_id question answer facts history"
     assert set(public.split()) <= set(columns)
     scores = built.json("metrics/Demo/scores.json")
-    assert list(scores) == ["bm25", "tfmr", "page", "echo", "constant", "echo_constant"]
+    controls = ["echo", "constant", "echo_constant", "other_answer", "page_swapped", "oracle"]
+    assert list(scores) == ["bm25", "tfmr", "page", *controls]
+    metrics = "rouge1 rouge2 rougeL es_extrema es_greedy es_average persona_coverage udist1 udist2"
+    assert {*metrics.split(), "uppl", "new_content_f1", "length"} <= set(scores["page"])
     assert all(1 < scores["bm25"][metric] < 100 for metric in ("rouge1", "rouge2", "rougeL"))
     dataset = built.json("metrics/Demo/dataset.json")
     kept = sum(split["examples"] for split in dataset["splits"].values())
     assert dataset["answers_read"] == kept + sum(dataset["dropped"].values())
     tables = list((built / "metrics/tables").rglob("*.*"))
-    assert len(tables) == 6
+    assert len(tables) == 3 * 10 + 1
     assert all("synthetic" in table.read_text().lower() for table in tables)
 
 
@@ -28,7 +31,7 @@ def test_a_second_run_does_nothing_and_a_forced_one_changes_nothing(built):
     built.run("python", "-m", "compileall", "-q", "pipeline", "stages")
     assert stages_run(built.dvc("repro")) == set()
     before = built.metrics()
-    assert "train@Demo-page" in stages_run(built.dvc("repro", "--force"))
+    assert "train@Demo-page-1" in stages_run(built.dvc("repro", "--force"))
     assert built.metrics() == before
     assert built.run("git", "status", "--porcelain") == ""
 
@@ -36,7 +39,7 @@ def test_a_second_run_does_nothing_and_a_forced_one_changes_nothing(built):
 def test_decoding_and_run_params_retrain_nothing(built):
     built.set(systems=["page"], decode={"beam_size": 1}, run={"checkpoint_every": 1})
     ran = stages_run(built.dvc("repro"))
-    assert ran == {"configure", "generate@Demo-page", "evaluate@Demo", "tables@Demo"}
+    assert ran == {"configure", "generate@Demo-page-1", *SCORING}
     assert "tfmr" not in built.json("metrics/Demo/scores.json")
 
 
@@ -51,8 +54,8 @@ def test_a_misspelt_param_stops_the_first_stage(built):
 def test_after_kill_9_training_resumes_and_ends_with_the_same_weights(built):
     built.set(model={"dropout": 0.1}, train={"max_steps": 150, "validate_every": 40})
     built.set(run={"checkpoint_every": 7})
-    checkpoint = built / "artifacts/Demo/checkpoints/page.pt"
-    process = built.start("dvc", "repro", "train@Demo-page")
+    checkpoint = built / "artifacts/Demo/checkpoints/page-1.pt"
+    process = built.start("dvc", "repro", "train@Demo-page-1")
     while not checkpoint.exists():
         assert process.poll() is None, process.stdout.read()
         time.sleep(0.01)
@@ -60,10 +63,10 @@ def test_after_kill_9_training_resumes_and_ends_with_the_same_weights(built):
     process.communicate()
     assert not (built / WEIGHTS).exists()
 
-    assert "Resuming from step" in built.dvc("repro", "train@Demo-page")
+    assert "Resuming from step" in built.dvc("repro", "train@Demo-page-1")
     assert not checkpoint.exists()
     resumed = (built / WEIGHTS).read_bytes(), built.metrics()
-    assert "Resuming" not in built.dvc("repro", "--force", "--single-item", "train@Demo-page")
+    assert "Resuming" not in built.dvc("repro", "--force", "--single-item", "train@Demo-page-1")
     assert ((built / WEIGHTS).read_bytes(), built.metrics()) == resumed
 
 
@@ -86,8 +89,8 @@ def test_ci_notices_a_lock_that_was_only_partly_reproduced(built):
     check = ("python", str(CHECKOUT / ".ci/check_lock.py"))
     built.set(model={"num_topics": 11}, decode={"max_tokens": 2})
     built.dvc("repro", "configure")
-    assert "train@Demo-page" in built.run(*check, fails=True)
+    assert "train@Demo-page-1" in built.run(*check, fails=True)
     built.dvc("repro", "--glob", "generate@*")
-    assert built.run(*check, fails=True).split("\n  ")[1:] == [
-        "evaluate@Demo: artifacts/Demo/answers\n"
-    ]
+    stale = built.run(*check, fails=True)
+    assert "evaluate@Demo: artifacts/Demo/answers" in stale
+    assert "train@" not in stale

@@ -1,48 +1,122 @@
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from rouge_score.rouge_scorer import RougeScorer
 
-from pipeline.evaluation.rouge import ROUGE_METRICS, Rouge
-from pipeline.evaluation.scoring import EXAMPLE_COLUMNS, mean_scores, score_answers
+from pipeline.evaluation.case_study import case_study
+from pipeline.evaluation.comparison import contrasts, estimates
+from pipeline.evaluation.history_use import history_use
+from pipeline.evaluation.scoring import Scorer, mean_scores, score_systems
+from pipeline.evaluation.words import training_text
 
-TEXTS = st.lists(st.sampled_from(["Cats", "cat", "doesn't", "running,", "run", "é", "5mm"])).map(
-    " ".join
-)
+TRAIN = ["red", "red green blue pink", "green", "blue"]
 
 
-def test_rouge_by_hand():
-    # 3 of 3 and 3 of 5 words; 1 of 2 and 1 of 4 bigrams; a longest common run of 2.
-    scores = Rouge()("Batteries last, yes", "yes the battery lasts long")
-    assert scores == pytest.approx({"rouge1": 75, "rouge2": 100 / 3, "rougeL": 50})
+def scorer_for(test):
+    """`test` has a question id, user, question, answer and number of posts in each row."""
+    rows = [(f"t{n}", "train", "q", "T", "Q", answer, 0) for n, answer in enumerate(TRAIN)]
+    rows += [(str(n), "test", *row) for n, row in enumerate(test)]
+    names = "example_id split question_id user_id question answer history_posts"
+    table = pd.DataFrame(rows, columns=names.split()).assign(helpful=True)
+    table["history"] = [["my lens"] * (posts > 0) for posts in table["history_posts"]]
+    table["facts"] = [["a fact"]] * len(table)
+    for name in ("question", "answer", "facts", "history"):
+        table[f"{name}_tokens"] = table[name]
+    return Scorer(table, training_text(table), {}, 0.3)
 
 
-def test_unk_is_never_a_match():
-    assert Rouge()("<unk> <unk>", "<unk> <unk>") == dict.fromkeys(ROUGE_METRICS, 0)
+def answers_of(*runs):
+    """Each run is a system, seed, history, answers by id, and the references' NLL."""
+    return pd.DataFrame(
+        [(*run, str(id), text, nll) for *run, texts, nll in runs for id, text in texts.items()],
+        columns=["system", "seed", "history", "example_id", "answer", "reference_nll"],
+    )
 
 
-@given(TEXTS, TEXTS)
-def test_remembering_stems_changes_nothing(answer, reference):
-    plain = RougeScorer(ROUGE_METRICS, use_stemmer=True).score(reference, answer)
-    assert Rouge()(answer, reference) == {name: 100 * plain[name].fmeasure for name in plain}
+SMALL = [
+    ("a", "U", "Is it big?", "it is", 1),
+    ("a", "V", "Is it big?", "huge", 0),
+    ("b", "W", "Why?", "so", 0),
+]
 
 
 def test_systems_are_matched_by_id_and_controls_come_from_training():
-    rows = [
-        ("1", "train", True, "Q", "red"),
-        ("2", "train", True, "Q", "red green blue pink"),
-        ("3", "train", True, "Q", "green"),
-        ("4", "train", True, "Q", "blue"),
-        ("5", "test", True, "Is it big?", "it is"),
-        ("6", "test", True, "Why?", "it is so"),
-    ]
-    answers = {"page": {"6": "", "5": "it is"}}
-    scored = score_answers(pd.DataFrame(rows, columns=EXAMPLE_COLUMNS), answers)
-    assert scored.groupby("system")["answer"].first().to_dict() == {
-        "page": "it is",
-        "echo": "Is it big?",
-        "constant": "red green blue pink",
-        "echo_constant": "Is it big? red green",
+    answers = answers_of(
+        ("page", 1, "own", {2: "", 0: "it is", 1: "it is"}, 1.0),
+        ("page", 1, "swapped", {0: "lens"}, 1.0),
+        ("page", 1, "none", {0: "no"}, 1.0),
+    )
+    scored = score_systems(answers, scorer_for(SMALL))
+    assert scored.groupby("system")["answer"].agg(list).to_dict() == {
+        "page": ["it is", "it is", ""],
+        "echo": ["Is it big?", "Is it big?", "Why?"],
+        "constant": ["red green blue pink"] * 3,
+        "echo_constant": ["Is it big? red green", "Is it big? red green", "Why? red green"],
+        "other_answer": ["huge", "it is"],
+        "page_swapped": ["lens", "it is", ""],
+        "oracle": ["it is", "huge", "so"],
     }
-    assert mean_scores(scored)["page"] == {"rouge1": 50, "rouge2": 50, "rougeL": 50, "length": 1}
+    means = mean_scores(scored)
+    assert (means["page"]["rouge1"], means["page"]["udist1"]) == (33.3333, 0.5)
+    assert (means["echo"]["udist1"], means["echo"]["udist1_shared"]) == (0.75, 0.5)
+    assert means["page_swapped"]["persona_coverage"] > means["page"]["persona_coverage"] == 0
+    assert "rouge1" not in means["oracle"]
+
+
+def test_nobodys_other_answer_is_their_own():
+    scorer = scorer_for([("a", "U", "Q", "one", 0), ("a", "U", "Q", "two", 0)])
+    scored = score_systems(answers_of(("bm25", 1, "own", {0: "", 1: ""}, None)), scorer)
+    assert "other_answer" not in set(scored["system"])
+
+
+def ten_questions():
+    return scorer_for([(f"q{n}", f"U{n}", "Q", "w x y z", n) for n in range(10)])
+
+
+def always(text, ids=range(10)):
+    return dict.fromkeys(ids, text)
+
+
+def test_a_dagger_takes_a_significant_win_over_the_best_baseline():
+    texts = {"bm25": "w", "tfmr": "w x", "page": "w x y", "page_no_pis": "w x", "page_no_phi": "w"}
+    runs = [(system, 1, "own", always(text), 1.0) for system, text in texts.items()]
+    runs.append(("page_no_ppm", 1, "own", always("w x") | {0: "w x y z"}, 1.0))
+    scored = score_systems(answers_of(*runs), ten_questions())
+    found = estimates(scored, 2000)
+    assert [name for name in found if found[name]["rouge1"]["beats_baselines"]] == ["page"]
+    assert not found["page"]["length"]["beats_baselines"]
+    gain = contrasts(scored, 2000)["tfmr"]["rouge1"]
+    assert (gain["mean"], gain["p"]) == pytest.approx((600 / 7 - 200 / 3, 2 / 1024))
+
+
+def test_seeds_give_a_mean_and_a_deviation():
+    runs = [("page", seed, "own", always("w " * seed), 1.0) for seed in (1, 2, 3)]
+    found = estimates(score_systems(answers_of(*runs), ten_questions()), 100)
+    length = found["page"]["length"]
+    assert (length["mean"], length["deviation"], length["size"]) == (2, 1, 10)
+    assert found["echo"]["length"]["deviation"] is None
+
+
+def test_histories_are_compared_on_the_same_answers_and_by_size():
+    answers = answers_of(
+        ("tfmr", 1, "own", always("w"), 9.0),
+        ("page", 1, "own", always("w x y z") | {0: "wrong, but has no history"}, 1.0),
+        ("page", 1, "swapped", always("w", range(1, 10)), 3.0),
+        ("page", 1, "none", always("w x y z", range(1, 10)), 1.5),
+    )
+    rows = history_use(answers, ten_questions(), 1000)
+    sizes = [(row["system"], row["size"], row["answers"]) for row in rows]
+    assert sizes == [("page", "Any", 9), ("page", "1–2", 2), ("page", "3–9", 7)]
+    nll, rouge = (
+        [each["mean"] for each in rows[0][m].values()] for m in ("reference_nll", "rouge1")
+    )
+    assert (nll, rouge) == ([1, -2, -0.5], [100, 60, 0])
+    assert (rows[0]["rouge1"]["swapped"]["p"], rows[0]["rouge1"]["none"]["p"]) == (2 / 512, 1)
+    assert history_use(answers[answers["system"] == "tfmr"], ten_questions(), 100) == []
+
+
+def test_the_case_study_takes_the_question_with_the_most_known_answerers():
+    test = [*SMALL, ("c", "X", "Which?", "this", 1), ("c", "Y", "Which?", "that", 5)]
+    answers = answers_of(("page", 1, "own", dict(enumerate("abcde")), 1.0))
+    case = case_study(scorer_for(test).test, answers)
+    assert case["question"] == "Which?"
+    shown = [(user["reference"], user["answers"]) for user in case["users"]]
+    assert shown == [("that", {"page": "e"}), ("this", {"page": "d"})]

@@ -1,19 +1,108 @@
+import csv
+import html
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from xml.etree import ElementTree
+
 import pytest
+from markdown_it import MarkdownIt
 
-from pipeline.reporting.results import generation_table
-from pipeline.reporting.tables import write_table
+from pipeline.ratings.forms import SURVEY
+from pipeline.ratings.sheets import Item
+from pipeline.ratings.summary import summarise
+from pipeline.reporting.catalogue import all_tables
+from pipeline.reporting.charts import survey_figure
+from pipeline.reporting.tables import Table, write_table
 
-FIGURES = {"rouge1": 20.04, "rouge2": 4, "rougeL": 15.26, "length": 30}
+
+def written(results, folder, synthetic=True):
+    for table in all_tables(results):
+        write_table(table, folder, synthetic)
+    return {path.name: path.read_text(encoding="utf-8") for path in folder.iterdir()}
+
+
+def rows_in(text):
+    return {next(iter(row.values())): row for row in csv.DictReader(text.splitlines(True))}
 
 
 @pytest.mark.parametrize("synthetic", [True, False])
-def test_every_format_has_the_figures_and_says_when_they_are_synthetic(tmp_path, synthetic):
-    table = generation_table("Video_Games", {"page": FIGURES, "echo_constant": FIGURES})
-    write_table(table, tmp_path / "t", synthetic)
-    texts = {path.suffix: path.read_text() for path in tmp_path.iterdir()}
-    assert set(texts) == {".md", ".csv", ".tex"}
-    for text in texts.values():
-        assert ("synthetic" in text.lower()) == synthetic
-        assert "15.3" in text
-    assert "PAGE,20.0,4.0,15.3,30.0," in texts[".csv"]
-    assert "_" not in texts[".tex"].replace(r"\_", "")
+def test_every_file_says_whether_it_is_synthetic(made_up, tmp_path, synthetic):
+    files = written(made_up.results, tmp_path, synthetic)
+    assert len(files) == 3 * 10
+    assert all(("synthetic" in text.lower()) == synthetic for text in files.values())
+
+
+def test_scores_come_with_intervals_daggers_and_losses_to_controls(made_up, tmp_path):
+    files = written(made_up.results, tmp_path)
+    assert re.search(r"\| PAGE +\| +8 \| +25\.0† \[23\.\d, 26\.\d\]", files["generation.md"])
+    assert "PAGE is behind constant in R-1, R-2, R-L, New F1." in files["generation.md"]
+    assert r"25.0{\textdagger} [23." in files["generation.tex"]
+    page = rows_in(files["generation.csv"])["PAGE"]
+    assert float(page["R-1 low"]) < float(page["R-1"]) == 25 < float(page["R-1 high"])
+    assert (page["R-1 mark"], "R-1 (paper)" in page) == ("†", False)
+    persona = rows_in(files["personalisation.csv"])
+    assert (persona["PAGE"]["uPPL mark"], "ORACLE" in persona) == ("", True)
+    assert rows_in(files["contrasts.csv"])["Control: constant"]["R-1"] == "-10.0"
+    assert rows_in(files["seeds.csv"])["PAGE"]["R-1 SD"] == "0.71"
+    assert [row["Left"] for row in rows_in(files["funnel.csv"]).values()] == ["30", "29", "21"]
+
+
+def test_the_papers_categories_have_its_figures_beside_ours(made_up, tmp_path):
+    files = written(replace(made_up.results, category="Home_and_Kitchen"), tmp_path)
+    generation = rows_in(files["generation.csv"])
+    assert [row["R-1 (paper)"] for row in generation.values()] == ["15.5", "17.8", ""]
+    assert rows_in(files["personalisation.csv"])["ORACLE"]["Coverage (paper)"] == "0.2013"
+    assert rows_in(files["personalisation.csv"])["TFMR"]["uDist-1 (paper)"] == "0.5952"
+    for kind in ("md", "csv", "tex"):
+        assert "cannot be reproduced exactly" in files[f"personalisation.{kind}"]
+    assert rows_in(files["dataset.csv"])["#(Q,A)"]["Train (paper)"] == "29867"
+    assert rows_in(files["ratings.csv"])["PAGE (paper)"]["Persona (%)"] == "15.8"
+
+
+def test_users_text_stays_text(made_up, tmp_path):
+    files, text = written(made_up.results, tmp_path), made_up.markup
+    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    cells = re.findall(r"<td[^>]*>(.*)</td>", markdown.render(files["case.md"]))
+    assert (html.unescape(cells[2]), "<" in cells[2]) == (" ".join(text.split()), False)
+    assert not re.search(r"http://|www\.", files["case.md"])
+    assert next(csv.DictReader(files["case.csv"].splitlines(True)))["Text"] == f"'{text}"
+    for name in ("case.tex", "topics.tex", "generation.tex"):
+        assert files[name].isascii()
+        assert not re.search(r"\\input|(?<!\\)(?:[$#_^|]|%.)", files[name])
+    assert all(line.count(" & ") == 2 for line in files["case.tex"].splitlines() if "\\\\" in line)
+
+
+def test_latex_gets_only_the_characters_that_it_can_set(tmp_path):
+    write_table(Table("t", "T", ["Text"], [["é – « þ Ж □ \x00"]], []), tmp_path, False)
+    assert r"\'e {\textendash} ? ? ? ? ? \\" in (tmp_path / "t.tex").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_the_latex_compiles_whatever_the_text(made_up, tmp_path):
+    alphabet = "".join(map(chr, range(0x2200)))
+    write_table(Table("all", "T", ["Text"], [[alphabet[:400]], [alphabet]], []), tmp_path, False)
+    names = [name for name in written(made_up.results, tmp_path) if name.endswith(".tex")]
+    inputs = "".join(rf"\input{{{name}}}\clearpage" for name in names)
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
+    (tmp_path / "paper.tex").write_text(rf"{preamble}\begin{{document}}{inputs}\end{{document}}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert done.returncode == 0, done.stdout[-1000:]
+
+
+def test_ratings_are_shown_only_once_given(made_up, tmp_path):
+    files = written(made_up.results, tmp_path)
+    assert set(list(rows_in(files["ratings.csv"])["PAGE"].values())[2:-2]) == {"not rated"}
+    assert "not rated" in files["survey.md"]
+    assert survey_figure(made_up.results).count("not rated") == 2
+
+    sheet = {"a": {"fluency": 4, "persona": 1}, "s": dict.fromkeys(SURVEY.scales, 1)}
+    ratings = summarise("Demo", [sheet], [Item("a", [], "page")], [Item("s", [])])
+    rated = replace(made_up.results, ratings=ratings)
+    files = written(rated, tmp_path)
+    page = rows_in(files["ratings.csv"])["PAGE"]
+    assert (page["Fluency"], page["Persona (%)"], page["Overall"]) == ("4.0", "100.0", "not rated")
+    assert rows_in(files["survey.csv"])["Subjective"]["Both (%)"] == "100.0"
+    assert "100%" in ElementTree.fromstring(survey_figure(rated)).itertext()

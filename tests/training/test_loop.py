@@ -14,6 +14,8 @@ import torch
 from pipeline.dataset.vectors import VECTORS
 from pipeline.dataset.vocabulary import Vocabulary
 from pipeline.errors import PageqaError, short_errors
+from pipeline.models.architecture import Architecture
+from pipeline.models.registry import SYSTEMS
 from pipeline.settings import RunSettings, TrainSettings
 from pipeline.training import checkpoint
 from pipeline.training import job as job_module
@@ -41,7 +43,7 @@ def job(tmp_path, monkeypatch):
     Vocabulary([f"w{n}" for n in range(VOCAB)], BOW).save(tmp_path / "vocabulary.json")
     write_vectors(tmp_path / "vectors.parquet")
     files = tmp_path / "vocabulary.json", tmp_path / "vectors.parquet"
-    return Job("page", replace(TINY, dropout=0.1), SETTINGS, *files)
+    return Job("page", SYSTEMS["page"].architecture, replace(TINY, dropout=0.1), SETTINGS, *files)
 
 
 def train(job, name="state.pt"):
@@ -121,12 +123,13 @@ def test_a_full_disk_leaves_the_last_checkpoint(job, monkeypatch, capsys):
     assert_resumes_to_the_unbroken_result(job, capsys)
 
 
-@pytest.mark.parametrize("change", ["model", "train", "system", "data", "code", "damage", "rot"])
+@pytest.mark.parametrize(
+    "change", ["model", "train", "architecture", "data", "code", "damage", "rot"]
+)
 def test_another_runs_checkpoint_is_never_resumed(job, monkeypatch, capsys, tmp_path, change):
-    code = tmp_path / "models/page.py"
-    code.parent.mkdir()
+    code = tmp_path / "page.py"
     code.write_text("old")
-    monkeypatch.setattr(job_module, "LIBRARY", tmp_path)
+    monkeypatch.setattr(Architecture, "source_files", lambda self: [code])
     train_until_it_fails(job, monkeypatch, interrupt, "interrupted")
     if change == "data":
         write_vectors(job.vectors, seed=1)
@@ -138,7 +141,8 @@ def test_another_runs_checkpoint_is_never_resumed(job, monkeypatch, capsys, tmp_
         stored = (tmp_path / "state.pt").read_bytes()
         (tmp_path / "state.pt").write_bytes(stored[:9000] + bytes(400) + stored[9400:])
     else:
-        others = {"model": TINY, "train": replace(SETTINGS, clip_norm=2), "system": "page_no_pis"}
+        others = {"model": TINY, "train": replace(SETTINGS, seed=2)}
+        others["architecture"] = SYSTEMS["page_no_pis"].architecture
         job = job._replace(**{change: others[change]})
     train(job)
     log = capsys.readouterr().err

@@ -9,7 +9,7 @@ from pipeline.models.batch import to_device
 from pipeline.settings import DecodeSettings, TrainSettings
 from pipeline.training.step import Stepper, learning_rate
 from pipeline.training.team import Team
-from tests.builders import NEURAL, random_examples, tiny_model
+from tests.builders import NEURAL, random_examples, tiny_model, training_batch
 
 FP32 = TrainSettings(learning_rate=0.01, precision="fp32")
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -42,8 +42,12 @@ def test_each_system_can_learn_a_few_answers_by_heart(system):
     assert found == [example.answer[:-1] for example in examples]
 
 
-def test_bf16_is_close_to_fp32():
-    rough, exact = two_steps(make_stepper(precision="bf16")), two_steps(make_stepper())
+@pytest.mark.parametrize("system", NEURAL)
+def test_bf16_is_close_to_fp32(system):
+    rough, exact = (
+        two_steps(make_stepper(system, precision="bf16")),
+        two_steps(make_stepper(system)),
+    )
     assert not torch.equal(rough, exact)
     assert_close(rough[0], exact[0], rtol=0.03, atol=0)
 
@@ -52,7 +56,7 @@ def test_bf16_is_close_to_fp32():
 def test_the_model_never_reads_a_value_back_from_its_device(system):
     # Meta tensors have no values, so .item(), boolean indexing and the like would raise.
     model = tiny_model(system, dropout=0.1).to("meta").train()
-    losses = model(to_device(model.collate(random_examples(4)), model.device))
+    losses = model(to_device(training_batch(model, random_examples(4)), model.device))
     (losses.objective + losses.penalty).backward()
     assert all(weight.grad.is_meta for weight in model.parameters())
 
@@ -75,14 +79,20 @@ def test_cuda_trains_as_the_cpu_does(changes, tolerance):
 
 
 @needs_cuda
-def test_cuda_decodes_as_the_cpu_does():
-    model, examples, settings = tiny_model(), random_examples(6), DecodeSettings(3, max_tokens=8)
+@pytest.mark.parametrize("system", NEURAL)
+def test_cuda_decodes_as_the_cpu_does(system):
+    model, examples, settings = (
+        tiny_model(system),
+        random_examples(6),
+        DecodeSettings(3, max_tokens=8),
+    )
     assert decode(model, examples, settings) == decode(model.cuda(), examples, settings)
 
 
 @needs_cuda
-def test_a_cuda_step_never_waits_for_the_device():
-    stepper = make_stepper(device="cuda", dropout=0.1, precision="bf16")
+@pytest.mark.parametrize("system", NEURAL)
+def test_a_cuda_step_never_waits_for_the_device(system):
+    stepper = make_stepper(system, device="cuda", dropout=0.1, precision="bf16")
     stepper.step(random_examples(6), 1)
     torch.cuda.set_sync_debug_mode("error")
     try:

@@ -1,0 +1,45 @@
+"""Test examples with another user's history, and with none: is personalisation real?"""
+
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline.config import RetrieveParams
+from pipeline.dataset.retrieval import retrieve
+
+
+def donors(users: list[str]) -> dict[int, int]:
+    """For each place, the next one that has another user, or failing that the last before it."""
+    found = {}
+    for place, user in enumerate(users):
+        nearby = chain(range(place + 1, len(users)), reversed(range(place)))
+        if (donor := next((at for at in nearby if users[at] != user), None)) is not None:
+            found[place] = donor
+    return found
+
+
+def other_histories(examples: pa.Table, snippets: Path, params: RetrieveParams) -> pa.Table:
+    """Each test example that has a history, twice: with `split` as `swapped` and as `none`.
+
+    The donor has about as many posts, and these are searched for this example's question. So the
+    user changes, but neither the amount of history nor its relevance does.
+    """
+    wanted = (pc.field("split") == "test") & (pc.field("history_posts") > 0)
+    test = examples.filter(wanted).sort_by(
+        [("history_posts", "ascending"), ("example_id", "ascending")]
+    )
+    pairs = donors(test["user_id"].to_pylist())
+    lent, test = (test.take(pa.array(rows, pa.int64())) for rows in (pairs.values(), pairs))
+    variants = {
+        "swapped": {name: lent[name] for name in ("user_id", "hidden_history")},
+        "none": {"user_id": pa.nulls(len(test), pa.string())},
+    }
+    tables = []
+    for label, columns in variants.items():
+        table = test
+        for name, values in (columns | {"split": pa.repeat(label, len(test))}).items():
+            table = table.set_column(table.column_names.index(name), name, values)
+        tables.append(table)
+    return retrieve(pa.concat_tables(tables), snippets, params)

@@ -1,0 +1,32 @@
+"""What a trained topic model has found (section 6.4.2)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+
+from pipeline.dataset.vectors import Example
+from pipeline.dataset.vocabulary import Vocabulary
+from pipeline.models.base import Generator
+from pipeline.models.batch import to_device
+from pipeline.training.batching import in_batches
+
+TOP_WORDS = 10
+BATCH_SIZE = 512
+
+
+@torch.no_grad()
+def read_topics(
+    model: Generator, examples: Sequence[Example], vocabulary: Vocabulary
+) -> dict[str, Any]:
+    """Each topic's top `words`, and the topic `leading` in each example that has a history."""
+    bags = [replace(example, facts=[], history=[]) for example in examples if example.bow_words]
+    leading: dict[str, int] = {}
+    places = []
+    for batch in in_batches(bags, BATCH_SIZE):
+        shares, words = model.topics(to_device(model.collate(batch), model.device))
+        leading.update(zip((e.example_id for e in batch), shares.argmax(-1).tolist(), strict=True))
+        places = words.topk(min(TOP_WORDS, words.shape[1])).indices.tolist()
+    bow_words = vocabulary.bow_words
+    return {"words": [[bow_words[at] for at in topic] for topic in places], "leading": leading}

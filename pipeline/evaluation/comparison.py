@@ -1,0 +1,55 @@
+"""Systems side by side: intervals, tests against the best baseline, and the spread over seeds."""
+
+from typing import Any
+
+import pandas as pd
+
+from pipeline.evaluation.metrics import METRICS
+from pipeline.evaluation.significance import LEVEL, compare, estimate
+from pipeline.models.registry import SYSTEMS
+
+CONTRASTED = ("rouge1", "rouge2", "rougeL", "new_content_f1", "length")
+ByMetric = dict[str, dict[str, Any]]
+
+
+def by_system(scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each system's scores by example, averaged over seeds."""
+    return {
+        system: rows.groupby(["question_id", "example_id"])[list(METRICS)].mean()
+        for system, rows in scored.groupby("system", sort=False)
+    }
+
+
+def estimates(scored: pd.DataFrame, resamples: int) -> dict[str, ByMetric]:
+    """Each mean with its interval, its deviation over seeds, and whether it earns a †."""
+    tables = by_system(scored)
+    baselines = [
+        table for name, table in tables.items() if name in SYSTEMS and SYSTEMS[name].baseline
+    ]
+    by_seed = scored.groupby(["system", "seed"])[list(METRICS)].mean()
+    spread = by_seed.groupby("system").std().stack().dropna().to_dict()
+    found: dict[str, ByMetric] = {system: {} for system in tables}
+    for metric, (_, _, sign) in METRICS.items():
+        rivals = [table[metric] for table in baselines if table[metric].notna().any()]
+        best = max(rivals, key=lambda scores: sign * scores.mean(), default=None)
+        for system, table in tables.items():
+            wins = False
+            if sign and best is not None and system in SYSTEMS and not SYSTEMS[system].baseline:
+                gain = compare(sign * table[metric], sign * best, resamples)
+                wins = gain.p is not None and gain.p < LEVEL and (gain.mean or 0) > 0
+            found[system][metric] = estimate(table[metric], resamples)._asdict() | {
+                "beats_baselines": wins,
+                "deviation": spread.get((system, metric)),
+            }
+    return found
+
+
+def contrasts(scored: pd.DataFrame, resamples: int) -> dict[str, ByMetric]:
+    """PAGE less each other system and control."""
+    tables = by_system(scored[scored["system"] != "oracle"])
+    if (page := tables.pop("page", None)) is None:
+        return {}
+    return {
+        system: {name: compare(page[name], table[name], resamples)._asdict() for name in CONTRASTED}
+        for system, table in tables.items()
+    }

@@ -1,0 +1,23 @@
+"""New-content F1: what an answer shares with the reference, beyond the question's own words."""
+
+from functools import lru_cache
+
+from nltk.stem.porter import PorterStemmer
+
+from pipeline.dataset.tokens import is_content_word
+from pipeline.evaluation.words import Words
+
+# Stop words to spaCy, but often the whole point of an answer.
+NEGATIONS = {"no": "no"} | dict.fromkeys(["not", "n't", "n’t", "n‘t", "nt"], "not")
+_stem = lru_cache(100_000)(PorterStemmer().stem)
+
+
+def new_content_f1(answer: Words, reference: Words, question: Words) -> float:
+    given = _content(question)
+    written, wanted = _content(answer) - given, _content(reference) - given
+    return 200 * len(written & wanted) / max(1, len(written) + len(wanted))
+
+
+def _content(words: Words) -> set[str]:
+    kept = (word for word in words if word in NEGATIONS or is_content_word(word))
+    return {NEGATIONS.get(word) or _stem(word) for word in kept}

@@ -1,0 +1,57 @@
+"""Intervals and paired tests. Answers to one question are alike, so questions are resampled.
+
+Scores are Series with a `question_id` level in their index, and NaN where undefined.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+LEVEL = 0.05
+SEED = 0
+BATCH = 1000  # Resamples held in memory at once.
+
+
+class Estimate(NamedTuple):
+    mean: float | None
+    size: int
+    interval: tuple[float, float] | None = None
+    p: float | None = None  # Of a difference: the chance of one so far from zero.
+
+
+def estimate(scores: pd.Series, resamples: int) -> Estimate:
+    """The mean over answers, with its percentile bootstrap interval."""
+    sums, counts = _by_question(scores)
+    mean, size = float(sums.sum() / counts.sum()) if len(sums) else None, int(counts.sum())
+    if len(sums) < 2:
+        return Estimate(mean, size)
+    low, high = stats.bootstrap(
+        (sums, counts),
+        lambda sums, counts, axis: sums.sum(axis) / counts.sum(axis),
+        paired=True,
+        n_resamples=resamples,
+        batch=BATCH,
+        confidence_level=1 - LEVEL,
+        method="percentile",
+        rng=SEED,
+    ).confidence_interval
+    return Estimate(mean, size, (float(low), float(high)))
+
+
+def compare(one: pd.Series, other: pd.Series, resamples: int) -> Estimate:
+    """`one` less `other`, where both are defined, with a two-sided randomisation test."""
+    difference = estimate(one - other, resamples)
+    if not difference.interval:
+        return difference
+    sums, _ = _by_question(one - other)
+    test = stats.permutation_test(
+        (sums,), np.sum, permutation_type="samples", n_resamples=resamples, batch=BATCH, rng=SEED
+    )
+    return difference._replace(p=float(test.pvalue))
+
+
+def _by_question(scores: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    groups = scores.dropna().groupby(level="question_id")
+    return groups.sum().to_numpy(float), groups.size().to_numpy()

@@ -1,0 +1,42 @@
+"""Table 9's figures: each topic's share of users, and its coherence."""
+
+import math
+from collections import Counter, defaultdict
+from itertools import combinations
+from statistics import fmean, mode
+from typing import Any
+
+import pandas as pd
+
+
+def coherence(words: list[str], documents: list[set[str]]) -> float | None:
+    """Mean NPMI of pairs of words: -1 if they never meet, 0 by chance, 1 if never apart."""
+    places = [{at for at, document in enumerate(documents) if word in document} for word in words]
+    scores = []
+    for one, other in combinations(places, 2):
+        together = len(one & other) / len(documents)
+        apart = len(one) * len(other) / len(documents) ** 2
+        extreme = together in (0, 1)
+        scores.append(2 * together - 1 if extreme else math.log(apart) / math.log(together) - 1)
+    return fmean(scores) if scores else None
+
+
+def describe_topics(found: dict[str, Any], examples: pd.DataFrame) -> list[dict[str, Any]]:
+    """`found` is `read_topics`'s result. A user belongs to the topic that leads most often."""
+    used = examples[examples["example_id"].isin(found["leading"])]
+    leads = defaultdict(list)
+    for user, example_id in zip(used["user_id"], used["example_id"], strict=True):
+        leads[user].append(found["leading"][example_id])
+    users = Counter(map(mode, leads.values()))
+    histories = {frozenset(" ".join(lines).split()) for lines in used["history_tokens"]}
+    documents = [set(words) for words in histories]
+    topics = [
+        {
+            "topic": topic + 1,
+            "words": words,
+            "users": users[topic] / len(leads),
+            "coherence": coherence(words, documents),
+        }
+        for topic, words in enumerate(found["words"])
+    ]
+    return sorted(topics, key=lambda topic: -topic["users"])

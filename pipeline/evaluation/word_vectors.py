@@ -1,0 +1,86 @@
+"""Word vectors for the embedding similarities: fitted, from a spaCy package, or from a file."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import spacy
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from pipeline.errors import PageqaError
+from pipeline.evaluation.words import Words
+
+Vectors = dict[str, np.ndarray]
+FITTED_WORDS, FITTED_SIZE, WINDOW = 50_000, 100, 4
+MAX_LINE_CHARS = 100_000
+ADVICE = "evaluate.vectors takes an unpacked text file, with a word and its numbers on each line"
+
+
+def fit_vectors(texts: list[Words]) -> Vectors:
+    """The SVD of positive pointwise mutual information, between words up to WINDOW apart."""
+    frequent = Counter(chain.from_iterable(texts)).most_common(FITTED_WORDS)
+    places, size = {word: place for place, (word, _) in enumerate(frequent)}, len(frequent)
+    gap = [-1] * WINDOW  # So that no window spans two texts.
+    stream = chain.from_iterable([*(places.get(word, -1) for word in text), *gap] for text in texts)
+    ids, counts = np.fromiter(stream, np.int32), sparse.csr_array((size, size))
+    for distance in range(1, WINDOW + 1):
+        pairs = np.stack([ids[:-distance], ids[distance:]])
+        pairs = pairs[:, (pairs >= 0).all(0)]
+        counts += sparse.csr_array((np.ones(pairs.shape[1]), tuple(pairs)), (size, size))
+    both = (counts + counts.T).tocoo()
+    totals = both.sum(1)
+    both.data = np.log(both.data * totals.sum() / totals[both.row] / totals[both.col]).clip(0)
+    left, strengths, _ = randomized_svd(both.tocsr(), min(FITTED_SIZE, size), random_state=0)
+    return dict(zip(places, left * np.sqrt(strengths), strict=True))
+
+
+def spacy_vectors(package: str, wanted: Collection[str]) -> Vectors:
+    try:
+        vocab = spacy.util.load_model_from_package(package).vocab
+    except (AttributeError, OSError, TypeError, ValueError) as error:
+        raise PageqaError(f"evaluate.vectors: spaCy cannot load {package}: {error}") from error
+    return {word: np.asarray(vocab.get_vector(word)) for word in wanted if vocab.has_vector(word)}
+
+
+def read_vectors(path: Path, wanted: Collection[str]) -> Vectors:
+    """GloVe's or word2vec's text. A word that lacks a lower-case entry takes its first other."""
+    vectors: Vectors = {}
+    size = 0
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARS), ""), 1):
+            if len(line) == MAX_LINE_CHARS:
+                raise PageqaError(f"{path.name}:{number}: over {MAX_LINE_CHARS:,} characters")
+            head = line.split(maxsplit=1)
+            if not head or (size and head[0].lower() not in wanted):
+                continue
+            fields = line.split()
+            if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):
+                continue  # word2vec's counts of words and dimensions.
+            size = size or len(fields) - 1
+            try:
+                word, vector = _entry(fields, size)
+            except ValueError as error:
+                raise PageqaError(f"{path.name}:{number}: {error}. {ADVICE}.") from None
+            if word.lower() in wanted and (word.islower() or word.lower() not in vectors):
+                vectors[word.lower()] = vector
+    return vectors
+
+
+def _entry(fields: list[str], size: int) -> tuple[str, np.ndarray]:
+    """Some of GloVe's words have spaces in them, so the numbers are counted from the end."""
+    if not 0 < size < len(fields):
+        raise ValueError("too few numbers")
+    if len(fields) > size + 1 and re.fullmatch(r"-?\d[\d.e+-]*", fields[-size - 1]):
+        raise ValueError("too many numbers")
+    try:
+        vector = np.array(fields[-size:], np.float64)
+    except ValueError:
+        raise ValueError("a value is not a number") from None
+    if not np.isfinite(vector).all():
+        raise ValueError("a value is not finite")
+    return " ".join(fields[:-size]), vector

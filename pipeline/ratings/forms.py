@@ -1,0 +1,39 @@
+"""The two kinds of sheet, and the ids that tie a filled row to what was rated."""
+
+import json
+from hashlib import blake2b
+from typing import NamedTuple
+
+SHEET_VERSION = 1
+FIVE_POINTS, YES_OR_NO = range(1, 6), range(2)
+
+
+class Form(NamedTuple):
+    name: str
+    shown: tuple[str, ...]
+    scales: dict[str, range]
+
+    def id_of(self, category: str, *content: object) -> str:
+        """A hash of what the rater sees, so it gives no system away and outlives a retraining."""
+        digest = blake2b(json.dumps(content).encode(), digest_size=6).hexdigest()
+        return f"{self.name}-v{SHEET_VERSION}-{category.lower()}-{digest}"
+
+
+ANSWERS = Form(
+    "answers",
+    ("question", "facts", "history", "reference", "answer", "answers_to_others"),
+    {
+        "informativeness": FIVE_POINTS,
+        "fluency": FIVE_POINTS,
+        "relevancy": FIVE_POINTS,
+        "diversity": FIVE_POINTS,
+        "persona": YES_OR_NO,
+        "overall": FIVE_POINTS,
+    },
+)
+SURVEY = Form(
+    "survey",
+    ("question", "answer"),
+    dict.fromkeys(["subjective", "experience", "aspect"], YES_OR_NO),
+)
+FORMS = {form.name: form for form in (ANSWERS, SURVEY)}

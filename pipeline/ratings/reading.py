@@ -1,0 +1,101 @@
+"""Filled sheets, as spreadsheets save them. Each file is one rater's."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pipeline.errors import PageqaError
+from pipeline.ratings.forms import FORMS, SHEET_VERSION, YES_OR_NO, Form
+
+MAX_SHEET_MIB = 20
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
+WORDS = dict.fromkeys(["yes", "y", "true"], 1) | dict.fromkeys(["no", "n", "false"], 0)
+SKIPPED = ("", "-", "n/a", "na")
+_ID = re.compile(r"(?P<form>[a-z]+)-v(?P<version>\d{1,4})-\w+-[0-9a-f]{12}")
+_WHOLE_NUMBER = re.compile(r"(\d)(?:[.,]0*)?")
+
+Sheet = dict[str, dict[str, int]]  # By row id, then by criterion.
+Row = tuple[int, list[str]]
+
+
+def read_sheets(folder: Path) -> list[Sheet]:
+    # Spreadsheets leave lock files beside an open sheet.
+    files = [path for path in sorted(folder.rglob("[!.~]*")) if path.is_file()]
+    sheets = [path for path in files if path.suffix.lower() in TEXT_SUFFIXES]
+    exported = {path.with_suffix("") for path in sheets}
+    for path in files:
+        if path.suffix.lower() in WORKBOOK_SUFFIXES and path.with_suffix("") not in exported:
+            raise PageqaError(f"{path} is a workbook. Save it as CSV, under the same name.")
+    return [read_sheet(path) for path in sheets]
+
+
+def read_sheet(path: Path) -> Sheet:
+    form, header, rows = _find_table(path)
+    for name in ("id", *form.scales):
+        if header.count(name) != 1:
+            raise PageqaError(f"{path}: the header must have one column named `{name}`")
+    sheet: Sheet = {}
+    for number, cells in rows:
+        row, place = dict(zip(header, cells, strict=False)), f"{path}: row {number}"
+        if any(cells[len(header) :]):
+            raise PageqaError(f"{place} has more cells than the header")
+        if len(cells) < len(header) and any("\n" in cell for cell in cells[-1:]):
+            raise PageqaError(f"{place} has too few cells. Is a quote left open?")
+        given = {name: row[name] for name in form.scales if row.get(name, "") not in SKIPPED}
+        if not given or cells == header:
+            continue
+        id = _checked_id(row.get("id", ""), form, place)
+        ratings = {
+            name: _rating(text, form.scales[name], f"{place}, {name}")
+            for name, text in given.items()
+        }
+        if sheet.setdefault(id, ratings) != ratings:
+            raise PageqaError(f"{place} rates {id} a second time. Give each rater their own file.")
+    return sheet
+
+
+def _find_table(path: Path) -> tuple[Form, list[str], Iterator[Row]]:
+    """The header is the first row with `id` and a criterion, and shows which delimiter is used."""
+    if path.stat().st_size > MAX_SHEET_MIB * 2**20:
+        raise PageqaError(f"{path} is over the limit of {MAX_SHEET_MIB} MiB")
+    # Ids and ratings are ASCII, so the other columns' encoding does not matter.
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    for delimiter in ",;\t":
+        rows = _rows(text, delimiter, path)
+        for _, cells in rows:
+            for form in FORMS.values():
+                if "id" in cells and not form.scales.keys().isdisjoint(cells):
+                    return form, cells, rows
+    raise PageqaError(
+        f"{path} has no header row with `id` and the criteria. Save the sheet as CSV UTF-8."
+    )
+
+
+def _rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for number, cells in enumerate(reader, 1):
+            yield number, [cell.strip().lower() for cell in cells]
+    except csv.Error as error:
+        raise PageqaError(f"{path}:{reader.line_num}: {error}") from error
+
+
+def _checked_id(id: str, form: Form, place: str) -> str:
+    parts = _ID.fullmatch(id)
+    if not parts or parts["form"] != form.name:
+        raise PageqaError(f"{place}: {id!r:.60} is not an id from the {form.name} sheet")
+    if int(parts["version"]) > SHEET_VERSION:
+        raise PageqaError(f"{place}: a sheet of version {parts['version']} needs a newer pageqa")
+    return id
+
+
+def _rating(text: str, scale: range, place: str) -> int:
+    if scale == YES_OR_NO and text in WORDS:
+        return WORDS[text]
+    if (number := _WHOLE_NUMBER.fullmatch(text)) and int(number[1]) in scale:
+        return int(number[1])
+    wanted = "yes or no" if scale == YES_OR_NO else f"a whole number from 1 to {scale[-1]}"
+    raise PageqaError(f"{place}: {text!r:.30} is not {wanted}")

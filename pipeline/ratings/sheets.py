@@ -1,0 +1,59 @@
+"""Blank sheets, blind and shuffled."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from pipeline.config import RatingsParams
+from pipeline.ratings.forms import ANSWERS, SURVEY, Form
+from pipeline.spreadsheet import write_csv
+
+OTHER_USERS = 3
+
+
+class Item(NamedTuple):
+    id: str
+    shown: list[str]
+    system: str = ""
+
+
+def answer_items(
+    category: str, examples: pd.DataFrame, scored: pd.DataFrame, params: RatingsParams
+) -> list[Item]:
+    """Examples with a history and a second answerer come first, as two criteria need those."""
+    test = examples[examples["split"] == "test"].sort_values("example_id")
+    shared = test["question_id"].duplicated(keep=False)
+    ranked = test.assign(use=2 * (test["history"].map(len) > 0) + shared)
+    sample = ranked.sort_values("use", ascending=False, kind="stable").head(params.examples)
+    fellows = test.groupby("question_id")["example_id"].agg(list)
+    first_seed = scored.drop_duplicates(["system", "example_id"])
+    texts = first_seed.set_index(["system", "example_id"])["answer"].to_dict()
+    items = []
+    for system in (name for name in params.systems if name in set(scored["system"])):
+        for row in sample.itertuples():
+            others = [id for id in fellows[row.question_id] if id != row.example_id][:OTHER_USERS]
+            answer, *to_others = (texts[system, id] for id in (row.example_id, *others))
+            shown = [row.question, _list(row.facts), _list(row.history), row.answer]
+            shown += [answer, _list(to_others)]
+            items.append(Item(ANSWERS.id_of(category, *shown), shown, system))
+    return items
+
+
+def survey_items(category: str, examples: pd.DataFrame, params: RatingsParams) -> list[Item]:
+    sample = examples[examples["helpful"]].sort_values("example_id").head(params.survey_examples)
+    pairs = sample[list(SURVEY.shown)].to_numpy().tolist()
+    return [Item(SURVEY.id_of(category, *pair), pair) for pair in pairs]
+
+
+def write_sheet(path: Path, form: Form, items: list[Item]) -> None:
+    """Ids are hashes, so their order is a shuffle. Systems that agree share a row."""
+    shown = {item.id: item.shown for item in items}
+    rows = [[id, *shown[id], *[""] * len(form.scales)] for id in sorted(shown)]
+    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+    write_csv(path, [["id", *form.shown, *form.scales], *rows], "utf-8-sig")
+    path.chmod(0o444)  # The next run replaces this file, so ratings must be saved elsewhere.
+
+
+def _list(texts: list[str]) -> str:
+    return "\n".join(f"• {text}" for text in texts)

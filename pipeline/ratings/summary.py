@@ -1,0 +1,87 @@
+"""Means and agreement, from whatever has been rated."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Any
+
+from pipeline.ratings.forms import ANSWERS, SURVEY, Form
+from pipeline.ratings.reading import Sheet
+from pipeline.ratings.sheets import Item
+
+# Figure 1's kinds of answer, by whether they show experience and a preferred aspect.
+KINDS = {(0, 0): "none", (1, 0): "experience", (0, 1): "aspect", (1, 1): "both"}
+Judgements = dict[str, list[dict[str, int]]]  # By row id, from each rater.
+
+
+def fleiss_kappa(items: Iterable[list[int]]) -> float | None:
+    """Over the items that two or more people rated. None if they all gave just one rating."""
+    tallies = [Counter(ratings) for ratings in items if len(ratings) > 1]
+    values = set().union(*tallies)
+    if len(values) < 2:
+        return None
+    agreed = fmean(
+        sum(count * (count - 1) for count in tally.values()) / (tally.total() * (tally.total() - 1))
+        for tally in tallies
+    )
+    chance = sum(fmean(tally[value] / tally.total() for tally in tallies) ** 2 for value in values)
+    return round((agreed - chance) / (1 - chance), 4)
+
+
+def summarise(
+    category: str, sheets: list[Sheet], answers: list[Item], survey: list[Item]
+) -> dict[str, Any]:
+    on_answers, rated_answers = _gather(category, sheets, ANSWERS, answers)
+    on_survey, rated_survey = _gather(category, sheets, SURVEY, survey)
+    systems: dict[str, list[list[dict[str, int]]]] = {item.system: [] for item in answers}
+    for item in answers:
+        if item.id in rated_answers:
+            systems[item.system].append(rated_answers[item.id])
+    return {
+        "answers": on_answers
+        | {"systems": {name: _means(rated) for name, rated in systems.items()}},
+        "survey": on_survey | {"shares": _shares(rated_survey)},
+    }
+
+
+def _gather(
+    category: str, sheets: list[Sheet], form: Form, items: list[Item]
+) -> tuple[dict[str, Any], Judgements]:
+    current, outdated = {item.id for item in items}, set()
+    rated: Judgements = defaultdict(list)
+    for sheet in sheets:
+        for id, ratings in sheet.items():
+            if id in current:
+                rated[id].append(ratings)
+            elif id.split("-")[::2] == [form.name, category.lower()]:
+                outdated.add(id)
+    kappa = {
+        name: fleiss_kappa(_given(each, name) for each in rated.values()) for name in form.scales
+    }
+    raters = sum(not current.isdisjoint(sheet) for sheet in sheets)
+    return {"raters": raters, "rated": len(rated), "outdated": len(outdated), "kappa": kappa}, rated
+
+
+def _given(judgements: list[dict[str, int]], criterion: str) -> list[int]:
+    return [ratings[criterion] for ratings in judgements if criterion in ratings]
+
+
+def _means(rated: list[list[dict[str, int]]]) -> dict[str, float]:
+    """Each answer counts once, however many people rated it."""
+    means: dict[str, float] = {"rated": len(rated)}
+    for criterion in ANSWERS.scales:
+        if given := [ratings for each in rated if (ratings := _given(each, criterion))]:
+            means[criterion] = round(fmean(map(fmean, given)), 4)
+    return means
+
+
+def _shares(rated: Judgements) -> dict[str, dict[str, float]]:
+    """Of all labelled pairs. Raters who disagree split a pair between their labels."""
+    whole = [[row for row in each if len(row) == len(SURVEY.scales)] for each in rated.values()]
+    whole = list(filter(None, whole))
+    shares = {side: dict.fromkeys(KINDS.values(), 0.0) for side in ("subjective", "objective")}
+    for rows in whole:
+        for row in rows:
+            side = "subjective" if row["subjective"] else "objective"
+            shares[side][KINDS[row["experience"], row["aspect"]]] += 1 / len(rows) / len(whole)
+    return shares if whole else {}

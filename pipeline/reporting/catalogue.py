@@ -1,0 +1,24 @@
+"""Every table, in the order that the report shows them."""
+
+from pipeline.reporting import dataset_tables, rating_tables, score_tables, text_tables
+from pipeline.reporting.results import Results
+from pipeline.reporting.tables import Table
+
+MAKERS = (
+    score_tables.generation_table,
+    score_tables.personalisation_table,
+    score_tables.contrast_table,
+    score_tables.history_table,
+    score_tables.seed_table,
+    text_tables.topic_table,
+    text_tables.case_table,
+    rating_tables.rating_table,
+    rating_tables.survey_table,
+    dataset_tables.dataset_table,
+    dataset_tables.funnel_table,
+)
+
+
+def all_tables(results: Results) -> list[Table]:
+    """Less those that need a system or seed that did not run."""
+    return [table for make in MAKERS if (table := make(results))]

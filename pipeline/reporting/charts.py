@@ -1,0 +1,44 @@
+"""Figure 1 and the training curves, as SVG."""
+
+import math
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from pipeline.reporting.rating_tables import KIND_LABELS, NOT_RATED
+from pipeline.reporting.results import Results
+
+TEMPLATES = Environment(
+    loader=PackageLoader("pipeline.reporting"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+Curve = list[tuple[float, float]]  # Steps and losses.
+
+
+def survey_figure(results: Results) -> Markup:
+    return Markup(
+        TEMPLATES.get_template("survey.svg").render(
+            results=results,
+            shares=results.ratings["survey"]["shares"],
+            labels=KIND_LABELS,
+            not_rated=NOT_RATED,
+        )
+    )
+
+
+def curve_figure(title: str, curves: dict[str, Curve]) -> Markup:
+    steps, losses = zip(*(point for curve in curves.values() for point in curve), strict=True)
+    x_ticks, y_ticks = _ticks(0, max(steps)), _ticks(min(losses), max(losses))
+    template = TEMPLATES.get_template("curves.svg")
+    return Markup(template.render(title=title, curves=curves, x_ticks=x_ticks, y_ticks=y_ticks))
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """A few round numbers, from at most `low` to at least `high`."""
+    high = max(high, low + 0.1)
+    unit = 10 ** math.floor(math.log10((high - low) / 6))
+    gap = next(unit * size for size in (1, 2, 5, 10, 20) if unit * size * 6 >= high - low)
+    return [round(n * gap, 6) for n in range(math.floor(low / gap), math.ceil(high / gap) + 1)]

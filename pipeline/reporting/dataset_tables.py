@@ -1,0 +1,44 @@
+"""Table 2, and the funnel from answers read to examples."""
+
+from pipeline.reporting.results import Results
+from pipeline.reporting.tables import Cell, Figure, Table
+
+# By key: the label, and the digits shown.
+COUNTS = {
+    "examples": ("#(Q,A)", 0),
+    "question_length": ("Len(Q)", 1),
+    "answer_length": ("Len(A)", 1),
+    "users": ("#User", 0),
+    "history_posts": ("#History", 1),
+}
+SHARES = {"with_facts": "With facts (%)", "with_history": "With history (%)"}
+
+
+def dataset_table(results: Results) -> Table:
+    splits, paper = results.dataset["splits"], results.published.get("dataset", {})
+    header = ["Statistic"]
+    rows: dict[str, list[Cell]] = {key: [label] for key, (label, _) in COUNTS.items()}
+    rows |= {key: [label] for key, label in SHARES.items()}
+    for place, (split, figures) in enumerate(splits.items()):
+        header += [split.capitalize(), *[f"{split.capitalize()} (paper)"] * bool(paper)]
+        for key, row in rows.items():
+            digits = COUNTS[key][1] if key in COUNTS else 0
+            row.append(
+                Figure(figures[key], digits) if key in COUNTS else Figure(100 * figures[key])
+            )
+            if paper:
+                row.append(Figure(paper[key][place] if key in paper else None, digits))
+    title = f"The {results.category} data set (Table 2)"
+    notes = ["Lengths are in tokens, and history in posts."]
+    return Table("dataset", title, header, list(rows.values()), notes)
+
+
+def funnel_table(results: Results) -> Table:
+    left = results.dataset["answers_read"]
+    rows: list[list[Cell]] = [["Answers read", Figure(None), Figure(left, 0)]]
+    for reason, count in results.dataset["dropped"].items():
+        left -= count
+        rows.append([reason.replace("_", " ").capitalize(), Figure(count, 0), Figure(left, 0)])
+    title = f"From answers to examples in {results.category}"
+    notes = [f"{results.dataset['answers_helpful']:,} of the answers read are helpful."]
+    return Table("funnel", title, ["Step", "Dropped", "Left"], rows, notes)

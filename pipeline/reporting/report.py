@@ -1,0 +1,72 @@
+"""One HTML page that needs no other file: tables, curves, topics and every test answer."""
+
+from itertools import groupby
+from typing import Any
+
+import pandas as pd
+
+from pipeline.reporting.catalogue import all_tables
+from pipeline.reporting.charts import TEMPLATES, curve_figure, survey_figure
+from pipeline.reporting.results import Results, label_of
+from pipeline.reporting.tables import SYNTHETIC
+
+SOURCES = {
+    "vocabulary": "Vocabulary",
+    "question": "Question",
+    "facts": "Facts",
+    "history": "History",
+    "persona": "Persona words",
+}
+CURVES = {"valid_nll": "Validation NLL per token", "train_nll": "Training NLL per token"}
+
+
+def render_report(
+    results: Results, test: pd.DataFrame, scored: pd.DataFrame, curves: dict[str, pd.DataFrame]
+) -> str:
+    """Curves and answers are those of the first seed."""
+    trained = {label_of(system): curve for system, curve in curves.items() if len(curve)}
+    figures = [
+        curve_figure(
+            title, {k: v[["step", column]].to_numpy().tolist() for k, v in trained.items()}
+        )
+        for column, title in CURVES.items()
+        if trained
+    ]
+    return TEMPLATES.get_template("report.html").render(
+        results=results,
+        warning=SYNTHETIC * results.dataset["synthetic"],
+        tables=all_tables(results),
+        curves=figures,
+        survey=survey_figure(results),
+        sources=SOURCES,
+        examples=_examples(test, scored),
+    )
+
+
+def _examples(test: pd.DataFrame, scored: pd.DataFrame) -> list[dict[str, Any]]:
+    """Answers to one question come together, so that stepping through them compares users."""
+    examples = {
+        row.example_id: {
+            "id": row.example_id,
+            "asin": row.asin,
+            "question": row.question,
+            "facts": list(row.facts),
+            "history": list(row.history),
+            "reference": row.answer,
+            "answers": [],
+        }
+        for row in test.sort_values(["question_id", "example_id"]).itertuples()
+    }
+    shown = scored[scored["system"] != "oracle"].drop_duplicates(["system", "example_id"])
+    for row in shown.itertuples():
+        answer = [label_of(row.system), f"{row.rougeL:.1f}", _spans(row)]
+        examples[row.example_id]["answers"].append(answer)
+    return list(examples.values())
+
+
+def _spans(row: Any) -> list[tuple[str, str]]:
+    """The answer as runs of words from one source."""
+    if pd.api.types.is_scalar(row.sources) or not len(row.sources):
+        return [("vocabulary", row.answer)]
+    runs = groupby(zip(row.sources, row.pieces, strict=True), key=lambda pair: pair[0])
+    return [(source, "".join(piece for _, piece in run)) for source, run in runs]

@@ -1,0 +1,35 @@
+"""Tables 9 and 11: the topics, and one question answered for several users."""
+
+from pipeline.reporting.results import Results, label_of
+from pipeline.reporting.tables import Cell, Figure, Table
+
+
+def topic_table(results: Results) -> Table | None:
+    if not (found := results.analysis["topics"]):
+        return None
+    rows: list[list[Cell]] = [
+        [
+            Figure(topic["topic"], 0),
+            Figure(100 * topic["users"], unit="%"),
+            Figure(topic["coherence"], 2),
+            ", ".join(topic["words"]),
+        ]
+        for topic in found["topics"]
+    ]
+    title = f"{label_of(found['system'])}'s topics in {results.category} (Table 9)"
+    notes = ["Over training users with a history. Coherence is the top words' mean NPMI, -1 to 1."]
+    return Table("topics", title, ["Topic", "Users", "Coherence", "Top words"], rows, notes)
+
+
+def case_table(results: Results) -> Table:
+    case = results.analysis["case"]
+    rows: list[list[Cell]] = [["", "Question", case["question"]]]
+    rows += [["", "Fact", fact] for fact in case["facts"]]
+    for number, user in enumerate(case["users"], 1):
+        texts = [("History", snippet) for snippet in user["history"]]
+        texts.append(("Reference", user["reference"]))
+        texts += [(label_of(system), answer) for system, answer in user["answers"].items()]
+        rows += [[f"User {number}", part, text] for part, text in texts]
+    title = f"One {results.category} question, answered for several users (Table 11)"
+    notes = ["It is the test question with the most answerers who have a history."]
+    return Table("case", title, ["For", "Part", "Text"], rows, notes)

@@ -1,0 +1,68 @@
+import csv
+
+from pipeline.corpus.demo.files import write_demo_file
+from pipeline.corpus.sources import Kind, published_path
+from tests.builders import params_with
+from tests.dvc.project import SCORING, TINY, stages_run
+
+
+def table(project, name, category="Demo"):
+    with (project / f"metrics/tables/{category}/{name}.csv").open(encoding="utf-8") as file:
+        return {next(iter(row.values())): row for row in csv.DictReader(file)}
+
+
+def test_a_new_system_takes_one_file_and_two_entries_and_its_edits_retrain_only_it(built):
+    own = built / "pipeline/models/baselines/mine.py"
+    own.write_text("from pipeline.models.baselines.s2sar import S2sar\n\nclass Mine(S2sar): ...\n")
+    with (built / "pipeline/models/registry.py").open("a") as registry:
+        registry.write('SYSTEMS["mine"] = System("Mine", Architecture("baselines.mine.Mine"))\n')
+    built.set(systems=["bm25", "tfmr", "page", "mine"])
+    expected = {"configure", "train@Demo-mine-1", "generate@Demo-mine-1"}
+    assert stages_run(built.dvc("repro")) == expected | SCORING
+    assert "Mine" in table(built, "generation")
+
+    own.write_text(own.read_text() + "# Edited.\n")
+    assert stages_run(built.dvc("repro")) == expected
+
+
+def test_another_seed_trains_only_itself_and_gives_a_spread(built):
+    built.set(systems=["page"], seeds=[1, 2])
+    ran = stages_run(built.dvc("repro"))
+    assert ran == {"configure", "train@Demo-page-2", "generate@Demo-page-2", *SCORING}
+    assert float(table(built, "seeds")["PAGE"]["ES-Ave. SD"]) > 0
+
+
+def test_a_filled_sheet_reaches_table_10(built):
+    assert table(built, "ratings")["PAGE"]["Fluency"] == "not rated"
+    with (built / "artifacts/Demo/sheets/answers.csv").open(encoding="utf-8-sig") as blank:
+        rows = [row | {"fluency": "4"} for row in csv.DictReader(blank)]
+    with (built / "ratings/test.csv").open("w", encoding="cp1252", newline="") as file:
+        writer = csv.DictWriter(file, rows[0], delimiter=";")
+        writer.writeheader()
+        writer.writerows(rows)
+    assert stages_run(built.dvc("repro")) == SCORING - {"evaluate@Demo"}
+    assert table(built, "ratings")["PAGE"]["Fluency"] == "4.0"
+
+
+def test_a_changed_file_of_word_vectors_is_noticed(built):
+    built.set(evaluate={"vectors": "my vectors.txt"})
+    assert "my vectors.txt is not a file" in built.dvc("repro", "locate_vectors", fails=True)
+    (built / "my vectors.txt").write_text("the 1 0\n")
+    built.dvc("repro", "evaluate@Demo")
+    assert built.json("metrics/Demo/scores.json")["constant"]["es_average"] > 0
+    (built / "my vectors.txt").write_text("zzz 1 0\n")
+    assert "has a vector for none of the words" in built.dvc("repro", "evaluate@Demo", fails=True)
+
+
+def test_the_paper_preset_runs_on_stand_in_files(fresh, tmp_path):
+    """Shrunk, and with one model. docs/results.md has the command for all, at full size."""
+    fresh.run("pageqa", "preset", "paper", "--source", str(tmp_path))
+    small = {key: TINY[key] for key in ("split", "model", "train", "decode", "evaluate", "run")}
+    fresh.set(**small, categories=["Electronics"], systems=["kobe"])
+    params = params_with(**TINY)
+    for kind in Kind:
+        name = published_path(kind, "Electronics", params.data).name
+        write_demo_file(tmp_path / name, kind, "Electronics", 2018, params.demo)
+    fresh.dvc("repro")
+    assert table(fresh, "generation", "Electronics")["KOBE"]["R-1 (paper)"] == "15.0"
+    assert "KOBE&#39;s topics" in (fresh / "artifacts/Electronics/report.html").read_text()

@@ -1,0 +1,55 @@
+"""Made-up results, in which every text from a user is markup."""
+
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from pipeline.evaluation.case_study import case_study
+from pipeline.evaluation.comparison import contrasts, estimates
+from pipeline.evaluation.metrics import METRICS
+from pipeline.ratings.sheets import Item
+from pipeline.ratings.summary import summarise
+from pipeline.reporting.results import Results
+
+MARKUP = (
+    '=1 </script><img src=x onerror="document.title=1"> <!-- &amp; **b** _i_ [l](http://x.test) |'
+    " \\input{x} $y$ 50% #1 ~^ {{ 7*7 }} 😀\nwww.x.test `c`"
+)
+
+
+@pytest.fixture(scope="session")
+def made_up():
+    test = pd.DataFrame({"example_id": list("abcdefgh"), "question_id": list("ABCDEFGH")})
+    test = test.assign(asin=MARKUP, user_id="U", answer=MARKUP, history_posts=1)
+    test = test.assign(question=[MARKUP] + ["Is it red?"] * 7, facts=[[MARKUP]] * 8)
+    test["history"] = [[MARKUP]] * 2 + [[]] * 6
+    levels = {"tfmr": 10, "page": 20, "constant": 30, "oracle": 40}
+    scored = pd.concat(
+        test[["example_id", "question_id", "answer"]].assign(
+            system=system, seed=seed, **dict.fromkeys(METRICS, level + seed + pd.Series(range(8)))
+        )
+        for system, level in levels.items()
+        for seed in (1, 2)
+    )
+    pointed = scored["system"] == "page"
+    scored["pieces"] = [["my ", "lens ", MARKUP] if each else None for each in pointed]
+    scored["sources"] = [["history", "history", "facts"] if each else None for each in pointed]
+    topics = [{"topic": 1, "words": [MARKUP], "users": 1.0, "coherence": None}]
+    analysis = {
+        "vectors": MARKUP,
+        "seeds": [1, 2],
+        "estimates": estimates(scored, 500),
+        "contrasts": contrasts(scored, 500),
+        "history_use": [],
+        "topics": {"system": "page", "topics": topics},
+        "case": case_study(test.set_index("example_id"), scored),
+    }
+    figures = dict.fromkeys(["examples", "question_length", "answer_length", "users"], 7)
+    figures |= {"history_posts": 1, "with_facts": 0.5, "with_history": 0.25}
+    dataset = {"synthetic": True, "answers_read": 30, "answers_helpful": 22}
+    dataset |= {"dropped": {"duplicate": 1, "not_helpful": 8}}
+    dataset["splits"] = dict.fromkeys(["train", "valid", "test"], figures)
+    ratings = summarise("Demo", [], [Item("a", [], "page")], [])
+    results = Results("Demo", dataset, analysis, ratings)
+    return SimpleNamespace(results=results, test=test, scored=scored, markup=MARKUP)
