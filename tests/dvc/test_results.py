@@ -29,7 +29,9 @@ def test_another_seed_trains_only_itself_and_gives_a_spread(built):
     built.set(systems=["page"], seeds=[1, 2])
     ran = stages_run(built.dvc("repro"))
     assert ran == {"configure", "train@Demo-page-2", "generate@Demo-page-2", *SCORING}
-    assert float(table(built, "seeds")["PAGE"]["ES-Ave. SD"]) > 0
+    assert len({path.read_text() for path in (built / "metrics/Demo/curves").glob("page-*")}) == 2
+    row = table(built, "seeds")["PAGE"]
+    assert any(float(cell or 0) for name, cell in row.items() if name.endswith(" SD"))
 
 
 def test_a_filled_sheet_reaches_table_10(built):
@@ -55,7 +57,7 @@ def test_a_changed_file_of_word_vectors_is_noticed(built):
 
 
 def test_the_paper_preset_runs_on_stand_in_files(fresh, tmp_path):
-    """Shrunk, and with one model. docs/results.md has the command for all, at full size."""
+    """Shrunk, and with one model and category."""
     fresh.run("pageqa", "preset", "paper", "--source", str(tmp_path))
     small = {key: TINY[key] for key in ("split", "model", "train", "decode", "evaluate", "run")}
     fresh.set(**small, categories=["Electronics"], systems=["kobe"])
