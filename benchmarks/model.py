@@ -2,6 +2,7 @@
 
 import resource
 import sys
+import timeit
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -20,14 +21,25 @@ from pipeline.training.batching import Schedule
 from pipeline.training.hardware import prepare_memory
 
 CPU = torch.device("cpu")
+MATMUL_SHAPES = [(4096, 1024, 2048), (16_800, 512, 2048)]  # The second is the encoder's largest.
 REAL_STEPS = 16  # One pool of sorted batches, so a fair sample of short and long ones.
 
 
 def matmul_rate(dtype: torch.dtype) -> float:
-    """The best that either library reaches on a large product, in FLOP/s."""
-    left, right = torch.randn(4096, 1024, dtype=dtype), torch.randn(2048, 1024, dtype=dtype)
-    products = [partial(multiply, left, right) for multiply in (linear, torch.nn.functional.linear)]
-    return 2 * 4096 * 1024 * 2048 / min(median_seconds(product, 7, 2) for product in products)
+    """The best that either library reaches on a large product, in FLOP/s.
+
+    The best and not the median, or a slow spell would flatter the step's share of it.
+    """
+    rates = []
+    for rows, inner, columns in MATMUL_SHAPES:
+        left, right = (
+            torch.randn(rows, inner, dtype=dtype),
+            torch.randn(columns, inner, dtype=dtype),
+        )
+        for multiply in (linear, torch.nn.functional.linear):
+            seconds = min(timeit.repeat(partial(multiply, left, right), number=1, repeat=8))
+            rates.append(2 * rows * inner * columns / seconds)
+    return max(rates)
 
 
 def full_length_step(settings: TrainSettings) -> list[Figure]:
