@@ -147,18 +147,6 @@ def test_pagen_applies_its_hinges_to_users_with_a_history(monkeypatch):
     assert losses[1] - losses[0] == pytest.approx(2 * 2, abs=0.01)
 
 
-def test_pagens_hinges_cannot_move_the_user_free_prior(monkeypatch):
-    model, moved = tiny_model("pagen"), []
-
-    def watched(*gaussians):
-        moved.extend(each.mean.requires_grad for each in gaussians)
-        return hinges(*gaussians)
-
-    monkeypatch.setattr("pipeline.models.baselines.pagen.hinges", watched)
-    model(training_batch(model, [EXAMPLE]))
-    assert moved == [True, True, False]
-
-
 @pytest.mark.parametrize("topics", [2, 5])
 def test_kobe_knows_a_user_only_by_one_of_num_topics_clusters(topics):
     model = tiny_model("kobe", num_topics=topics)

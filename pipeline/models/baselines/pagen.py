@@ -24,10 +24,6 @@ def hinges(posterior: Gaussian, personal: Gaussian, user_free: Gaussian) -> Tens
     return (farther + MARGIN).relu() + (wider + MARGIN).relu()
 
 
-def _fixed(gaussian: Gaussian) -> Gaussian:
-    return Gaussian(gaussian.mean.detach(), gaussian.log_variance.detach())
-
-
 class Pagen(Cvae[Context]):
     def create_layers(self) -> None:
         super().create_layers()
@@ -40,9 +36,7 @@ class Pagen(Cvae[Context]):
         latent = self.latent(batch, dialogue.summary, user)
         loss = latent.loss
         if latent.posterior:
-            # The yardstick is fitted and held still, or the hinges could be met by spoiling it.
             user_free = self.prior(dialogue.summary, self.anyone.expand_as(user))
-            fit = _fixed(latent.posterior).divergence(user_free)
-            margins = hinges(latent.posterior, latent.prior, _fixed(user_free))
-            loss = loss + ((fit + margins) * batch.history.grouping.mask[:, 0]).sum()
+            known = batch.history.grouping.mask[:, 0]
+            loss = loss + (hinges(latent.posterior, latent.prior, user_free) * known).sum()
         return Reading(Context(dialogue.states, dialogue.mask), self.first_state(latent), loss)
