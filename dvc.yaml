@@ -310,6 +310,7 @@ stages:
       - pipeline/models/storage.py
       - pipeline/training/batching.py
       - pipeline/training/hardware.py
+      - pipeline/corpus/detokenise.py
       - pipeline/decoding
     params: [decode]
     outs:

@@ -84,6 +84,12 @@ model:
   num_topics: 10
   topic_loss_weight: 1.0
   orthogonality_weight: 0.1
+  # Add the words' log frequencies to every topic, which then learns only what sets it apart.
+  topic_background: true
+  # PAGE's V in Eq. 24: `shared` with the word embedding, or the topic model's `own`.
+  topic_vectors: own
+  # The KL's weight rises from 0 to 1 over this share of training.
+  topic_warmup: 0.5
   # `dot`, or `additive` as in Eqs. 34-37.
   pointer_attention: dot
   # How many of the user's likeliest words the additive pointer attends to.
@@ -94,6 +100,10 @@ model:
   conv_layers: 2
   # Of z, in Per-CVAE and PAGen.
   latent_size: 16
+  # For page_t5: a T5 model's name on the Hugging Face Hub, or its folder.
+  checkpoint: google/flan-t5-small
+  # So many of its lowest encoder layers stay as they are.
+  frozen_layers: 0
 
 train:
   # Training ends after `epochs`, or after `max_steps` if that is set and comes first.
@@ -103,6 +113,10 @@ train:
   batch_size: 32
   # So many batches at a time are sorted by length, to save padding. 1 keeps them random.
   sorted_batches: 16
+  # Answers come earlier in an epoch in proportion to (1 + upvotes)^vote_weight.
+  vote_weight: 0.0
+  # So many of the last steps take only helpful answers.
+  helpful_steps: 0
   learning_rate: 0.006
   warmup_steps: 30
   # After warm-up the rate stays (`none`) or falls to zero (`linear`).
@@ -117,6 +131,19 @@ train:
   # Above 1 in either, training runs under torchrun. `processes` is per node.
   processes: 1
   nodes: 1
+
+# For page_t5, these take the place of the same keys of `train`.
+finetune:
+  epochs: 3
+  max_steps:
+  batch_size: 32
+  vote_weight: 0.0
+  helpful_steps: 0
+  learning_rate: 0.0005
+  warmup_steps: 20
+  decay: linear
+  validate_every:
+  precision: auto
 
 decode:
   beam_size: 4

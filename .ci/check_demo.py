@@ -7,8 +7,7 @@ from pipeline.corpus.demo.phrases import ASPECTS
 from pipeline.files import read_json
 
 RECOVERED_WORDS = 6  # Of a topic's top ten, so that no topic can count for two aspects.
-# How many of the five part from the rest varies with the seed. A broken topic model finds none.
-LEAST_ASPECTS = 2
+LEAST_ASPECTS = 4  # Of five. On some seeds, two end up sharing a topic.
 
 
 def main() -> None:

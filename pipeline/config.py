@@ -17,7 +17,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from pipeline.errors import PageqaError
-from pipeline.settings import DecodeSettings, ModelSettings, RunSettings, TrainSettings
+from pipeline.settings import (
+    DecodeSettings,
+    FinetuneSettings,
+    ModelSettings,
+    RunSettings,
+    TrainSettings,
+)
 
 FORMAT_VERSION = 1
 GENERATED = "generated"
@@ -121,6 +127,7 @@ class Params(Section):
     vectorize: VectorizeParams
     model: ModelSettings
     train: TrainSettings
+    finetune: FinetuneSettings = FinetuneSettings()
     decode: DecodeSettings
     evaluate: EvaluateParams
     ratings: RatingsParams

@@ -29,11 +29,16 @@ class ModelSettings(Settings):
     num_topics: int = bounded(10, ge=1, le=1000)
     topic_loss_weight: float = bounded(1.0, ge=0)
     orthogonality_weight: float = bounded(0.1, ge=0)
+    topic_background: bool = False
+    topic_vectors: Literal["shared", "own"] = "shared"
+    topic_warmup: float = bounded(0.0, ge=0, le=1)
     pointer_attention: Literal["dot", "additive"] = "dot"
     persona_words: int = bounded(100, ge=1)
     persona_prior: bool = False
     conv_layers: int = bounded(4, ge=1, le=128)
     latent_size: int = bounded(100, ge=1, le=16384)
+    checkpoint: str = "google/flan-t5-small"
+    frozen_layers: int = bounded(0, ge=0)
 
     def __post_init__(self) -> None:
         if self.hidden_size % self.heads:
@@ -49,6 +54,8 @@ class TrainSettings(Settings):
     max_steps: int | None = bounded(None, ge=1)
     batch_size: int = bounded(32, ge=1)
     sorted_batches: int = bounded(16, ge=1)
+    vote_weight: float = bounded(0.0, ge=0, le=100)
+    helpful_steps: int = bounded(0, ge=0)
     learning_rate: float = bounded(1e-4, gt=0)
     warmup_steps: int = bounded(0, ge=0)
     decay: Literal["none", "linear"] = "none"
@@ -58,6 +65,22 @@ class TrainSettings(Settings):
     compile: bool = False
     processes: int = bounded(1, ge=1, le=1024)
     nodes: int = bounded(1, ge=1)
+
+
+@dataclass(frozen=True)
+class FinetuneSettings(Settings):
+    """For a pretrained model, these take the place of the training params of the same names."""
+
+    epochs: int = bounded(3, ge=1)
+    max_steps: int | None = bounded(None, ge=1)
+    batch_size: int = bounded(32, ge=1)
+    vote_weight: float = bounded(0.0, ge=0, le=100)
+    helpful_steps: int = bounded(0, ge=0)
+    learning_rate: float = bounded(5e-4, gt=0)
+    warmup_steps: int = bounded(20, ge=0)
+    decay: Literal["none", "linear"] = "linear"
+    validate_every: int | None = bounded(None, ge=1)
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
 
 
 @dataclass(frozen=True)

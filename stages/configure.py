@@ -15,7 +15,8 @@ def main() -> None:
     check_known(params.ratings.systems, "ratings.systems")
     with staged_folder(SETTINGS) as folder:
         for system in params.systems:
-            write_json(folder / f"{system}.json", recipe_for(system, params.model, params.train))
+            recipe = recipe_for(system, params.model, params.train, params.finetune)
+            write_json(folder / f"{system}.json", recipe)
 
 
 if __name__ == "__main__":

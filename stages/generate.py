@@ -1,5 +1,6 @@
 """Write one trained system's answers to the test questions, and its topics."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,10 @@ def _decode(artifacts: Path, name: str, params: Params) -> tuple[Rows, dict[str,
     prepare_memory(device)
     with memory_advice("Lower run.decode_batch_size."):
         model = load_model(artifacts / "models" / name).to(device)
-        tests = {"own": read_examples(vectors, "test")}
+        read = partial(read_examples, with_texts=model.parts.pretrained)
+        tests = {"own": read(vectors, "test")}
         for history in ("swapped", "none") * model.parts.personalised:
-            tests[history] = read_examples(artifacts / "swapped.parquet", history)
+            tests[history] = read(artifacts / "swapped.parquet", history)
         how = vocabulary, params.decode, params.run.decode_batch_size
         rows = (
             (history, *answer)

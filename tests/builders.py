@@ -20,7 +20,8 @@ from pipeline.presets import DEMO_PARAMS
 from pipeline.settings import ModelSettings
 
 VOCAB, BOW = 30, 12
-NEURAL = [name for name, system in SYSTEMS.items() if system.architecture]
+TRAINED = [name for name, system in SYSTEMS.items() if system.architecture]
+NEURAL = [name for name in TRAINED if not SYSTEMS[name].architecture.pretrained]
 PAGE_FAMILY = [name for name in NEURAL if SYSTEMS[name].architecture.model == "page.Page"]
 TINY = ModelSettings(
     hidden_size=16,
@@ -88,6 +89,7 @@ def prepare(folder, qa, reviews=(), meta=(), **changes):
 def tiny_model(system="page", **changes):
     """With weights far from their start, so that no term is too small to notice."""
     model = SYSTEMS[system].architecture.build(replace(TINY, **changes), VOCAB, BOW)
+    model.prepare(random_examples(5), None)
     with torch.no_grad():
         for parameter in model.parameters():
             parameter.add_(0.15 * torch.randn_like(parameter))

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.config import read_yaml
 from pipeline.models.registry import SYSTEMS
-from tests.builders import NEURAL
+from tests.builders import TRAINED
 
 ROOT = Path(__file__).parents[1]
 STAGES = read_yaml(ROOT / "dvc.yaml")["stages"]
@@ -53,7 +53,7 @@ def test_a_stage_depends_on_exactly_the_code_that_it_imports(stage):
     assert not [dep for dep in code if not any(path.is_relative_to(dep) for path in reached)]
 
 
-@pytest.mark.parametrize("system", NEURAL)
+@pytest.mark.parametrize("system", TRAINED)
 def test_all_of_a_systems_code_is_hashed_by_configure_or_listed_by_its_stages(system):
     own = {path.relative_to(ROOT) for path in SYSTEMS[system].architecture.source_files()}
     reached = set().union(*(files_reached(path, set()) for path in own))

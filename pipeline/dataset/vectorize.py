@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from sklearn.feature_extraction.text import CountVectorizer
 
 from pipeline.config import VectorizeParams
-from pipeline.dataset.tokens import is_content_word
+from pipeline.dataset.tokens import is_content_word, pieces_of
 from pipeline.dataset.vectors import VECTORS
 from pipeline.dataset.vocabulary import EOS, FIRST_WORD, SPECIALS, UNK, Vocabulary
 from pipeline.errors import PageqaError
@@ -52,7 +52,18 @@ def vectorize(examples: pa.Table, vocabulary: Vocabulary, params: VectorizeParam
         bag = slice(*bags.indptr[row : row + 2])
         bow = bags.indices[bag].tolist(), bags.data[bag].tolist()
         rows.append((split, example_id, question, answer, facts, history, *bow, list(ids.unknown)))
-    return table_from_rows(rows, VECTORS)
+    columns = table_from_rows(
+        rows, pa.schema(list(VECTORS)[: VECTORS.names.index("helpful")])
+    ).columns
+    columns += [examples["helpful"], examples["upvotes"].fill_null(0)]
+    for name, limit in [("question", params.question_tokens), ("answer", params.answer_tokens)]:
+        pairs = rows_of(examples, name, f"{name}_tokens")
+        columns.append([_first_tokens(text, tokens, limit) for text, tokens in pairs])
+    return pa.Table.from_arrays([*columns, examples["facts"], examples["history"]], schema=VECTORS)
+
+
+def _first_tokens(text: str, tokens: str, limit: int) -> str:
+    return text if tokens.count(" ") < limit else "".join(pieces_of(text)[:limit]).rstrip()
 
 
 class _ExampleIds:

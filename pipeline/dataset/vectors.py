@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.rows import rows_of
 
-_IDS = pa.list_(pa.int32())
+_IDS, _TEXTS = pa.list_(pa.int32()), pa.list_(pa.string())
 VECTORS = pa.schema(
     {
         "split": pa.string(),
@@ -19,9 +20,24 @@ VECTORS = pa.schema(
         "history": pa.list_(_IDS),
         "bow_words": _IDS,
         "bow_counts": _IDS,
-        "unknown": pa.list_(pa.string()),
+        "unknown": _TEXTS,
+        "helpful": pa.bool_(),
+        "upvotes": pa.int32(),
+        "question_text": pa.string(),
+        "answer_text": pa.string(),
+        "facts_text": _TEXTS,
+        "history_text": _TEXTS,
     }
 )
+
+
+class Texts(NamedTuple):
+    """As written, for a model with its own tokens. They end where the ids do."""
+
+    question: str
+    answer: str
+    facts: list[str]
+    history: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +50,23 @@ class Example:
     bow_words: list[int]  # Places in Vocabulary.bow_words.
     bow_counts: list[int]
     unknown: list[str]  # The words behind the ids past the vocabulary.
+    helpful: bool = True
+    upvotes: int = 0
+    texts: Texts | None = None
 
 
-def read_examples(path: Path, split: str) -> list[Example]:
-    table = pq.read_table(path, filters=[("split", "=", split)])
-    return [Example(*row) for row in rows_of(table, *(field.name for field in fields(Example)))]
+_COLUMNS = [field.name for field in fields(Example)][:-1]
+_TEXT_COLUMNS = [f"{name}_text" for name in Texts._fields]
+
+
+def read_examples(path: Path, split: str, with_texts: bool = False) -> list[Example]:
+    columns = _COLUMNS + _TEXT_COLUMNS * with_texts
+    return examples_of(pq.read_table(path, columns=columns, filters=[("split", "=", split)]))
+
+
+def examples_of(table: pa.Table) -> list[Example]:
+    rows = rows_of(table, *_COLUMNS)
+    if _TEXT_COLUMNS[0] not in table.column_names:
+        return [Example(*row) for row in rows]
+    texts = map(Texts._make, rows_of(table, *_TEXT_COLUMNS))
+    return [Example(*(*row, text)) for row, text in zip(rows, texts, strict=True)]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import torch
 
+from pipeline.corpus.detokenise import detokenise
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import UNK, Vocabulary
 from pipeline.decoding.beam import beam_search
-from pipeline.decoding.detokenise import detokenise
 from pipeline.models.base import Generator
 from pipeline.models.batch import to_device
 from pipeline.settings import DecodeSettings
@@ -20,7 +20,7 @@ from pipeline.training.batching import in_batches
 class Answer(NamedTuple):
     example_id: str
     answer: str
-    pieces: list[str]  # Its tokens, each with the space that follows it.
+    pieces: list[str]  # Its tokens, with their spaces.
     sources: list[str]  # Where each came from.
     reference_nll: float | None
 
@@ -58,19 +58,21 @@ def write_answers(
     batch_size: int,
 ) -> Iterator[Answer]:
     """In no particular order."""
-    for batch in in_batches(examples, batch_size):
+    for batch in in_batches(model.in_own_tokens(examples), batch_size):
         found = zip(batch, decode(model, batch, settings), strict=True)
         written = [replace(example, answer=ids) for example, ids in found]
         sources = iter(model.word_sources(to_device(model.collate(written), model.device)))
         for example, nll in zip(written, reference_nll(model, batch), strict=True):
-            tokens = vocabulary.spell(example.answer, example.unknown)
-            text = detokenise(tokens)
-            origins = list(islice(sources, len(tokens)))
-            yield Answer(example.example_id, text, _pieces(text, tokens), origins, nll)
+            if model.parts.pretrained:
+                pieces = model.spell(example.answer)
+            else:
+                pieces = _pieces(vocabulary.spell(example.answer, example.unknown))
+            origins = list(islice(sources, len(pieces)))
+            yield Answer(example.example_id, "".join(pieces).strip(), pieces, origins, nll)
 
 
-def _pieces(text: str, tokens: list[str]) -> list[str]:
-    starts, end = [], 0
+def _pieces(tokens: list[str]) -> list[str]:
+    text, starts, end = detokenise(tokens), [], 0
     for token in tokens:
         starts.append(text.index(token, end))
         end = starts[-1] + len(token)

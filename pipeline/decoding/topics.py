@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import Vocabulary
@@ -14,6 +15,13 @@ from pipeline.training.batching import in_batches
 
 TOP_WORDS = 10
 BATCH_SIZE = 512
+
+
+def telling_words(topic_words: Tensor) -> Tensor:
+    """By Blei and Lafferty's term score. By β alone, common words would head every topic."""
+    logs = topic_words.clamp(min=torch.finfo(topic_words.dtype).tiny).log()
+    scores = topic_words * (logs - logs.mean(0))
+    return scores.argsort(descending=True, stable=True)[:, :TOP_WORDS]
 
 
 @torch.no_grad()
@@ -27,6 +35,6 @@ def read_topics(
     for batch in in_batches(bags, BATCH_SIZE):
         shares, words = model.topics(to_device(model.collate(batch), model.device))
         leading.update(zip((e.example_id for e in batch), shares.argmax(-1).tolist(), strict=True))
-        places = words.topk(min(TOP_WORDS, words.shape[1])).indices.tolist()
+        places = telling_words(words).tolist()
     bow_words = vocabulary.bow_words
     return {"words": [[bow_words[at] for at in topic] for topic in places], "leading": leading}

@@ -21,6 +21,7 @@ class Architecture:
     history: Literal["none", "as_facts", "memory"] = "none"
     topics: bool = False  # PPM (section 4.3)
     pointer: bool = False  # PIS (section 4.4)
+    pretrained: bool = False  # It starts from `model.checkpoint`, and reads that model's tokens.
 
     @property
     def personalised(self) -> bool:

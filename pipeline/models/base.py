@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
 
 from pipeline.dataset.vectors import Example
-from pipeline.dataset.vocabulary import UNK
+from pipeline.dataset.vocabulary import UNK, Vocabulary
 from pipeline.models.architecture import Architecture
 from pipeline.models.batch import Batch, collate
 from pipeline.settings import ModelSettings
@@ -64,6 +65,21 @@ class Generator(nn.Module, ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def prepare(self, train: Sequence[Example], vocabulary: Vocabulary) -> None:
+        """Set the weights that start from something other than chance."""
+
+    def in_own_tokens(self, examples: Sequence[Example]) -> list[Example]:
+        """A pretrained model has its own ids, and makes them from the examples' texts."""
+        return list(examples)
+
+    def spell(self, ids: list[int]) -> list[str]:
+        """The pieces of text for a pretrained model's ids."""
+        raise NotImplementedError
+
+    def save_checkpoint(self, folder: Path) -> None:
+        """What a pretrained model needs to be built again, besides its weights."""
+        raise NotImplementedError
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         """A batch, on the host, of only what this system may see."""

@@ -55,26 +55,18 @@ class Decoder(nn.Module):
         return self.norm(states)
 
 
-class IncrementalDecoder:
-    """A token at a time. An example's beams query its memories as its positions do in training."""
+class CachedBeams:
+    """What a decoder's layers keep between steps, as beams are reordered and examples end."""
 
-    def __init__(self, embedding: Embedding, decoder: Decoder, memories: list[Memory]) -> None:
-        self._embedding, self._position = embedding, 0
-        self._layers, self._norm = cast(list[DecoderLayer], decoder.layers), decoder.norm
-        self._memories = [layer.read(memories) for layer in self._layers]
-        self._past: list[KeyValues | None] = [None] * len(self._layers)
+    def __init__(self, memories: list[list[KeyValues]]) -> None:
+        self._memories = memories  # By layer.
+        self._past: list[KeyValues | None] = [None] * len(memories)
         self._beams = 1
 
-    def advance(self, tokens: Tensor) -> tuple[Tensor, Layout]:
-        """[examples, beams] last tokens -> [examples * beams, d] states, and their layout."""
-        self._beams, ids = tokens.shape[1], tokens.flatten()
-        layout = Layout.full(len(tokens), self._beams, tokens.device)
-        states = self._embedding(ids, torch.full_like(ids, self._position))
-        self._position += 1
-        for depth, layer in enumerate(self._layers):
-            states, self._past[depth] = layer.attention.step(states, self._past[depth])
-            states = layer.consult(states, layout, self._memories[depth])
-        return self._norm(states), layout
+    def lay_out(self, tokens: Tensor) -> Layout:
+        """An example's beams query its memories as its positions do in training."""
+        self._beams = tokens.shape[1]
+        return Layout.full(len(tokens), self._beams, tokens.device)
 
     def follow(self, parents: Tensor) -> None:
         examples = torch.arange(len(parents), device=parents.device)
@@ -88,6 +80,25 @@ class IncrementalDecoder:
     def _reorder(self, rows: Tensor) -> None:
         self._past = [past and _rows(past, rows.flatten()) for past in self._past]
         self._beams = rows.shape[1]
+
+
+class IncrementalDecoder(CachedBeams):
+    """A token at a time."""
+
+    def __init__(self, embedding: Embedding, decoder: Decoder, memories: list[Memory]) -> None:
+        self._embedding, self._position = embedding, 0
+        self._layers, self._norm = cast(list[DecoderLayer], decoder.layers), decoder.norm
+        super().__init__([layer.read(memories) for layer in self._layers])
+
+    def advance(self, tokens: Tensor) -> tuple[Tensor, Layout]:
+        """[examples, beams] last tokens -> [examples * beams, d] states, and their layout."""
+        layout, ids = self.lay_out(tokens), tokens.flatten()
+        states = self._embedding(ids, torch.full_like(ids, self._position))
+        self._position += 1
+        for depth, layer in enumerate(self._layers):
+            states, self._past[depth] = layer.attention.step(states, self._past[depth])
+            states = layer.consult(states, layout, self._memories[depth])
+        return self._norm(states), layout
 
 
 def _rows(stored: KeyValues, rows: Tensor) -> KeyValues:

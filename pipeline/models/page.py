@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from pipeline.dataset.vectors import Example
-from pipeline.dataset.vocabulary import FIRST_WORD, UNK
-from pipeline.models.base import Generator, Losses
+from pipeline.dataset.vocabulary import FIRST_WORD, UNK, Vocabulary
+from pipeline.models.base import Decoding, Generator, Losses
 from pipeline.models.batch import Batch, to_device
 from pipeline.models.decoder import Decoder, IncrementalDecoder
 from pipeline.models.diagnostics import persona_use, topic_use
@@ -39,9 +39,16 @@ class Page(Generator):
         self.encoder = Encoder(settings)
         self.bi_attention = nn.ModuleList(BiAttention(size) for _ in range(evidence))
         self.topic_model = TopicModel(settings, self.bow_size) if parts.topics else None
+        self.topic_vectors: Tensor | None = None
+        if self.topic_model and settings.topic_vectors == "own":
+            self.topic_vectors = self.topic_model.new_word_vectors()
         self.decoder = Decoder(settings, memories)
         self.pointer = Pointer(settings, memories) if parts.pointer else None
         self.output = output_layer(settings, self.embedding)  # W_v
+
+    def prepare(self, train: Sequence[Example], vocabulary: Vocabulary) -> None:
+        if self.topic_model:
+            self.topic_model.prepare(train)
 
     def encode(self, batch: Batch) -> Context:
         texts = [batch.question, batch.facts, batch.history][: 1 + len(self.bi_attention)]
@@ -58,9 +65,11 @@ class Page(Generator):
 
     def preferences(self, batch: Batch) -> Preferences:
         assert self.topic_model
-        vectors = self.embedding.weight[FIRST_WORD : FIRST_WORD + self.bow_size]
+        if (vectors := self.topic_vectors) is None:
+            vectors = self.embedding.weight[FIRST_WORD : FIRST_WORD + self.bow_size]
         with full_precision(vectors):
-            return self.topic_model(batch.bow, vectors * self.embedding.scale, batch.noise)
+            scaled = vectors * self.settings.hidden_size**0.5
+            return self.topic_model(batch.bow, scaled, batch.noise, batch.progress)
 
     def forward(self, batch: Batch) -> Losses:
         context, states = self._read_answer(batch)
@@ -75,18 +84,15 @@ class Page(Generator):
             return self.topic_model.add_to(losses, context.user)  # Eq. 47
         return losses
 
-    def start_decoding(self, batch: Batch) -> "PageDecoding":
+    def start_decoding(self, batch: Batch) -> Decoding:
         return PageDecoding(self, batch)
 
     def repeated_layers(self) -> list[nn.Module]:
         return [*self.encoder.layers, *self.decoder.layers]
 
     def diagnose(self, examples: Sequence[Example]) -> dict[str, float]:
-        with_history = [example for example in examples if example.bow_words]
-        if not self.topic_model or len(with_history) < 2:
-            return {}
-        figures = topic_use(self.preferences(to_device(self.collate(with_history), self.device)))
-        if self.pointer:
+        if (figures := self._topic_use(examples)) and self.pointer:
+            with_history = [example for example in examples if example.bow_words]
             batch = to_device(self.collate(with_history[:DIAGNOSED_EXAMPLES]), self.device)
             context, states = self._read_answer(batch)
             mixture = self.pointer(states, batch.prefix.by_example, context.views)
@@ -103,8 +109,14 @@ class Page(Generator):
         context, states = self._read_answer(batch)
         mixture = self.pointer(states, batch.prefix.by_example, context.views)
         terms = mixture.by_view(self._from_vocabulary(states, batch.targets)[0], batch.targets)
-        copied = ["question", "facts", "history"][: 1 + len(self.bi_attention)]
+        copied = ["question", "facts", *["history"] * (self.parts.history == "memory")]
         return [["vocabulary", *copied, "persona"][view] for view in terms.argmax(-1).tolist()]
+
+    def _topic_use(self, examples: Sequence[Example]) -> dict[str, float]:
+        with_history = [example for example in examples if example.bow_words]
+        if not self.topic_model or len(with_history) < 2:
+            return {}
+        return topic_use(self.preferences(to_device(self.collate(with_history), self.device)))
 
     def _read_answer(self, batch: Batch) -> tuple[Context, Tensor]:
         context, layout = self.encode(batch), batch.prefix.by_example

@@ -1,17 +1,23 @@
 """Every system by name, and what its weights depend on."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from pipeline.errors import PageqaError
 from pipeline.models.architecture import Architecture
-from pipeline.settings import ModelSettings, TrainSettings
+from pipeline.settings import FinetuneSettings, ModelSettings, TrainSettings
 
 # Keys of the `model` params.
 COMMON = ("hidden_size", "dropout", "tie_embeddings", "label_smoothing")
 TRANSFORMER = ("heads", "ffn_size", "encoder_layers", "decoder_layers")
-TOPICS = ("num_topics", "topic_loss_weight", "orthogonality_weight")
+TOPICS = (
+    "num_topics",
+    "topic_loss_weight",
+    "orthogonality_weight",
+    "topic_background",
+    "topic_warmup",
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,12 @@ SYSTEMS = {
     "page_no_phi": _page("PAGE w/o PHI", topics=True, pointer=True),
     "page_no_ppm": _page("PAGE w/o PPM", history="memory", pointer=True),
     "page_no_pis": _page("PAGE w/o PIS", history="memory", topics=True),
+    "page_t5": System(
+        "PAGE-T5",
+        Architecture("pretrained.page_t5.PageT5", "memory", True, True, pretrained=True),
+        ("checkpoint", "frozen_layers", "persona_words"),
+        baseline=False,
+    ),
 }
 
 
@@ -51,15 +63,21 @@ def check_known(names: list[str], param: str) -> None:
             raise PageqaError(f"{param}: unknown system {name}. Choose from {', '.join(SYSTEMS)}.")
 
 
-def recipe_for(name: str, model: ModelSettings, train: TrainSettings) -> dict[str, Any]:
+def recipe_for(
+    name: str, model: ModelSettings, train: TrainSettings, finetune: FinetuneSettings | None = None
+) -> dict[str, Any]:
     """All that can change the system's weights, but for its data, seed and trainer."""
     parts = SYSTEMS[name].architecture
     if parts is None:
         return {}
     reads = [*COMMON, *SYSTEMS[name].reads, *TOPICS * parts.topics]
+    if parts.topics and parts.model == "page.Page":
+        reads.append("topic_vectors")
     if parts.pointer:
         reads.append("pointer_attention")
-    if parts.pointer and parts.topics:
+    if parts.pretrained:
+        train = replace(train, **asdict(finetune or FinetuneSettings()))
+    elif parts.pointer and parts.topics:
         reads += ["persona_prior", *["persona_words"] * (model.pointer_attention == "additive")]
     code = b"".join(path.read_bytes() for path in parts.source_files())
     return {

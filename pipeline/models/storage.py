@@ -1,6 +1,6 @@
 """A trained model on disk: its description as JSON, and its weights as safetensors."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from safetensors.torch import load_file, save
@@ -9,6 +9,8 @@ from pipeline.files import read_json, write_json
 from pipeline.models.architecture import Architecture
 from pipeline.models.base import Generator
 from pipeline.settings import ModelSettings
+
+CHECKPOINT = "pretrained"  # Its config and tokenizer, so that loading needs no hub.
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class ModelSpec:
 
 def save_model(model: Generator, spec: ModelSpec, folder: Path) -> None:
     write_json(folder / "model.json", asdict(spec))
+    if spec.architecture.pretrained:
+        model.save_checkpoint(folder / CHECKPOINT)
     # Copies, as safetensors refuses tied weights.
     weights = {name: value.to("cpu", copy=True) for name, value in model.state_dict().items()}
     (folder / "weights.safetensors").write_bytes(save(weights))
@@ -32,6 +36,9 @@ def save_model(model: Generator, spec: ModelSpec, folder: Path) -> None:
 def load_model(folder: Path) -> Generator:
     stored = read_json(folder / "model.json")
     architecture = Architecture(**stored.pop("architecture"))
-    model = ModelSpec(architecture, ModelSettings(**stored.pop("settings")), **stored).build()
+    settings = ModelSettings(**stored.pop("settings"))
+    if architecture.pretrained:
+        settings = replace(settings, checkpoint=str(folder.resolve() / CHECKPOINT))
+    model = ModelSpec(architecture, settings, **stored).build()
     model.load_state_dict(load_file(folder / "weights.safetensors"))
     return model.eval()

@@ -1,10 +1,13 @@
 """Persona preference modelling (section 4.3): a Gaussian-softmax topic model of the history."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from pipeline.dataset.vectors import Example
 from pipeline.models.base import Losses
 from pipeline.models.batch import Layout
 from pipeline.models.kernels import full_precision
@@ -38,11 +41,27 @@ class TopicModel(nn.Module):
         self.embeddings = nn.Parameter(nn.init.orthogonal_(torch.empty(count, size), gain=0.01))
         # A random W_x blurs the topics together before they can part.
         nn.init.eye_(self.to_topics.weight)
+        self.background = nn.Buffer(torch.zeros(bow_size))
+
+    def prepare(self, train: Sequence[Example]) -> None:
+        """Start every topic at the words' frequencies, or the first to learn them takes all."""
+        if self.settings.topic_background:
+            counts = np.ones(len(self.background))
+            for example in train:
+                counts[example.bow_words] += example.bow_counts
+            self.background.copy_(torch.from_numpy(np.log(counts / counts.mean())))
+
+    def new_word_vectors(self) -> nn.Parameter:
+        """A V that is not the word embedding. It is to be scaled up by √d, as that is."""
+        size = self.settings.hidden_size
+        return nn.Parameter(torch.randn(len(self.background), size) / size**0.5)
 
     def word_distributions(self, vectors: Tensor) -> Tensor:
-        return (self.embeddings @ vectors.T).softmax(-1)  # β, Eq. 24
+        return (self.embeddings @ vectors.T + self.background).softmax(-1)  # β, Eq. 24
 
-    def forward(self, counts: Tensor, vectors: Tensor, noise: Tensor | None) -> Preferences:
+    def forward(
+        self, counts: Tensor, vectors: Tensor, noise: Tensor | None, progress: float = 1
+    ) -> Preferences:
         """Without noise, x is the posterior mean."""
         mean, log_variance = self.gaussian(self.infer(counts.log1p())).chunk(2, -1)  # Eqs. 17-18
         sample = mean if noise is None else mean + noise * (log_variance / 2).exp()  # Eq. 19
@@ -54,7 +73,9 @@ class TopicModel(nn.Module):
 
         divergence = (mean.square() + log_variance.exp() - log_variance - 1).sum(-1) / 2
         # Eq. 30. Raw counts: against frequencies the KL wins, and the topics merge.
-        loss = divergence - (counts * words.log()).sum(-1)
+        warmup = self.settings.topic_warmup
+        weight = min(1, progress / warmup) if warmup else 1
+        loss = weight * divergence - (counts * words.log()).sum(-1)
         return Preferences(topics, topic_words, words, vectors, memory, divergence, loss)
 
     def add_to(self, losses: Losses, user: Preferences) -> Losses:

@@ -21,12 +21,19 @@ model:
   dropout: 0.1
   conv_layers: 4
   latent_size: 100
+  frozen_layers: 4
 train:
   epochs: 2
-  max_steps: 1250
+  max_steps: 1000
   learning_rate: 0.002
-  warmup_steps: 125
+  warmup_steps: 100
   validate_every: 250
+finetune:
+  max_steps: 400
+  batch_size: 16
+  vote_weight: 2.0
+  helpful_steps: 30
+  validate_every: 100
 decode:
   beam_size: 4
   # Most training answers are far shorter than the helpful ones that are tested on.

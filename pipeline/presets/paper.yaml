@@ -15,6 +15,9 @@ model:
   decoder_layers: 2
   dropout: 0.1
   tie_embeddings: false
+  topic_background: false
+  topic_vectors: shared
+  topic_warmup: 0.0
   persona_prior: false
   conv_layers: 4
   latent_size: 100

@@ -41,7 +41,10 @@ def train_system(job: Job, checkpoint: Path, run: RunSettings, team: Team) -> Tr
     """The checkpoint is left for the caller to delete, once the outputs are safe."""
     vocabulary = Vocabulary.load(job.vocabulary)
     spec = ModelSpec(job.architecture, job.model, len(vocabulary), vocabulary.bow_size)
-    train, valid = (read_examples(job.vectors, split) for split in ("train", "valid"))
+    train, valid = (
+        read_examples(job.vectors, split, job.architecture.pretrained)
+        for split in ("train", "valid")
+    )
     code = sorted(path for pattern in CODE for path in LIBRARY.glob(pattern))
     code += job.architecture.source_files()
     arithmetic = torch.__version__, team.device.type, uses_bf16(job.train.precision, team.device)
@@ -51,6 +54,8 @@ def train_system(job: Job, checkpoint: Path, run: RunSettings, team: Team) -> Tr
     with memory_advice(OUT_OF_MEMORY):
         torch.manual_seed(job.train.seed)
         model = spec.build().to(team.device)
+        train, valid = map(model.in_own_tokens, (train, valid))
+        model.prepare(train, vocabulary)
         trainer = Trainer(model, train, valid, job.train, team)
         record = trainer.run(Checkpoint(checkpoint, key, run.checkpoint_every), job.label)
         with torch.no_grad():

@@ -29,7 +29,7 @@ def learning_rate(step: int, steps: int, settings: TrainSettings) -> float:
 class Stepper:
     def __init__(self, model: Generator, settings: TrainSettings, steps: int, team: Team) -> None:
         self.model, self._settings, self._steps, self._team = model, settings, steps, team
-        self._parameters = list(model.parameters())
+        self._parameters = [weight for weight in model.parameters() if weight.requires_grad]
         self.optimizer = torch.optim.Adam(self._parameters, betas=ADAM_BETAS, fused=True)
         self._bf16 = uses_bf16(settings.precision, team.device)
         if settings.compile:

@@ -59,11 +59,13 @@ def preferences(model, example, noise):
     d = torch.zeros(model.bow_size, dtype=part.embeddings.dtype)
     d[example.bow_words] = torch.tensor(example.bow_counts, dtype=d.dtype)
     t = part.embeddings
-    v = model.embedding.weight[FIRST_WORD:][: model.bow_size] * math.sqrt(settings.hidden_size)
+    shared = model.embedding.weight[FIRST_WORD:][: model.bow_size]
+    v = shared if settings.topic_vectors == "shared" else model.topic_vectors
+    v = v * math.sqrt(settings.hidden_size)
     mu, log_variance = part.gaussian(part.infer((1 + d).log())).chunk(2)  # Eqs. 17-18
     sigma = log_variance.exp().sqrt()
     theta = part.to_topics(mu + noise * sigma).softmax(0)  # Eqs. 19-20
-    d_prime = theta @ (t @ v.T).softmax(1)  # Eqs. 24-25
+    d_prime = theta @ (t @ v.T + part.background).softmax(1)  # Eqs. 24-25
     normal = torch.distributions.Normal
     kl = torch.distributions.kl_divergence(normal(mu, sigma), normal(0, 1)).sum()
     loss = -(d * d_prime.log()).sum() + kl  # Eq. 30

@@ -10,6 +10,7 @@ from tests.models import plain_page
 
 VARIANTS = [(system, {}) for system in PAGE_FAMILY] + [
     ("page", {"persona_prior": True, "tie_embeddings": True, "topic_loss_weight": 0.5}),
+    ("page", {"topic_vectors": "own", "topic_background": True}),
     ("page", {"pointer_attention": "additive"}),
     ("page", {"pointer_attention": "additive", "persona_prior": True}),
 ]

@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 import torch
 
+from pipeline.decoding.topics import telling_words
 from pipeline.models.diagnostics import topic_use
 from pipeline.models.topics import TopicModel
-from tests.builders import TINY
+from tests.builders import TINY, random_examples
 
 # The paper's K. With no topic to spare, two planted ones can end up sharing one.
 TOPICS = 10
@@ -36,3 +37,23 @@ def test_four_planted_topics_are_recovered(seed):
         assert planted in top_words
     assert use["topics_in_use"] >= 4
     assert use["topic_kl"] > 1
+
+
+def test_with_a_background_every_topic_starts_at_the_smoothed_frequencies():
+    model = TopicModel(replace(TINY, topic_background=True), bow_size=3)
+    model.prepare([replace(random_examples(1)[0], bow_words=[0, 2], bow_counts=[5, 2])])
+    expected = torch.tensor([0.6, 0.1, 0.3]).expand(TINY.num_topics, 3)
+    torch.testing.assert_close(model.word_distributions(torch.zeros(3, 16)), expected)
+
+
+@pytest.mark.parametrize(("progress", "weight"), [(0.125, 0.25), (0.5, 1), (0.9, 1)])
+def test_the_divergence_is_weighed_in_over_the_warm_up(progress, weight):
+    model = TopicModel(replace(TINY, topic_warmup=0.5), bow_size=40).double()
+    inputs = planted_counts(2).double(), torch.randn(40, 16).double(), None
+    start, later = model(*inputs, 0), model(*inputs, progress)
+    torch.testing.assert_close(later.loss - start.loss, weight * later.divergence)
+
+
+def test_a_word_that_is_common_in_every_topic_heads_none():
+    topics = torch.tensor([[0.6, 0.3, 0.1], [0.6, 0.1, 0.3]])
+    assert telling_words(topics).tolist() == [[1, 0, 2], [2, 0, 1]]

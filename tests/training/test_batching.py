@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -30,3 +32,28 @@ def test_sorting_saves_padding():
         return sum(max(map(evidence_length, batch)) for batch in batches)
 
     assert padded(16) < 0.75 * padded(1)
+
+
+def voted(count):
+    """Every tenth is helpful."""
+    return [
+        replace(example, helpful=not place % 10, upvotes=9 * (not place % 10))
+        for place, example in enumerate(random_examples(count))
+    ]
+
+
+def test_a_weight_on_votes_puts_voted_answers_first_and_loses_none():
+    settings = TrainSettings(epochs=1, batch_size=10, sorted_batches=1, vote_weight=4)
+    batches = list(Schedule(voted(200), settings).batches())
+    assert sum(example.helpful for batch in batches[:2] for example in batch) >= 18
+    assert len({example.example_id for batch in batches for example in batch}) == 200
+
+
+@given(st.integers(0, 12), st.integers(0, 10))
+def test_the_last_steps_take_only_helpful_answers_and_can_be_resumed(last, done):
+    settings = TrainSettings(epochs=1, batch_size=4, helpful_steps=last)
+    schedule = Schedule(voted(40), settings)
+    batches = list(schedule.batches())
+    only_helpful = [all(example.helpful for example in batch) for batch in batches]
+    assert only_helpful == [step >= 10 - last for step in range(10)]
+    assert list(schedule.batches(done)) == batches[done:]

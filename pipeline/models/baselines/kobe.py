@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from pipeline.dataset.vectors import Example
+from pipeline.dataset.vocabulary import Vocabulary
 from pipeline.models.base import Generator, Losses
 from pipeline.models.batch import Batch, Layout, Text, to_device
 from pipeline.models.decoder import Decoder, IncrementalDecoder
@@ -25,7 +26,7 @@ class Kobe(Generator):
         # The topic model has its own word vectors, so no gradient joins it to the Transformer.
         # They and the clusters are scaled as the embedding is, so that they learn as fast.
         self.topic_model = TopicModel(settings, self.bow_size)
-        self.topic_vectors = nn.Parameter(torch.randn(self.bow_size, size) / self.embedding.scale)
+        self.topic_vectors = self.topic_model.new_word_vectors()
         # The last cluster is for users with no history.
         self.cluster_embedding = nn.Parameter(torch.zeros(settings.num_topics + 1, size))
         self.question_encoder, self.knowledge_encoder = Encoder(settings), Encoder(settings)
@@ -33,9 +34,14 @@ class Kobe(Generator):
         self.decoder = Decoder(settings, memories=1)
         self.output = output_layer(settings, self.embedding)
 
-    def preferences(self, bow: Tensor, noise: Tensor | None = None) -> Preferences:
+    def prepare(self, train: Sequence[Example], vocabulary: Vocabulary) -> None:
+        self.topic_model.prepare(train)
+
+    def preferences(
+        self, bow: Tensor, noise: Tensor | None = None, progress: float = 1
+    ) -> Preferences:
         with full_precision(bow):
-            return self.topic_model(bow, self.topic_vectors * self.embedding.scale, noise)
+            return self.topic_model(bow, self.topic_vectors * self.embedding.scale, noise, progress)
 
     @torch.no_grad()
     def clusters(self, bow: Tensor) -> Tensor:
@@ -62,7 +68,9 @@ class Kobe(Generator):
         words = self.embedding(batch.prefix.ids, layout.positions)
         logits = self.output(self.decoder(words, layout, [self.encode(batch)]))
         losses = self.answer_losses(*gold_log_probability(logits, batch.targets))
-        return self.topic_model.add_to(losses, self.preferences(batch.bow, batch.noise))
+        return self.topic_model.add_to(
+            losses, self.preferences(batch.bow, batch.noise, batch.progress)
+        )
 
     def start_decoding(self, batch: Batch) -> "KobeDecoding":
         return KobeDecoding(self, batch)

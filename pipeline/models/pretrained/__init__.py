@@ -1,0 +1,1 @@
+"""PAGE on a pretrained encoder-decoder. Only this package needs transformers."""

@@ -1,0 +1,163 @@
+"""PAGE's snippet memories, topic memory and pointer, around a pretrained T5."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from pipeline.dataset.vectors import Example
+from pipeline.dataset.vocabulary import EOS, Vocabulary
+from pipeline.models.base import Decoding
+from pipeline.models.batch import Batch, Layout, Text
+from pipeline.models.decoder import CachedBeams
+from pipeline.models.kernels import Linear
+from pipeline.models.layers import Memory
+from pipeline.models.page import Context, Page
+from pipeline.models.pointer import Mixture, Pointer
+from pipeline.models.pretrained.checkpoints import Checkpoint
+from pipeline.models.pretrained.stacks import Stack
+from pipeline.models.topics import TopicModel
+from pipeline.models.views import TokenView, View
+
+PROMPTS = {"question": "Question:", "facts": "Review:", "history": "I wrote:"}
+QUESTION_PER_SNIPPET = 24  # Subwords.
+VOCABULARY_LOGIT = 4.0  # The gate starts out trusting T5, as the copy views are untrained.
+
+
+@dataclass(frozen=True, kw_only=True)
+class PromptedBatch(Batch):
+    prompts: Text  # Each question, then each snippet with the start of its question before it.
+    kept: Tensor  # The places there of the tokens of `question`, `facts` and `history`.
+
+
+class PageT5(Page):
+    def create_layers(self) -> None:
+        settings = self.settings
+        self.checkpoint = Checkpoint(settings.checkpoint)
+        size, self.vocab_size = self.checkpoint.config.d_model, self.checkpoint.config.vocab_size
+        self.noise_size = settings.num_topics
+        self._prompts = {name: self.checkpoint.ids(text) for name, text in PROMPTS.items()}
+
+        self.t5, self.output = self.checkpoint.untrained(), Linear(size, self.vocab_size)
+        self.stacks = (
+            Stack(self.t5.encoder, settings.dropout),
+            Stack(self.t5.decoder, settings.dropout),
+        )
+        self.topic_model = TopicModel(settings, self.bow_size)
+        self.topic_vectors = self.topic_model.new_word_vectors()
+        self.from_topics = nn.Linear(settings.hidden_size, size, bias=False)
+        self.first_subwords = nn.Buffer(torch.zeros(self.bow_size, dtype=torch.long))
+        self.pointer = _UnitPointer(replace(settings, hidden_size=size, heads=1), 4)
+        nn.init.zeros_(self.pointer.gate.weight)
+        nn.init.constant_(self.pointer.gate.bias[:1], VOCABULARY_LOGIT)
+        for frozen in (
+            self.t5.shared,
+            self.output,
+            self.t5.encoder.block[: settings.frozen_layers],
+        ):
+            frozen.requires_grad_(False)
+
+    def prepare(self, train: Sequence[Example], vocabulary: Vocabulary) -> None:
+        super().prepare(train, vocabulary)
+        weights = self.checkpoint.weights()
+        head = {"weight": weights.pop("lm_head.weight"), "bias": torch.zeros(self.vocab_size)}
+        self.output.load_state_dict(head)
+        self.t5.load_state_dict(weights)
+        firsts = [self.checkpoint.ids(word)[0] for word in vocabulary.bow_words]
+        self.first_subwords.copy_(torch.tensor(firsts))
+
+    def in_own_tokens(self, examples: Sequence[Example]) -> list[Example]:
+        return list(map(self.checkpoint.in_subwords, examples))
+
+    def spell(self, ids: list[int]) -> list[str]:
+        return self.checkpoint.pieces(ids)
+
+    def save_checkpoint(self, folder: Path) -> None:
+        self.checkpoint.save(folder)
+
+    def collate(self, examples: Sequence[Example]) -> PromptedBatch:
+        parts = [([], example.question) for example in examples]
+        for name in ("facts", "history"):
+            parts += [
+                (example.question[:QUESTION_PER_SNIPPET] + self._prompts[name], snippet)
+                for example in examples
+                for snippet in getattr(example, name)
+            ]
+        start = self._prompts["question"]
+        prompts = Text.of([[[*start, *before, *text, EOS] for before, text in parts]])
+        kept = chain.from_iterable(
+            [False] * (len(start) + len(before)) + [True] * len(text) + [False]
+            for before, text in parts
+        )
+        places = torch.tensor(list(kept)).nonzero()[:, 0]
+        return PromptedBatch(**vars(super().collate(examples)), prompts=prompts, kept=places)
+
+    def encode(self, batch: Batch) -> Context:
+        assert isinstance(batch, PromptedBatch) and self.pointer
+        texts, prompts = [batch.question, batch.facts, batch.history], batch.prompts
+        states = self.stacks[0](self.t5.shared(prompts.ids), prompts.by_sequence)
+        parts = states.index_select(0, batch.kept).split([len(text.ids) for text in texts])
+        memories = [Memory(part, text.by_example) for part, text in zip(parts, texts, strict=True)]
+        user = self.preferences(batch)
+        copyable = [
+            (Memory(_unit(part), text.by_example), text.ids)
+            for part, text in zip(parts, texts, strict=True)
+        ]
+        # A persona word is offered by its first subword, and T5 spells the rest.
+        weights, places = user.words.topk(min(self.settings.persona_words, self.bow_size))
+        ids = self.first_subwords[places].flatten()
+        layout = Layout.full(len(places), places.shape[1], places.device)
+        *views, persona = self.pointer.views(
+            [*copyable, (Memory(_unit(self.t5.shared(ids)), layout), ids)], None
+        )
+        assert isinstance(persona, TokenView)
+        topics = Memory(self.from_topics(user.memory.states), user.memory.layout)
+        return Context([*memories, topics], [*views, replace(persona, bias=weights.log())], user)
+
+    def start_decoding(self, batch: Batch) -> Decoding:
+        return PageT5Decoding(self, batch)
+
+    def repeated_layers(self) -> list[nn.Module]:
+        return []
+
+    def diagnose(self, examples: Sequence[Example]) -> dict[str, float]:
+        return self._topic_use(examples)
+
+    def _read_answer(self, batch: Batch) -> tuple[Context, Tensor]:
+        context, decoder = self.encode(batch), self.stacks[1]
+        words = self.t5.shared(batch.prefix.ids)
+        return context, decoder(words, batch.prefix.by_example, decoder.read(context.memories))
+
+
+class PageT5Decoding(CachedBeams):
+    def __init__(self, model: PageT5, batch: Batch) -> None:
+        context = model.encode(batch)
+        self._model, self._views = model, context.views
+        super().__init__([[read] for read in model.stacks[1].read(context.memories)])
+
+    def step(self, tokens: Tensor) -> Tensor:
+        model, layout = self._model, self.lay_out(tokens)
+        assert model.pointer
+        memories = [read for (read,) in self._memories]
+        states = model.stacks[1].step(
+            model.t5.shared(tokens.flatten()), layout, memories, self._past
+        )
+        mixture = model.pointer(states, layout, self._views)
+        return layout.pad(mixture.distribution(model.output(states).softmax(-1)))
+
+    def keep(self, examples: Tensor) -> None:
+        super().keep(examples)
+        self._views = [view.keep(examples) for view in self._views]
+
+
+class _UnitPointer(Pointer):
+    def forward(self, states: Tensor, layout: Layout, views: list[View]) -> Mixture:
+        return super().forward(_unit(states), layout, views)
+
+
+def _unit(states: Tensor) -> Tensor:
+    """The scale of T5's states varies by checkpoint, and is far from what the pointer expects."""
+    return nn.functional.rms_norm(states, states.shape[-1:])
