@@ -30,7 +30,7 @@ stages:
       - pipeline/files.py
       - pipeline/settings.py
       - pipeline/corpus/sources.py
-    params: [data, demo]
+    params: [categories, data, demo]
     outs:
       - data/links/${item.category}:
           cache: false
@@ -86,13 +86,16 @@ stages:
       - pipeline/parallel.py
       - pipeline/progress.py
       - pipeline/rows.py
+      - pipeline/corpus/aligned.py
       - pipeline/corpus/cleaning.py
+      - pipeline/corpus/detokenise.py
       - pipeline/corpus/ingest.py
       - pipeline/corpus/lines.py
       - pipeline/corpus/records.py
       - pipeline/corpus/seen.py
       - pipeline/corpus/sources.py
-    params: [ingest]
+      - pipeline/corpus/tables
+    params: [ingest, tables]
     outs:
       - artifacts/${item.category}/ingest/${item.kind}
 
@@ -115,6 +118,7 @@ stages:
       - pipeline/progress.py
       - pipeline/rows.py
       - pipeline/dataset/answers.py
+      - pipeline/dataset/given.py
       - pipeline/dataset/leaks.py
       - pipeline/dataset/posts.py
       - pipeline/dataset/selection.py

@@ -41,6 +41,14 @@ def _known_release(year: int) -> int:
     return year
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ValueError(f"{name} is not a text encoding, such as utf-8 or cp1252") from None
+    return name
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -62,6 +70,41 @@ class DemoParams(Section):
 class IngestParams(Section):
     max_malformed: float = Field(ge=0, le=1)
     max_line_mib: int = Field(ge=1, le=256)
+
+
+class AnswerColumns(Section):
+    asin: str = "asin"
+    question: str = "question"
+    answer: str = "answer"
+    user_id: str | None = "user_id"
+    date: str | None = "date"
+    upvotes: str | None = "upvotes"
+    downvotes: str | None = "downvotes"
+    votes: str | None = "votes"
+    asker_id: str | None = "asker_id"
+    question_date: str | None = "question_date"
+
+
+class ReviewColumns(Section):
+    asin: str = "asin"
+    text: str = "text"
+    user_id: str | None = "user_id"
+    date: str | None = "date"
+
+
+class ProductColumns(Section):
+    asin: str = "asin"
+    title: str | None = "title"
+    description: str | None = "description"
+    features: str | None = "features"
+
+
+class TablesParams(Section):
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    date_order: Literal["day_first", "month_first"] | None = None
+    answers: AnswerColumns = AnswerColumns()
+    reviews: ReviewColumns = ReviewColumns()
+    products: ProductColumns = ProductColumns()
 
 
 class HelpfulParams(Section):
@@ -119,6 +162,7 @@ class Params(Section):
     data: DataParams
     demo: DemoParams
     ingest: IngestParams
+    tables: TablesParams = TablesParams()
     helpful: HelpfulParams
     split: SplitParams
     history: HistoryParams
@@ -180,7 +224,7 @@ def validate(values: dict[str, Any], path: Path) -> Params:
     try:
         params = Params.model_validate(values)
     except ValidationError as error:
-        problems = [_describe(problem) for problem in error.errors()]
+        problems = [describe_problem(problem) for problem in error.errors()]
     else:
         problems = _flags_for_numbers(values, params.model_dump())
     if problems:
@@ -192,7 +236,7 @@ def load_params(path: Path = Path("params.yaml")) -> Params:
     return validate(read_yaml(path), path)
 
 
-def _describe(problem: Any) -> str:
+def describe_problem(problem: Any) -> str:
     key = ".".join(str(part) for part in problem["loc"])
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"{key}: unknown param"

@@ -26,7 +26,7 @@ def create_project(folder: Path) -> None:
     # A wheel carries these files inside the package; a checkout has them beside it.
     template = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
     # The code is copied so that DVC can track it, and rerun what an edit affects.
-    for package in ("pipeline", "stages"):
+    for package in ("pageqa", "pipeline", "stages"):
         skipped = shutil.ignore_patterns("__pycache__", "template")
         shutil.copytree(PACKAGE.parent / package, folder / package, ignore=skipped)
     for name in TEMPLATE_FILES:

@@ -1,4 +1,4 @@
-"""Download, copy or generate one raw file.
+"""Download, copy or generate the raw files of one kind.
 
 It reads no params, only what `locate` wrote, so that little can make it download a file again.
 """
@@ -8,7 +8,7 @@ import shutil
 from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.download import download_gzip
 from pipeline.corpus.sources import Kind
-from pipeline.files import read_json, staged_folder
+from pipeline.files import read_json, staged_folder, write_json
 from stages.common import Paths, run
 
 
@@ -16,13 +16,15 @@ def main(category: str, kind: Kind) -> None:
     paths = Paths(category)
     origin = read_json(paths.links / kind / "origin.json")
     with staged_folder(paths.raw / kind) as folder:
-        path = folder / origin["name"]
         if "url" in origin:
-            download_gzip(origin["url"], path)
+            download_gzip(origin["url"], folder / origin["name"])
         elif "demo" in origin:
-            write_demo_file(path, kind, category, origin["release"], Size(**origin["demo"]))
+            size = Size(**origin["demo"])
+            write_demo_file(folder / origin["name"], kind, category, origin["release"], size)
         else:
-            shutil.copyfile(paths.links / kind / path.name, path)
+            for name in origin["files"]:
+                shutil.copyfile(paths.links / kind / name, folder / name)
+        write_json(folder / "layout", origin["layout"])
 
 
 if __name__ == "__main__":

@@ -3,8 +3,20 @@
 `data.source` cannot be a dependency itself, as it may be a URL or `generated`.
 """
 
-from pipeline.config import GENERATED, load_params
-from pipeline.corpus.sources import Kind, find_in_folder, is_url, published_path
+import sys
+from pathlib import Path
+
+from pipeline.config import GENERATED, Params, load_params
+from pipeline.corpus.sources import (
+    TABLE_NAMES,
+    Kind,
+    Layout,
+    find_in_folder,
+    find_own_files,
+    is_url,
+    published_path,
+)
+from pipeline.errors import PageqaError
 from pipeline.files import staged_folder, write_json
 from stages.common import Paths, in_project, run
 
@@ -12,20 +24,44 @@ from stages.common import Paths, in_project, run
 def main(category: str) -> None:
     params = load_params()
     data = params.data
+    local = data.source != GENERATED and not is_url(data.source)
+    layout, files = _local_files(category, params) if local else (Layout.AMAZON, {})
     with staged_folder(Paths(category).links) as links:
         for kind in Kind:
             (links / kind).mkdir()
-            published = published_path(kind, category, data)
-            origin: dict[str, object] = {"name": published.name}
-            if data.source == GENERATED:
-                origin |= {"demo": params.demo.model_dump(), "release": data.release}
-            elif is_url(data.source):
-                origin["url"] = f"{data.source.rstrip('/')}/{published}"
+            origin: dict[str, object] = {"layout": layout}
+            if local:
+                origin["files"] = [path.name for path in files[kind]]
+                for path in files[kind]:
+                    (links / kind / path.name).symlink_to(path.resolve())
             else:
-                found = find_in_folder(in_project(data.source), kind, category, data)
-                origin["name"] = found.name
-                (links / kind / found.name).symlink_to(found.resolve())
+                published = published_path(kind, category, data)
+                origin["name"] = published.name
+                if data.source == GENERATED:
+                    origin |= {"demo": params.demo.model_dump(), "release": data.release}
+                else:
+                    origin["url"] = f"{data.source.rstrip('/')}/{published}"
             write_json(links / kind / "origin.json", origin)
+
+
+def _local_files(category: str, params: Params) -> tuple[Layout, dict[Kind, list[Path]]]:
+    folder = in_project(params.data.source)
+    own = find_own_files(folder / category)
+    if not own and (own := find_own_files(folder)) and len(params.categories) > 1:
+        raise PageqaError(
+            f"with several categories, each needs a folder, as in {folder / category}"
+        )
+    if not own:
+        found = {kind: [find_in_folder(folder, kind, category, params.data)] for kind in Kind}
+        return Layout.AMAZON, found
+    for kind, paths in own[1].items():
+        if own[0] is Layout.TABLES and not paths:
+            print(
+                f"note: {category} has no table named {TABLE_NAMES[kind]}. If you add one, run "
+                f"`dvc repro --force --single-item locate@{category}`.",
+                file=sys.stderr,
+            )
+    return own
 
 
 if __name__ == "__main__":

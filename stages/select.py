@@ -3,6 +3,7 @@
 import pyarrow.parquet as pq
 
 from pipeline.config import load_params
+from pipeline.dataset.given import is_given, select_given
 from pipeline.dataset.selection import Corpus, select
 from pipeline.files import staged_folder, write_json
 from stages.common import Paths, run
@@ -12,7 +13,11 @@ def main(category: str) -> None:
     params, artifacts = load_params(), Paths(category).artifacts
     tables = (artifacts / "ingest" / kind / "rows.parquet" for kind in ("qa", "reviews", "meta"))
     with staged_folder(artifacts / "select") as folder:
-        examples, counts = select(Corpus(*tables), params, folder / "posts.parquet")
+        corpus, posts = Corpus(*tables), folder / "posts.parquet"
+        if is_given(corpus.answers):
+            examples, counts = select_given(corpus.answers, posts)
+        else:
+            examples, counts = select(corpus, params, posts)
         pq.write_table(examples, folder / "examples.parquet")
         write_json(folder / "counts.json", counts)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from pipeline.cli import app
+from pageqa.cli import app
 from pipeline.config import load_params
 from pipeline.errors import PageqaError
 from pipeline.presets import DEMO_PARAMS

@@ -20,6 +20,7 @@ STEPS = [
     "evaluation",
     "ratings",
     "reporting",
+    "serving",
 ]
 
 
@@ -63,7 +64,7 @@ def test_all_of_a_systems_code_is_hashed_by_configure_or_listed_by_its_stages(sy
 
 def test_imports_point_one_way():
     for place, step in enumerate(STEPS):
-        later = ("stages", "dvc", *(f"pipeline.{name}" for name in STEPS[place + 1 :]))
+        later = ("stages", "pageqa", "dvc", *(f"pipeline.{name}" for name in STEPS[place + 1 :]))
         for path in (ROOT / "pipeline" / step).rglob("*.py"):
             assert not [name for name in imported_by(path) if name.startswith(later)], path
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from hashlib import blake2b
@@ -13,11 +14,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from pipeline.config import IngestParams
+from pipeline.config import IngestParams, TablesParams
 from pipeline.corpus import records
-from pipeline.corpus.lines import Block, MalformedError, parse_line, read_blocks
+from pipeline.corpus.lines import MalformedError, parse_line, read_blocks
 from pipeline.corpus.seen import SeenKeys
 from pipeline.corpus.sources import SINGLE_ANSWER, Kind
+from pipeline.corpus.tables.rows import table_blocks, table_rows
 from pipeline.errors import PageqaError
 from pipeline.parallel import parallel_map
 from pipeline.rows import table_from_rows
@@ -32,6 +34,8 @@ READERS = {
     Kind.REVIEWS: (records.review_rows, records.REVIEWS),
     Kind.META: (records.product_rows, records.PRODUCTS),
 }
+Lines = Iterable[tuple[int, Any]]  # Numbered.
+ReadRows = Callable[[Any], list[records.Row]]
 
 
 @dataclass
@@ -44,13 +48,40 @@ class _Parsed:
 
 def ingest(source: Path, kind: Kind, destination: Path, params: IngestParams) -> dict[str, Any]:
     """Write the table, and return how many lines were read and why rows were dropped."""
+    blocks = read_blocks(source, params.max_line_mib)
+    return _ingest(source, kind, destination, params, blocks, partial(_amazon_rows, kind))
+
+
+def ingest_table(
+    source: Path, kind: Kind, destination: Path, params: IngestParams, tables: TablesParams
+) -> dict[str, Any]:
+    blocks = table_blocks(source, kind, tables, params.max_line_mib)
+    return _ingest(source, kind, destination, params, blocks, partial(table_rows, kind, tables))
+
+
+def ingest_nothing(kind: Kind, destination: Path) -> dict[str, Any]:
+    pq.write_table(table_from_rows([], READERS[kind][1]), destination)
+    return {"lines": 0, "rows": 0, "dropped": {}}
+
+
+def _amazon_rows(kind: Kind, line: bytes) -> list[records.Row]:
+    return READERS[kind][0](parse_line(line))
+
+
+def _ingest(
+    source: Path,
+    kind: Kind,
+    destination: Path,
+    params: IngestParams,
+    blocks: Iterable[Lines],
+    read_rows: ReadRows,
+) -> dict[str, Any]:
     counts: Counter[str] = Counter()
     problems: list[str] = []
     seen = SeenKeys()
     waiting: list[pa.Table] = []
-    blocks = read_blocks(source, params.max_line_mib)
     with pq.ParquetWriter(destination, READERS[kind][1]) as writer:
-        for parsed in parallel_map(partial(_parse_block, source, kind), blocks):
+        for parsed in parallel_map(partial(_parse_block, source, kind, read_rows), blocks):
             counts += parsed.counts
             problems = (problems + parsed.problems)[:SHOWN_PROBLEMS]
             hopeless = max(HOPELESS_LINES, max(0.5, params.max_malformed) * counts["lines"])
@@ -88,17 +119,14 @@ def ingest(source: Path, kind: Kind, destination: Path, params: IngestParams) ->
     }
 
 
-def _parse_block(source: Path, kind: Kind, block: Block) -> _Parsed:
-    read_rows, schema = READERS[kind]
+def _parse_block(source: Path, kind: Kind, read_rows: ReadRows, block: Lines) -> _Parsed:
     rows: list[records.Row] = []
     counts: Counter[str] = Counter()
     problems = []
-    for number, line in enumerate(block.data.split(b"\n"), block.first_line):
-        if not line.strip():
-            continue
+    for number, line in block:
         counts["lines"] += 1
         try:
-            rows += read_rows(parse_line(line))
+            rows += read_rows(line)
         except MalformedError as error:
             counts["malformed"] += 1
             problems.append(f"{source}:{number}: {error}")
@@ -115,7 +143,8 @@ def _parse_block(source: Path, kind: Kind, block: Block) -> _Parsed:
         keys = _digests([f"{parent}\n{user}\n{text}" for _, parent, user, _, text, _ in rows])
     elif kind is Kind.META:
         keys = _digests([repr(row) for row in rows])
-    return _Parsed(table_from_rows(rows, schema), keys, counts, problems[:SHOWN_PROBLEMS])
+    table = table_from_rows(rows, READERS[kind][1])
+    return _Parsed(table, keys, counts, problems[:SHOWN_PROBLEMS])
 
 
 def _digests(texts: list[str]) -> NDArray[np.uint64]:

@@ -7,9 +7,11 @@ import re
 import warnings
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pipeline.errors import PageqaError
 from pipeline.progress import progress
@@ -27,9 +29,14 @@ class MalformedError(ValueError):
     """This line is unusable, but the file may be fine."""
 
 
-class Block(NamedTuple):
+@dataclass(frozen=True)
+class Block:
     first_line: int
     data: bytes  # Whole lines.
+
+    def __iter__(self) -> Iterator[tuple[int, bytes]]:
+        lines = enumerate(self.data.split(b"\n"), self.first_line)
+        return ((number, line) for number, line in lines if line.strip())
 
 
 def read_blocks(path: Path, max_line_mib: int) -> Iterator[Block]:
@@ -58,20 +65,55 @@ def read_blocks(path: Path, max_line_mib: int) -> Iterator[Block]:
             raise PageqaError(f"{path} {problem}. Download it again.") from error
 
 
-def parse_line(line: bytes) -> dict[str, Any]:
+def numbered_lines(path: Path, max_line_mib: int) -> Iterator[tuple[int, bytes]]:
+    limit = max_line_mib * 2**20
+    with path.open("rb") as file:
+        for number, line in enumerate(iter(partial(file.readline, limit + 1), b""), 1):
+            if len(line) > limit:
+                raise PageqaError(f"{path}:{number}: line longer than {max_line_mib} MiB")
+            yield number, line
+
+
+def read_records(path: Path, max_line_mib: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    """A user's JSON Lines, in which any bad line is an error."""
+    for number, line in numbered_lines(path, max_line_mib):
+        try:
+            if decode_line(line).strip():
+                record = parse_line(line)
+                named = {name_key(str(key)): value for key, value in record.items()}
+                if len(named) < len(record):
+                    raise MalformedError("two keys differ only in case or punctuation")
+                yield number, named
+        except (MalformedError, PageqaError) as error:
+            raise PageqaError(f"{path}:{number}: {error}") from None
+
+
+def name_key(name: str) -> str:
+    """The same for `User ID`, `userId` and `user_id`."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def decode_line(line: bytes) -> str:
     try:
-        text = line.decode("utf-8").lstrip("\ufeff \t")
+        return line.decode("utf-8").lstrip("\ufeff \t")
     except UnicodeDecodeError:
         raise MalformedError("not UTF-8 text") from None
-    if _too_deep(text):
-        raise PageqaError(f"nested more than {MAX_DEPTH} levels deep")
-    try:
-        record = json.loads(text)
-    except ValueError:
-        record = _parse_literal(text)
+
+
+def parse_line(line: bytes) -> dict[str, Any]:
+    record = parse_value(decode_line(line))
     if not isinstance(record, dict):
         raise MalformedError("not a {...} record")
     return record
+
+
+def parse_value(text: str) -> Any:
+    if too_deep(text):
+        raise PageqaError(f"nested more than {MAX_DEPTH} levels deep")
+    try:
+        return json.loads(text)
+    except ValueError:
+        return _parse_literal(text)
 
 
 def _parse_literal(text: str) -> Any:
@@ -82,7 +124,7 @@ def _parse_literal(text: str) -> Any:
         raise MalformedError("not one whole record in JSON or as a Python literal") from None
 
 
-def _too_deep(text: str) -> bool:
+def too_deep(text: str) -> bool:
     if text.count("{") + text.count("[") + text.count("(") <= MAX_DEPTH:
         return False
     steps = (1 if mark in "{[(" else -1 for mark in _BRACKET.findall(_STRING.sub("", text)))

@@ -45,11 +45,22 @@ PRODUCTS = pa.schema(
         "features": pa.list_(pa.string()),
     }
 )
+# The paper's processed data set, in place of all three.
+ALIGNED = pa.schema(
+    {
+        "split": pa.string(),
+        "line": pa.int32(),
+        "question": pa.string(),
+        "answer": pa.string(),
+        "facts": pa.list_(pa.string()),
+        "history": pa.list_(pa.string()),
+    }
+)
 
-_EPOCH = date(1970, 1, 1)
+EPOCH = date(1970, 1, 1)
 _DAY_SECONDS = 86_400
 _LAST_SECOND = 10**10  # The year 2286. A larger time is in milliseconds, as in the 2023 release.
-_MAX_COUNT = 2**31 - 1
+MAX_COUNT = 2**31 - 1
 
 
 class SingleAnswerError(Exception):
@@ -84,12 +95,12 @@ def answer_rows(record: Record) -> list[Row]:
 def review_rows(record: Record) -> list[Row]:
     if "reviewerID" in record:
         user, text = record["reviewerID"], record.get("reviewText")
-        day = _unix_day(record.get("unixReviewTime"))
+        day = unix_day(record.get("unixReviewTime"))
         helpful = record.get("helpful")
         upvotes = helpful[0] if isinstance(helpful, list) and helpful else record.get("vote", 0)
     elif "user_id" in record:
         user, text, upvotes = record["user_id"], record.get("text"), record.get("helpful_vote", 0)
-        day = _unix_day(record.get("timestamp"))
+        day = unix_day(record.get("timestamp"))
     else:
         raise MalformedError("not a review: no reviewerID or user_id")
     asin = _asin(record, "asin")
@@ -146,7 +157,7 @@ def _count(value: Any) -> int | None:
     if isinstance(value, str):
         with contextlib.suppress(ValueError):
             value = int(value.replace(",", ""))
-    whole = isinstance(value, int | float) and 0 <= value <= _MAX_COUNT and value == int(value)
+    whole = isinstance(value, int | float) and 0 <= value <= MAX_COUNT and value == int(value)
     return int(value) if whole else None
 
 
@@ -160,7 +171,7 @@ def _votes(helpful: Any) -> tuple[int, int]:
     raise MalformedError("helpful is not [upvotes, all votes]")
 
 
-def _unix_day(time: Any) -> int | None:
+def unix_day(time: Any) -> int | None:
     if isinstance(time, str) and time.isdecimal() and len(time) < 20:
         time = int(time)
     if not isinstance(time, int | float) or not 0 < time < 1000 * _LAST_SECOND:
@@ -176,5 +187,5 @@ def _written_day(value: Any) -> int | None:
 def _parse_day(text: str) -> int | None:
     for spelling in ("%B %d, %Y", "%b %d, %Y", "%Y-%m-%d"):
         with contextlib.suppress(ValueError):
-            return (datetime.strptime(text.strip(), spelling).date() - _EPOCH).days
+            return (datetime.strptime(text.strip(), spelling).date() - EPOCH).days
     return None

@@ -1,4 +1,4 @@
-"""Where each release keeps a category's three files."""
+"""Where a category's files are: Amazon's, a user's own tables, or the paper's processed ones."""
 
 from enum import StrEnum
 from pathlib import Path, PurePosixPath
@@ -16,6 +16,12 @@ class Kind(StrEnum):
     META = "meta"
 
 
+class Layout(StrEnum):
+    AMAZON = "amazon"
+    TABLES = "tables"
+    ALIGNED = "aligned"
+
+
 QA_PATH = "amazon/qa/icdm/QA_{}.json.gz"
 REVIEW_PATHS = {  # By release, and whether 5-core.
     (2014, False): "amazon/categoryFiles/reviews_{}.json.gz",
@@ -30,6 +36,10 @@ META_PATHS = {
     2023: "amazon_2023/raw/meta_categories/meta_{}.jsonl.gz",
 }
 SINGLE_ANSWER = "is a single-answer file, which has no user ids or votes. Get {} instead."
+TABLE_NAMES = {Kind.QA: "answers", Kind.REVIEWS: "reviews", Kind.META: "products"}
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
+UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".json", ".txt", ".gz", ".zip")
+ALIGNED_SPLITS, ALIGNED_PARTS = ("train", "valid", "test"), ("src", "tgt", "fact", "pers")
 
 
 def is_url(source: str) -> bool:
@@ -62,5 +72,32 @@ def find_in_folder(folder: Path, kind: Kind, category: str, data: "DataParams") 
             raise PageqaError(f"{path} {SINGLE_ANSWER.format(published.name)}")
     raise PageqaError(
         f"{folder} has no {published.name}. "
-        "The name follows from categories, data.release and data.five_core."
+        "The name follows from categories, data.release and data.five_core. Data of your own "
+        "needs answers.csv (or .tsv, .jsonl, .parquet), or train.src and its fellows."
     )
+
+
+def find_own_files(folder: Path) -> tuple[Layout, dict[Kind, list[Path]]] | None:
+    """None unless the folder holds a table of answers, or line-aligned files."""
+    if answers := _find_table(folder, Kind.QA):
+        others = {kind: _find_table(folder, kind) for kind in (Kind.REVIEWS, Kind.META)}
+        return Layout.TABLES, {Kind.QA: answers, **others}
+    files = [folder / f"{split}.{part}" for split in ALIGNED_SPLITS for part in ALIGNED_PARTS]
+    missing = [path.name for path in files if not path.is_file()]
+    if len(missing) == len(files):
+        return None
+    if missing:
+        raise PageqaError(f"{folder} has line-aligned files, but not {', '.join(missing)}")
+    return Layout.ALIGNED, {Kind.QA: files, Kind.REVIEWS: [], Kind.META: []}
+
+
+def _find_table(folder: Path, kind: Kind) -> list[Path]:
+    files = sorted(path for path in folder.glob("*") if path.is_file())
+    named = [path for path in files if path.name.lower().partition(".")[0] == TABLE_NAMES[kind]]
+    tables = [path for path in named if "".join(path.suffixes).lower() in TABLE_SUFFIXES]
+    if len(tables) > 1:
+        raise PageqaError(f"{folder} has both {tables[0].name} and {tables[1].name}. Keep one.")
+    for path in named:
+        if not tables and path.suffix.lower() in UNREAD_SUFFIXES:
+            raise PageqaError(f"{path}: save it as one of {', '.join(TABLE_SUFFIXES)}")
+    return tables

@@ -21,12 +21,13 @@ def text_key(text: str) -> str:
 def annotate(rows: pd.DataFrame, params: HelpfulParams) -> pd.DataFrame:
     """Add the keys that texts are compared by, and the paper's rule (section 5.1)."""
     keys = {text: text_key(text) for text in rows["question"].unique()}
+    voted_up = rows["upvotes"] > params.upvote_share * rows["votes"]
+    passes = (rows["votes"] >= params.min_votes) & voted_up
     return rows.assign(
         question_key=rows["question"].map(keys),
         answer_key=rows["answer"].fillna("").map(text_key),
-        helpful=rows["answer"].notna()
-        & (rows["votes"] >= params.min_votes)
-        & (rows["upvotes"] > params.upvote_share * rows["votes"]),
+        # In data without votes, every answer counts.
+        helpful=rows["answer"].notna() & (passes | rows["votes"].isna()),
     )
 
 

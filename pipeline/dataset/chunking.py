@@ -15,7 +15,6 @@ from pipeline.progress import progress
 from pipeline.rows import rows_of, table_from_rows
 
 EXAMPLES_PER_TASK = 2000
-# `query` is what BM25 searches for: the question without stop words and punctuation.
 TOKENS = pa.schema(dict.fromkeys(["question_tokens", "answer_tokens", "query"], pa.string()))
 
 
@@ -24,6 +23,11 @@ def chunk_text(text: str, limit: int) -> list[tuple[str, str]]:
     pieces = pieces_of(text)
     spans = (pieces[start:end] for start, end in _spans(pieces, limit))
     return [("".join(span).rstrip(), token_line(span)) for span in spans]
+
+
+def query_of(question_tokens: str) -> list[str]:
+    """What BM25 searches for: the question without stop words and punctuation."""
+    return list(filter(is_content_word, question_tokens.split()))
 
 
 def chunk(examples: pa.Table, posts: Path, snippets: Path, limit: int) -> pa.Table:
@@ -62,7 +66,7 @@ def _split_texts(table: pa.Table, limit: int) -> pa.Table:
     rows = []
     for texts in rows_of(table, "question", "answer"):
         question, answer = (token_line(pieces_of(text)) for text in texts)
-        rows.append((question, answer, " ".join(filter(is_content_word, question.split()))))
+        rows.append((question, answer, " ".join(query_of(question))))
     return table_from_rows(rows, TOKENS)
 
 

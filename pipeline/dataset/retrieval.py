@@ -1,6 +1,7 @@
 """Each example's best facts and history."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -43,19 +44,31 @@ def retrieve(examples: pa.Table, snippets: Path, params: RetrieveParams) -> pa.T
     for name, rows in [("facts", places[: len(examples)]), ("history", places[len(examples) :])]:
         examples = examples.append_column(name, found["texts"].take(rows))
         examples = examples.append_column(f"{name}_tokens", found["tokens"].take(rows))
-    return examples.drop_columns(["hidden_facts", "hidden_history", "query"])
+    return examples.drop_columns(["history_owner", "hidden_facts", "hidden_history", "query"])
+
+
+def first_distinct(snippets: Iterable[tuple[str, str]], count: int) -> dict[str, str]:
+    """From texts with their token lines, to the texts by line. A repeat takes one place."""
+    best: dict[str, str] = {}
+    for text, tokens in snippets:
+        if len(best) == count:
+            break
+        best.setdefault(tokens, text)
+    return best
 
 
 def _searches(examples: pa.Table) -> Searches:
     searches: Searches = {}
     for first_slot, kind, columns in [
-        (0, PRODUCT, ("parent_asin", "hidden_facts", "query")),
-        (len(examples), USER, ("user_id", "hidden_history", "query")),
+        (0, PRODUCT, ("parent_asin", "hidden_facts")),
+        (len(examples), USER, ("history_owner", "hidden_history")),
     ]:
-        for slot, (name, hidden, query) in enumerate(rows_of(examples, *columns), first_slot):
+        rows = rows_of(examples, *columns, "query", "asin")
+        for slot, (name, hidden, query, asin) in enumerate(rows, first_slot):
             if name:
                 asked = searches.setdefault(kind + name, {})
-                asked.setdefault((query, tuple(hidden)), []).append(slot)
+                # Data without ids comes with its evidence ranked, and no query keeps that order.
+                asked.setdefault((query if asin else "", tuple(hidden)), []).append(slot)
     return searches
 
 
@@ -76,10 +89,7 @@ def _search_shard(
         for place, snippet in enumerate(collection):
             places[snippet.post_id].append(place)
         for (query, hidden), slots in searches[owner].items():
-            best: dict[str, str] = {}  # A repeated snippet takes one place.
-            for place in ranker.rank(query.split(), [at for id in hidden for at in places[id]]):
-                if len(best) == count:
-                    break
-                best.setdefault(collection[place].tokens, collection[place].text)
+            ranked = ranker.rank(query.split(), [at for id in hidden for at in places[id]])
+            best = first_distinct((collection[place][1:] for place in ranked), count)
             rows += [(slot, list(best.values()), list(best)) for slot in slots]
     return table_from_rows(rows, _FOUND)

@@ -36,6 +36,7 @@ _COPIED = {
 SELECTED = pa.schema(
     _COPIED
     | {
+        "history_owner": pa.string(),  # The user, unless the data has no ids.
         "history_posts": pa.int32(),
         # Ids of the posts in its two collections that this example may not see.
         "hidden_facts": pa.list_(pa.int64()),
@@ -143,5 +144,5 @@ def _with_screening(examples: pd.DataFrame, screening: Screening) -> pa.Table:
     for row, (user, copied) in enumerate(zip(users, rows_of(examples, *_COPIED), strict=True)):
         facts, history = (screening.hidden.get((kind, row), []) for kind in (PRODUCT, USER))
         visible = screening.kept_by_owner[USER + user] - len(history) if user else 0
-        rows.append((*copied, visible, facts, history))
+        rows.append((*copied, user, visible, facts, history))
     return table_from_rows(rows, SELECTED)

@@ -6,13 +6,13 @@ import pyarrow.compute as pc
 SPLITS = ("train", "valid", "test")
 
 
-def describe_splits(examples: pa.Table) -> dict[str, dict[str, float]]:
+def describe_splits(examples: pa.Table) -> dict[str, dict[str, float | None]]:
     return {
         split: _describe(examples.filter(pc.equal(examples["split"], split))) for split in SPLITS
     }
 
 
-def _describe(examples: pa.Table) -> dict[str, float]:
+def _describe(examples: pa.Table) -> dict[str, float | None]:
     def mean(values: pa.ChunkedArray) -> float:
         return round(pc.mean(values).as_py(), 3)
 
@@ -22,12 +22,13 @@ def _describe(examples: pa.Table) -> dict[str, float]:
     def length(column: str) -> float:
         return mean(pc.add(pc.count_substring(examples[column], " "), 1))
 
+    has_ids = not examples["asin"].null_count
     return {
         "examples": len(examples),
         "question_length": length("question_tokens"),
         "answer_length": length("answer_tokens"),
-        "users": pc.count_distinct(examples["user_id"]).as_py(),
-        "history_posts": mean(examples["history_posts"]),
+        "users": pc.count_distinct(examples["user_id"]).as_py() if has_ids else None,
+        "history_posts": mean(examples["history_posts"]) if has_ids else None,
         "with_facts": any_of("facts"),
         "with_history": any_of("history"),
     }

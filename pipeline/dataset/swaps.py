@@ -30,11 +30,11 @@ def other_histories(examples: pa.Table, snippets: Path, params: RetrieveParams) 
     test = examples.filter(wanted).sort_by(
         [("history_posts", "ascending"), ("example_id", "ascending")]
     )
-    pairs = donors(test["user_id"].to_pylist())
+    pairs = donors(test["history_owner"].to_pylist())
     lent, test = (test.take(pa.array(rows, pa.int64())) for rows in (pairs.values(), pairs))
     variants = {
-        "swapped": {name: lent[name] for name in ("user_id", "hidden_history")},
-        "none": {"user_id": pa.nulls(len(test), pa.string())},
+        "swapped": {name: lent[name] for name in ("history_owner", "hidden_history")},
+        "none": {"history_owner": pa.nulls(len(test), pa.string())},
     }
     tables = []
     for label, columns in variants.items():

@@ -63,15 +63,17 @@ def write_answers(
         written = [replace(example, answer=ids) for example, ids in found]
         sources = iter(model.word_sources(to_device(model.collate(written), model.device)))
         for example, nll in zip(written, reference_nll(model, batch), strict=True):
-            if model.parts.pretrained:
-                pieces = model.spell(example.answer)
-            else:
-                pieces = _pieces(vocabulary.spell(example.answer, example.unknown))
+            pieces = pieces_of_answer(model, example.answer, example.unknown, vocabulary)
             origins = list(islice(sources, len(pieces)))
             yield Answer(example.example_id, "".join(pieces).strip(), pieces, origins, nll)
 
 
-def _pieces(tokens: list[str]) -> list[str]:
+def pieces_of_answer(
+    model: Generator, ids: list[int], unknown: list[str], vocabulary: Vocabulary
+) -> list[str]:
+    if model.parts.pretrained:
+        return model.spell(ids)
+    tokens = vocabulary.spell(ids, unknown)
     text, starts, end = detokenise(tokens), [], 0
     for token in tokens:
         starts.append(text.index(token, end))

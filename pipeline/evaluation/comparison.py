@@ -1,5 +1,6 @@
 """Systems side by side: intervals, tests against the best baseline, and the spread over seeds."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -44,12 +45,14 @@ def estimates(scored: pd.DataFrame, resamples: int) -> dict[str, ByMetric]:
     return found
 
 
-def contrasts(scored: pd.DataFrame, resamples: int) -> dict[str, ByMetric]:
-    """PAGE less each other system and control."""
+def contrasts(
+    scored: pd.DataFrame, resamples: int, subject: str = "page", metrics: Sequence[str] = CONTRASTED
+) -> dict[str, ByMetric]:
+    """One system less each other system and control."""
     tables = by_system(scored[scored["system"] != "oracle"])
-    if (page := tables.pop("page", None)) is None:
+    if (own := tables.pop(subject, None)) is None:
         return {}
     return {
-        system: {name: compare(page[name], table[name], resamples)._asdict() for name in CONTRASTED}
+        system: {name: compare(own[name], table[name], resamples)._asdict() for name in metrics}
         for system, table in tables.items()
     }

@@ -26,12 +26,13 @@ def control_answers(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.Ser
     constant = constant_answer(train)
     words = constant.split()
     half = " ".join(words[: (len(words) + 1) // 2])
-    return {
+    controls = {
         "echo": test["question"],
         "constant": pd.Series(constant, test.index),
         "echo_constant": test["question"] + f" {half}",
-        "other_answer": other_answers(test),
     }
+    # Without ids, two equal questions may be about different products.
+    return controls | ({"other_answer": other_answers(test)} if test["asin"].notna().all() else {})
 
 
 def other_answers(test: pd.DataFrame) -> pd.Series:

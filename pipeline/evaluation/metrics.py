@@ -27,3 +27,4 @@ METRICS = {
 }
 PERSONA = ("persona_coverage", "udist1", "udist2", "udist1_shared", "udist2_shared", "uppl")
 AGAINST_REFERENCE = tuple(name for name in METRICS if name not in (*PERSONA, "length"))
+NEED_IDS = ("udist1", "udist2", "udist1_shared", "udist2_shared")

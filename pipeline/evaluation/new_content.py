@@ -13,11 +13,11 @@ _stem = lru_cache(100_000)(PorterStemmer().stem)
 
 
 def new_content_f1(answer: Words, reference: Words, question: Words) -> float:
-    given = _content(question)
-    written, wanted = _content(answer) - given, _content(reference) - given
+    given = content_stems(question)
+    written, wanted = content_stems(answer) - given, content_stems(reference) - given
     return 200 * len(written & wanted) / max(1, len(written) + len(wanted))
 
 
-def _content(words: Words) -> set[str]:
+def content_stems(words: Words) -> set[str]:
     kept = (word for word in words if word in NEGATIONS or is_content_word(word))
     return {NEGATIONS.get(word) or _stem(word) for word in kept}

@@ -1,8 +1,10 @@
 """Every system's and control's answers to the test set, scored."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import starmap
+from itertools import chain, starmap
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,8 +15,8 @@ from pipeline.evaluation.new_content import new_content_f1
 from pipeline.evaluation.persona import PersonaCoverage, UserPerplexity, distinct_share
 from pipeline.evaluation.rouge import Rouge
 from pipeline.evaluation.similarity import similarities
-from pipeline.evaluation.word_vectors import Vectors
-from pipeline.evaluation.words import Words, words_in, words_of
+from pipeline.evaluation.word_vectors import Vectors, load_vectors
+from pipeline.evaluation.words import Words, training_text, words_in, words_of
 
 
 class Scorer:
@@ -24,6 +26,7 @@ class Scorer:
         """`text` is the training text."""
         self.train = examples[examples["split"] == "train"]
         self.test = examples[examples["split"] == "test"].set_index("example_id").sort_index()
+        self.has_ids = bool(self.test["asin"].notna().all())
         self.rouge = lru_cache(None)(Rouge())
         self._vectors, self._rows = vectors, self.test.to_dict("index")
         self._coverage = PersonaCoverage(text)
@@ -34,7 +37,7 @@ class Scorer:
         rows, groups = list(starmap(self._score, answers.sort_index().items())), defaultdict(list)
         for row in rows:
             groups[row["question_id"]].append(row)
-        for first, *others in groups.values():
+        for first, *others in groups.values() if self.has_ids else ():
             texts = [words_of(row["answer"]) for row in (first, *others)]
             for size in (1, 2):
                 first[f"udist{size}"] = share = distinct_share(texts, size)
@@ -57,6 +60,18 @@ class Scorer:
             "new_content_f1": new_content_f1(words, reference, question),
             "length": len(answer.split()),
         }
+
+
+def scorer_for(
+    examples: pd.DataFrame,
+    answers: Iterable[str],
+    vectors: Path | str | None,
+    history_weight: float,
+) -> Scorer:
+    """With word vectors, from `load_vectors`'s source, for the test set and these answers."""
+    text, test = training_text(examples), examples[examples["split"] == "test"]
+    wanted = set(chain(*map(words_of, chain(answers, test["question"], test["answer"])), *text))
+    return Scorer(examples, text, load_vectors(vectors, text, wanted), history_weight)
 
 
 def score_systems(answers: pd.DataFrame, scorer: Scorer) -> pd.DataFrame:

@@ -34,9 +34,9 @@ def describe_topics(found: dict[str, Any], examples: pd.DataFrame) -> list[dict[
         {
             "topic": topic + 1,
             "words": words,
-            "users": users[topic] / len(leads),
+            "users": users[topic] / len(leads) if used["user_id"].notna().all() else None,
             "coherence": coherence(words, documents),
         }
         for topic, words in enumerate(found["words"])
     ]
-    return sorted(topics, key=lambda topic: -topic["users"])
+    return sorted(topics, key=lambda topic: -(topic["users"] or 0))

@@ -21,6 +21,19 @@ MAX_LINE_CHARS = 100_000
 ADVICE = "evaluate.vectors takes an unpacked text file, with a word and its numbers on each line"
 
 
+def load_vectors(source: Path | str | None, text: list[Words], wanted: Collection[str]) -> Vectors:
+    """From a file, from the spaCy package of this name, or fitted on `text`."""
+    if source is None:
+        return fit_vectors(text)
+    is_file = isinstance(source, Path)
+    vectors = read_vectors(Path(source), wanted) if is_file else spacy_vectors(str(source), wanted)
+    if not vectors:
+        raise PageqaError(
+            f"evaluate.vectors: {Path(source).name} has a vector for none of the words"
+        )
+    return vectors
+
+
 def fit_vectors(texts: list[Words]) -> Vectors:
     """The SVD of positive pointwise mutual information, between words up to WINDOW apart."""
     frequent = Counter(chain.from_iterable(texts)).most_common(FITTED_WORDS)

@@ -30,10 +30,11 @@ class _OneDnnLinear(torch.autograd.Function):
         return _onednn_linear(inputs, weight, bias)
 
     @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor | None, Tensor | None]:
         (inputs, weight), (grad,) = ctx.saved_tensors, grads
         for_bias = grad.sum(0) if ctx.needs_input_grad[2] else None
-        return _onednn_linear(grad, weight.T, None), grad.T @ inputs, for_bias
+        for_weight = grad.T @ inputs if ctx.needs_input_grad[1] else None
+        return _onednn_linear(grad, weight.T, None), for_weight, for_bias
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

@@ -10,6 +10,7 @@ from pipeline.models.architecture import Architecture
 from pipeline.models.base import Generator
 from pipeline.settings import ModelSettings
 
+WEIGHTS = "weights.safetensors"
 CHECKPOINT = "pretrained"  # Its config and tokenizer, so that loading needs no hub.
 
 
@@ -30,15 +31,20 @@ def save_model(model: Generator, spec: ModelSpec, folder: Path) -> None:
         model.save_checkpoint(folder / CHECKPOINT)
     # Copies, as safetensors refuses tied weights.
     weights = {name: value.to("cpu", copy=True) for name, value in model.state_dict().items()}
-    (folder / "weights.safetensors").write_bytes(save(weights))
+    (folder / WEIGHTS).write_bytes(save(weights))
 
 
 def load_model(folder: Path) -> Generator:
     stored = read_json(folder / "model.json")
     architecture = Architecture(**stored.pop("architecture"))
     settings = ModelSettings(**stored.pop("settings"))
-    if architecture.pretrained:
-        settings = replace(settings, checkpoint=str(folder.resolve() / CHECKPOINT))
-    model = ModelSpec(architecture, settings, **stored).build()
-    model.load_state_dict(load_file(folder / "weights.safetensors"))
+    return load_weights(ModelSpec(architecture, settings, **stored), folder)
+
+
+def load_weights(spec: ModelSpec, folder: Path) -> Generator:
+    if spec.architecture.pretrained:
+        checkpoint = str(folder.resolve() / CHECKPOINT)
+        spec = replace(spec, settings=replace(spec.settings, checkpoint=checkpoint))
+    model = spec.build()
+    model.load_state_dict(load_file(folder / WEIGHTS))
     return model.eval()

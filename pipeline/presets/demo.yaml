@@ -1,7 +1,7 @@
 # `pageqa preset demo|games|paper` rewrites these values. `dvc exp run -S key=value` tries one.
 format_version: 1
 
-# Amazon's names, as in its file names.
+# Amazon's names, as in its file names, or any name for data of your own.
 categories: [Demo]
 # The controls are always scored too.
 systems: [bm25, s2sar, rage, tfmr, per_s2sar, per_cvae, pagen, per_tfmr, kobe, page, page_no_phi, page_no_ppm, page_no_pis]
@@ -29,6 +29,35 @@ ingest:
   max_malformed: 0.01
   # A file with a longer line is refused.
   max_line_mib: 8
+
+# For your own tables in `data.source`.
+tables:
+  # Of CSV files.
+  encoding: utf-8
+  # `day_first` or `month_first`, if there are dates like 01/02/2024.
+  date_order:
+  # What your files call each column. Leave one empty to ignore it.
+  answers:
+    asin: asin
+    question: question
+    answer: answer
+    user_id: user_id
+    date: date
+    upvotes: upvotes
+    downvotes: downvotes
+    votes: votes
+    asker_id: asker_id
+    question_date: question_date
+  reviews:
+    asin: asin
+    text: text
+    user_id: user_id
+    date: date
+  products:
+    asin: asin
+    title: title
+    description: description
+    features: features
 
 # An answer is helpful with at least this many votes, of which more than this share are up.
 helpful:

@@ -1,13 +1,17 @@
 """Every table, in the order that the report shows them."""
 
+from collections.abc import Callable
+from functools import partial
+
 from pipeline.reporting import dataset_tables, rating_tables, score_tables, text_tables
 from pipeline.reporting.results import Results
 from pipeline.reporting.tables import Table
 
-MAKERS = (
+MAKERS: tuple[Callable[[Results], Table | None], ...] = (
     score_tables.generation_table,
     score_tables.personalisation_table,
     score_tables.contrast_table,
+    partial(score_tables.contrast_table, name="contrasts_t5"),
     score_tables.history_table,
     score_tables.seed_table,
     text_tables.topic_table,

@@ -1,6 +1,6 @@
 """Table 2, and the funnel from answers read to examples."""
 
-from pipeline.reporting.results import Results
+from pipeline.reporting.results import UNAVAILABLE, Results
 from pipeline.reporting.tables import Cell, Figure, Table
 
 # By key: the label, and the digits shown.
@@ -23,13 +23,17 @@ def dataset_table(results: Results) -> Table:
         header += [split.capitalize(), *[f"{split.capitalize()} (paper)"] * bool(paper)]
         for key, row in rows.items():
             digits = COUNTS[key][1] if key in COUNTS else 0
-            row.append(
-                Figure(figures[key], digits) if key in COUNTS else Figure(100 * figures[key])
-            )
+            if (value := figures[key]) is None:
+                row.append(UNAVAILABLE)
+            else:
+                row.append(Figure(value, digits) if key in COUNTS else Figure(100 * value))
             if paper:
                 row.append(Figure(paper[key][place] if key in paper else None, digits))
     title = f"The {results.category} data set (Table 2)"
     notes = ["Lengths are in tokens, and history in posts."]
+    notes += results.without_ids("#User and #History are")
+    if leaked := results.dataset.get("held_out_leaked"):
+        notes.append(f"{leaked:,} held-out answers are also in training or in their own evidence.")
     return Table("dataset", title, header, list(rows.values()), notes)
 
 

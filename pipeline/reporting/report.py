@@ -48,7 +48,7 @@ def _examples(test: pd.DataFrame, scored: pd.DataFrame) -> list[dict[str, Any]]:
     examples = {
         row.example_id: {
             "id": row.example_id,
-            "asin": row.asin,
+            "asin": "" if pd.isna(row.asin) else row.asin,
             "question": row.question,
             "facts": list(row.facts),
             "history": list(row.history),

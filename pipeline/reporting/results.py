@@ -9,6 +9,8 @@ from ruamel.yaml import YAML
 
 from pipeline.models.registry import SYSTEMS
 
+UNAVAILABLE = "unavailable"
+
 
 @dataclass(frozen=True)
 class Results:
@@ -16,6 +18,11 @@ class Results:
     dataset: dict[str, Any]
     analysis: dict[str, Any]
     ratings: dict[str, Any]
+
+    def without_ids(self, what: str) -> list[str]:
+        """A note, if the data has no ids."""
+        note = f"The data has no product or user ids, so {what} {UNAVAILABLE}."
+        return [] if self.analysis["has_ids"] else [note]
 
     @cached_property
     def published(self) -> dict[str, Any]:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.evaluation.metrics import AGAINST_REFERENCE, METRICS, PERSONA
+from pipeline.evaluation.metrics import AGAINST_REFERENCE, METRICS, NEED_IDS, PERSONA
 from pipeline.evaluation.significance import LEVEL
 from pipeline.models.registry import SYSTEMS
-from pipeline.reporting.results import Results, label_of
+from pipeline.reporting.results import UNAVAILABLE, Results, label_of
 from pipeline.reporting.tables import Cell, Figure, Table
 
 INTERVALS = "Brackets hold 95% intervals, from resampling questions."
 DAGGER = f"†: better than the best baseline, at p < {LEVEL}."
 DIFFERS = f"‡: differs from zero at p < {LEVEL}, uncorrected for the number of tests."
+CONTRASTS = {"contrasts": "page", "contrasts_t5": "page_t5"}  # Each table, and whose it is.
 # By key: the label, and the digits shown.
 HISTORY_MEASURES = {"reference_nll": ("NLL", 3), "rouge1": ("R-1", 1), "rougeL": ("R-L", 1)}
 
@@ -20,6 +21,7 @@ def generation_table(results: Results) -> Table:
     analysis, metrics = results.analysis, [*AGAINST_REFERENCE, "length"]
     systems = [system for system in analysis["estimates"] if system != "oracle"]
     notes = [DAGGER, INTERVALS, f"Word vectors: {analysis['vectors']}.", *_losses(results)]
+    notes += results.without_ids("other_answer is")
     if results.published:
         notes.append("The paper does not name its word vectors, so its ES is on another scale.")
     title = f"Answer generation on the {results.category} test set (Tables 3–5)"
@@ -34,6 +36,7 @@ def personalisation_table(results: Results) -> Table:
         "Coverage and uPPL (lower is better) are over the answers whose author has a history,"
         " and uPPL leaves out empty ones.",
         "Shared uDist leaves out questions with only one test answer.",
+        *results.without_ids("uDist and other_answer are"),
     ]
     if results.published:
         notes.append("The paper's figures cannot be reproduced exactly from its definitions.")
@@ -43,16 +46,20 @@ def personalisation_table(results: Results) -> Table:
     return Table("personalisation", title, *grid, notes)
 
 
-def contrast_table(results: Results) -> Table | None:
-    if not (contrasts := results.analysis["contrasts"]):
+def contrast_table(results: Results, name: str = "contrasts") -> Table | None:
+    if not (contrasts := results.analysis[name]):
         return None
     rows: list[list[Cell]] = [
-        [label_of(system), *(_difference(each, METRICS[key].digits) for key, each in found.items())]
+        [
+            label_of(system),
+            *(difference_figure(each, METRICS[key].digits) for key, each in found.items()),
+        ]
         for system, found in contrasts.items()
     ]
-    header = ["PAGE minus", *(METRICS[key].label for key in next(iter(contrasts.values())))]
-    title = f"PAGE against each system and control on {results.category}, paired"
-    return Table("contrasts", title, header, rows, [DIFFERS, INTERVALS])
+    subject = label_of(CONTRASTS[name])
+    header = [f"{subject} minus", *(METRICS[key].label for key in next(iter(contrasts.values())))]
+    title = f"{subject} against each system and control on {results.category}, paired"
+    return Table(name, title, header, rows, [DIFFERS, INTERVALS])
 
 
 def history_table(results: Results) -> Table | None:
@@ -64,7 +71,9 @@ def history_table(results: Results) -> Table | None:
         row: list[Cell] = [label_of(found["system"]), found["size"], Figure(found["answers"], 0)]
         for measure, (_, digits) in HISTORY_MEASURES.items():
             row.append(Figure(found[measure]["own"]["mean"], digits))
-            row += [_difference(found[measure][other], digits) for other in ("swapped", "none")]
+            row += [
+                difference_figure(found[measure][other], digits) for other in ("swapped", "none")
+            ]
         rows.append(row)
     notes = [
         "Each figure is with the user's own history, then less that with another user's and with"
@@ -106,24 +115,26 @@ def _grid(
         for system, row in zip(systems, rows, strict=True):
             found = estimates[system][key]
             interval = None if key == "length" else found["interval"]
-            row.append(Figure(found["mean"], digits, interval, "†" * found["beats_baselines"]))
+            figure = Figure(found["mean"], digits, interval, "†" * found["beats_baselines"])
+            row.append(
+                figure if results.analysis["has_ids"] or key not in NEED_IDS else UNAVAILABLE
+            )
             if published:
                 row.append(Figure(paper["scores"].get(system, {}).get(key), digits))
     return header, rows
 
 
-def _difference(found: dict[str, Any], digits: int) -> Figure:
+def difference_figure(found: dict[str, Any], digits: int) -> Figure:
     significant = found["p"] is not None and found["p"] < LEVEL
     return Figure(found["mean"], digits, found["interval"], "‡" * significant)
 
 
 def _losses(results: Results) -> list[str]:
-    """A sentence for each control that PAGE is behind."""
+    """A sentence for each control that PAGE or PAGE-T5 is behind."""
     notes = []
-    for system, found in results.analysis["contrasts"].items():
-        lost = [
-            METRICS[key].label for key in found if METRICS[key].sign * (found[key]["mean"] or 0) < 0
-        ]
-        if lost and system not in SYSTEMS:
-            notes.append(f"PAGE is behind {system} in {', '.join(lost)}.")
+    for name, subject in CONTRASTS.items():
+        for system, found in results.analysis[name].items():
+            behind = (key for key in found if METRICS[key].sign * (found[key]["mean"] or 0) < 0)
+            if (lost := [METRICS[key].label for key in behind]) and system not in SYSTEMS:
+                notes.append(f"{label_of(subject)} is behind {system} in {', '.join(lost)}.")
     return notes

@@ -52,6 +52,9 @@ class Table:
     rows: list[list[Cell]]
     notes: list[str]
 
+    def caption(self, synthetic: bool) -> str:
+        return f"{self.title}. {SYNTHETIC * synthetic}".rstrip()
+
     @property
     def columns(self) -> list[list[Cell]]:
         return [[row[place] for row in self.rows] for place in range(len(self.header))]
@@ -62,9 +65,8 @@ class Table:
 
 
 def write_table(table: Table, folder: Path, synthetic: bool) -> None:
-    caption = f"{table.title}. {SYNTHETIC * synthetic}".rstrip()
-    (folder / f"{table.name}.md").write_text(_markdown(table, caption), encoding="utf-8")
-    (folder / f"{table.name}.tex").write_text(_latex(table, caption), encoding="utf-8")
+    (folder / f"{table.name}.md").write_text(as_markdown(table, synthetic), encoding="utf-8")
+    (folder / f"{table.name}.tex").write_text(_latex(table, synthetic), encoding="utf-8")
     columns = [
         each for pair in zip(table.header, table.columns, strict=True) for each in _split(*pair)
     ]
@@ -73,7 +75,7 @@ def write_table(table: Table, folder: Path, synthetic: bool) -> None:
     write_csv(folder / f"{table.name}.csv", zip(*columns, strict=True))
 
 
-def _markdown(table: Table, caption: str) -> str:
+def as_markdown(table: Table, synthetic: bool) -> str:
     def escaped(cell: Cell) -> str:
         if isinstance(cell, Figure):
             return str(cell)
@@ -83,10 +85,10 @@ def _markdown(table: Table, caption: str) -> str:
     align = ["right" if numeric else "left" for numeric in table.numeric] if rows else None
     grid = tabulate(rows, table.header, "pipe", colalign=align, disable_numparse=True)
     notes = " ".join(map(escaped, table.notes))
-    return "\n\n".join(filter(None, [escaped(caption), grid, notes])) + "\n"
+    return "\n\n".join(filter(None, [escaped(table.caption(synthetic)), grid, notes])) + "\n"
 
 
-def _latex(table: Table, caption: str) -> str:
+def _latex(table: Table, synthetic: bool) -> str:
     def escaped(cell: Cell) -> str:
         text = unicode_to_latex(NOT_IN_LATEX.sub("?", " ".join(str(cell).split())))
         # After the previous row's \\, a bracket or a star would be read as its argument.
@@ -100,7 +102,7 @@ def _latex(table: Table, caption: str) -> str:
     header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in grid)
     lines = [
         r"\begin{table}",
-        rf"\caption{{{escaped(' '.join([caption, *table.notes]))}}}",
+        rf"\caption{{{escaped(' '.join([table.caption(synthetic), *table.notes]))}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(kinds)}}}",
         *[r"\toprule", header, r"\midrule", *rows, r"\bottomrule"],

@@ -1,6 +1,6 @@
 """Tables 9 and 11: the topics, and one question answered for several users."""
 
-from pipeline.reporting.results import Results, label_of
+from pipeline.reporting.results import UNAVAILABLE, Results, label_of
 from pipeline.reporting.tables import Cell, Figure, Table
 
 
@@ -10,7 +10,7 @@ def topic_table(results: Results) -> Table | None:
     rows: list[list[Cell]] = [
         [
             Figure(topic["topic"], 0),
-            Figure(100 * topic["users"], unit="%"),
+            UNAVAILABLE if topic["users"] is None else Figure(100 * topic["users"], unit="%"),
             Figure(topic["coherence"], 2),
             ", ".join(topic["words"]),
         ]
@@ -18,6 +18,7 @@ def topic_table(results: Results) -> Table | None:
     ]
     title = f"{label_of(found['system'])}'s topics in {results.category} (Table 9)"
     notes = ["Over training users with a history. Coherence is the top words' mean NPMI, -1 to 1."]
+    notes += results.without_ids("the share of users is")
     return Table("topics", title, ["Topic", "Users", "Coherence", "Top words"], rows, notes)
 
 
@@ -31,5 +32,6 @@ def case_table(results: Results) -> Table:
         texts += [(label_of(system), answer) for system, answer in user["answers"].items()]
         rows += [[f"User {number}", part, text] for part, text in texts]
     title = f"One {results.category} question, answered for several users (Table 11)"
-    notes = ["It is the test question with the most answerers who have a history."]
+    rule = "It is the test question with the most answerers who have a history."
+    notes = results.without_ids("a comparison of users is") or [rule]
     return Table("case", title, ["For", "Part", "Text"], rows, notes)

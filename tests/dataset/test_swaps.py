@@ -37,8 +37,9 @@ def test_the_donors_posts_are_searched_for_this_question(tmp_path):
     assert [row["split"] for row in rows] == ["swapped"] * 4 + ["none"] * 4
     for row in rows[:4]:
         author = int(row["answer"][-1])
-        assert row["user_id"] != f"U{author}"
-        assert row["history"] == [f"{row['user_id']} likes this {THINGS[author]}"]
+        donor, _, text = row["history"][0].partition(" ")
+        assert donor != f"U{author}"
+        assert text == f"likes this {THINGS[author]}"
     assert not any(row["history"] for row in rows[4:])
 
 

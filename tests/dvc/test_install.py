@@ -15,7 +15,7 @@ def test_installed_elsewhere_init_then_repro_works(tmp_path, origin):
     # files, so the checkout's editable install stays out of reach.
     (packages,) = (tmp_path / "env/lib").glob("python*/site-packages")
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    assert "No module named" in shell.run("python", "-c", "import pipeline.cli", fails=True)
+    assert "No module named" in shell.run("python", "-c", "import pageqa.cli", fails=True)
 
     offline = ("--no-deps", "--no-build-isolation", "--no-index")
     if origin == "wheel":

@@ -15,7 +15,7 @@ def scorer_for(test):
     rows = [(f"t{n}", "train", "q", "T", "Q", answer, 0) for n, answer in enumerate(TRAIN)]
     rows += [(str(n), "test", *row) for n, row in enumerate(test)]
     names = "example_id split question_id user_id question answer history_posts"
-    table = pd.DataFrame(rows, columns=names.split()).assign(helpful=True)
+    table = pd.DataFrame(rows, columns=names.split()).assign(helpful=True, asin="A")
     table["history"] = [["my lens"] * (posts > 0) for posts in table["history_posts"]]
     table["facts"] = [["a fact"]] * len(table)
     for name in ("question", "answer", "facts", "history"):

@@ -104,7 +104,9 @@ def test_training_lowers_the_loss_and_leaves_the_frozen_weights(tmp_path):
     _, examples = examples_for(model)
     batch = training_batch(model, examples)
     first = model(batch).nll.item()
-    stepper = Stepper(model, TrainSettings(learning_rate=0.01, precision="fp32"), 30, Team())
+    stepper = Stepper(
+        model, TrainSettings(learning_rate=0.01, precision="fp32"), 30, Team(torch.device("cpu"))
+    )
     for step in range(1, 31):
         stepper.step(examples, step)
     assert model(batch).nll.item() < first / 2
@@ -133,9 +135,9 @@ def test_a_saved_model_needs_no_checkpoint_to_write_the_same_answers(model, tmp_
     assert all(answer.answer and len(answer.pieces) == len(answer.sources) for answer in one)
 
 
-def test_text_that_looks_like_a_special_token_is_text(model):
-    ids = model.checkpoint.ids("Ends </s> here")
-    assert "".join(model.spell(ids)) == "Ends </s> here"
+def test_subwords_spell_the_text_and_no_text_ends_an_answer(model):
+    assert "".join(model.spell(model.checkpoint.ids("It fits, yes."))) == "It fits, yes."
+    assert not {BOS, EOS} & set(model.checkpoint.ids("Ends </s> here <pad>"))
 
 
 @pytest.mark.parametrize("config", [None, '{"model_type": "bert"}', '{"model_type": "t5"}'])

@@ -41,6 +41,8 @@ def made_up():
         "seeds": [1, 2],
         "estimates": estimates(scored, 500),
         "contrasts": contrasts(scored, 500),
+        "contrasts_t5": {},
+        "has_ids": True,
         "history_use": [],
         "topics": {"system": "page", "topics": topics},
         "case": case_study(test.set_index("example_id"), scored),

@@ -37,7 +37,7 @@ class Checkpoint:
             self._tokenizer: Any = transformers.PreTrainedTokenizerFast.from_pretrained(name)
         self._splitter = self._tokenizer.backend_tokenizer
         self._splitter.no_truncation()
-        self._splitter.encode_special_tokens = True  # "</s>" in a review is text.
+        self._splitter.encode_special_tokens = True  # Or "</s>" in a review would end it.
 
     def untrained(self) -> Any:
         model = transformers.T5Model(self.config)

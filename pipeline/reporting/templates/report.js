@@ -25,7 +25,7 @@ function show() {
   byId("position").textContent = example ? `${place + 1} of ${matching.length}` : "No match";
   if (!example) return;
   byId("question").textContent = example.question;
-  byId("origin").textContent = `Product ${example.asin}, example ${example.id}`;
+  byId("origin").textContent = `Product ${example.asin || "unknown"}, example ${example.id}`;
   byId("reference").textContent = example.reference;
   byId("facts").replaceChildren(...example.facts.map((text) => element("li", "", text)));
   byId("user-history").replaceChildren(...example.history.map((text) => element("li", "", text)));

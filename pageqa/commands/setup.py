@@ -1,4 +1,4 @@
-"""The `pageqa` command."""
+"""`pageqa init` and `pageqa preset`."""
 
 import shlex
 from pathlib import Path
@@ -12,15 +12,7 @@ from pipeline.errors import PageqaError, short_errors
 from pipeline.presets import Preset, apply_preset
 from pipeline.project import create_project
 
-app = typer.Typer(
-    help="Personalised answers to product questions. Set a project up here, then run `dvc repro`.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
 
-
-@app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a git and DVC project in DIR, set to the demo preset."""
     with short_errors():
@@ -28,11 +20,10 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     print(f"Ready. Next: cd {shlex.quote(str(folder))} && dvc repro")
 
 
-@app.command()
 def preset(
     name: Preset,
     source: Annotated[
-        str | None, typer.Option(metavar="DIR_OR_URL", help="Where the raw Amazon files are.")
+        str | None, typer.Option(metavar="DIR_OR_URL", help="Amazon's raw files, or your own.")
     ] = None,
 ) -> None:
     """Rewrite the values in ./params.yaml, keeping its comments."""

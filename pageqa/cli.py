@@ -1,0 +1,18 @@
+"""The `pageqa` command. Each of its commands imports heavy packages only once it runs."""
+
+import typer
+
+from pageqa.commands import answer, export, listing, score, setup
+
+app = typer.Typer(
+    help="Personalised answers to product questions. Set a project up, run `dvc repro`, then ask.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(setup.init)
+app.command()(setup.preset)
+app.command()(answer.answer)
+app.command("list")(listing.list_items)
+app.command()(export.export)
+app.command()(score.score)

@@ -1,0 +1,42 @@
+"""`pageqa list`."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from tabulate import tabulate
+
+from pageqa.commands.options import Category, Json, Model
+from pageqa.commands.terminal import printable
+from pipeline.errors import PageqaError, short_errors
+
+
+class Listing(StrEnum):
+    PRODUCTS = "products"
+    USERS = "users"
+    QUESTIONS = "questions"
+
+
+def list_items(
+    what: Listing,
+    search: Annotated[str, typer.Option(help="Only those whose id or text holds this.")] = "",
+    limit: Annotated[int, typer.Option(min=0, max=10**9, help="0 lists them all.")] = 10,
+    as_json: Json = False,
+    model: Model = Path(),
+    category: Category = None,
+) -> None:
+    """List products, users or test questions to try, those with the most posts first."""
+    from pageqa.folders import open_folder
+
+    with short_errors():
+        rows = open_folder(model, category).index().listing(what, printable(search), limit)
+        if not rows:
+            cause = f"match {search!r}" if search else "are known, as the data has no such ids"
+            raise PageqaError(f"no {what} {cause}")
+    if as_json:
+        print("\n".join(map(json.dumps, rows)))
+    else:
+        cells = [[printable(str("" if v is None else v)) for v in row.values()] for row in rows]
+        print(tabulate(cells, list(rows[0]), "plain", disable_numparse=True))

@@ -1,0 +1,105 @@
+"""Cells as people and spreadsheets write them. What could mean two things is refused."""
+
+import contextlib
+import math
+import re
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from dateutil import parser
+
+from pipeline.corpus.cleaning import clean_text
+from pipeline.corpus.lines import MalformedError, parse_value
+from pipeline.corpus.records import EPOCH, MAX_COUNT, unix_day
+from pipeline.errors import PageqaError
+
+BLANKS = {"", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n"}
+SPREADSHEET_EPOCH = date(1899, 12, 30)
+MAX_DATE_CHARS = 100
+_WHOLE = re.compile(r"\+?(\d{1,10}|\d{1,3}(?:[ ,.'’\xa0\u202f]\d{3}){1,3})(?:[.,]0{1,2})?")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
+
+
+def is_blank(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower() in BLANKS
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def as_id(value: Any) -> str | None:
+    if is_blank(value):
+        return None
+    # A column of numbers with a gap in it is saved as floats.
+    text = re.sub(r"^(\d+)\.0$", r"\1", _scalar(value).strip())
+    if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text):
+        raise MalformedError("is an id that was rounded as a number. Save its column as text")
+    if not text.isprintable():
+        raise MalformedError("is not an id")
+    return text
+
+
+def as_text(value: Any) -> str:
+    """A blank word is text here: "None" is an answer."""
+    return "" if not isinstance(value, str) and is_blank(value) else clean_text(_scalar(value))
+
+
+def as_texts(value: Any) -> list[str]:
+    """A list, one written out in a cell, or a text with an item on each line."""
+    if isinstance(value, str) and re.match(r"\s*\[\s*['\"\]]", value):
+        with contextlib.suppress(MalformedError):
+            value = parse_value(value.strip())
+    items = value.splitlines() if isinstance(value, str) else value
+    return [text for text in map(as_text, items if isinstance(items, list) else [items]) if text]
+
+
+def as_count(value: Any) -> int:
+    if is_blank(value):
+        return 0
+    text = _scalar(value).strip()
+    whole = _WHOLE.fullmatch(text)
+    if re.fullmatch(r"\d{1,3}\.000", text):
+        raise MalformedError("may or may not be thousands. Save it without the point")
+    if not whole or (not isinstance(value, str) and value != int(value)):
+        raise MalformedError("is not a whole number of votes")
+    return min(MAX_COUNT // 2, int(re.sub(r"\D", "", whole[1])))
+
+
+def as_day(value: Any, order: str | None) -> int | None:
+    if is_blank(value):
+        return None
+    if isinstance(value, date):
+        return value.toordinal() - EPOCH.toordinal()
+    text = " ".join(_scalar(value).split())
+    if len(text) <= MAX_DATE_CHARS:
+        with contextlib.suppress(ValueError, ArithmeticError):
+            return (_date(text, order) - EPOCH).days
+    raise MalformedError("is not a date with a year, month and day")
+
+
+@lru_cache(maxsize=10_000)
+def _date(text: str, order: str | None) -> date:
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        return SPREADSHEET_EPOCH + timedelta(int(text[:5]))
+    if re.fullmatch(r"\d{9,13}(\.\d+)?", text) and (day := unix_day(float(text))) is not None:
+        return EPOCH + timedelta(day)
+    if numbers := _DAY_AND_MONTH.search(re.sub(r"^\d{4}\b.*", "", text)):
+        first, second = int(numbers[1]), int(numbers[3])
+        known = order or ("day_first" if numbers[2] == "." or first > 12 else None)
+        if not known and first != second and second <= 12:
+            raise PageqaError("is ambiguous. Set tables.date_order to day_first or month_first.")
+        day, month = (first, second) if known == "day_first" else (second, first)
+        year = datetime.strptime(numbers[4], "%Y" if len(numbers[4]) == 4 else "%y").year
+        return date(year, month, day)
+    # dateutil fills in whatever is left out, so two different defaults must agree.
+    one, other = (parser.parse(text, default=datetime(n, n, n), ignoretz=True) for n in (1, 3))
+    if one.date() != other.date():
+        raise ValueError(text)
+    return one.date()
+
+
+def _scalar(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
+        raise MalformedError("is neither text nor a number")
+    return str(value)

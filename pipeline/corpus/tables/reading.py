@@ -1,0 +1,144 @@
+"""The rows of a CSV, JSON Lines or Parquet file, under this project's column names."""
+
+import csv
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.corpus.lines import name_key, read_records
+from pipeline.errors import PageqaError
+
+DELIMITERS = ",;\t|"
+MAX_TITLE_ROWS = 50
+STRAY = ""  # The key of a CSV row's cells that lie beyond the header.
+
+Cells = dict[str, Any]
+Numbered = Iterator[tuple[int, Cells]]
+
+
+class Header:
+    """The columns that one table may have, and what the file calls them."""
+
+    def __init__(self, names: dict[str, str | None], required: Iterable[str], param: str) -> None:
+        self._param = param
+        self._names = {column: name for column, name in names.items() if name}
+        # A column that the user has mapped is meant to be there.
+        self._needed = {*required, *(key for key, name in self._names.items() if name != key)}
+
+    def matches(self, found: list[str]) -> int:
+        return len(set(map(name_key, found)) & set(map(name_key, self._names.values())))
+
+    def places(self, found: list[str], path: Path) -> dict[str, int]:
+        keys, places = list(map(name_key, found)), {}
+        for column, name in self._names.items():
+            if keys.count(name_key(name)) > 1:
+                raise PageqaError(f"{path} has two columns named {name}")
+            if name_key(name) in keys:
+                places[column] = keys.index(name_key(name))
+        for column in sorted(self._needed - places.keys()):
+            raise PageqaError(
+                f"{path} has no column named {self._names.get(column, column)}. Set "
+                f"{self._param}.{column} to one of {found!r:.500}."
+            )
+        unused = [name for at, name in enumerate(found) if name and at not in places.values()]
+        if unused and (absent := [column for column in self._names if column not in places]):
+            print(
+                f"note: {path} has no {', '.join(absent)}, and {unused!r:.500} went unused. "
+                f"Map columns under {self._param}.",
+                file=sys.stderr,
+            )
+        return places
+
+
+def read_table(path: Path, header: Header, encoding: str, max_line_mib: int) -> Numbered:
+    """Each row that is not empty, with its line number or, in Parquet, its row number."""
+    if path.suffix.lower() == ".parquet":
+        return _parquet(path, header)
+    if path.suffix.lower() == ".jsonl":
+        return _json_lines(path, header, max_line_mib)
+    return _delimited(path, header, partial(_lines, path, encoding, max_line_mib))
+
+
+def _parquet(path: Path, header: Header) -> Numbered:
+    try:
+        with pq.ParquetFile(path) as file:
+            found = file.schema_arrow.names
+            names = {column: found[at] for column, at in header.places(found, path).items()}
+            batches = file.iter_batches(columns=list(dict.fromkeys(names.values())))
+            for number, row in enumerate((r for batch in batches for r in _rows(batch)), 1):
+                if any(value is not None for value in row.values()):
+                    yield number, {column: row[name] for column, name in names.items()}
+    except pa.ArrowException as error:
+        raise PageqaError(f"{path} cannot be read as Parquet: {error}") from error
+
+
+def _rows(batch: pa.RecordBatch) -> list[Cells]:
+    """pandas saves times in nanoseconds, which Python's own types cannot hold."""
+    fields = [
+        field.with_type(pa.date32()) if pa.types.is_timestamp(field.type) else field
+        for field in batch.schema
+    ]
+    return batch.cast(pa.schema(fields)).to_pylist()
+
+
+def _json_lines(path: Path, header: Header, max_line_mib: int) -> Numbered:
+    # Read twice, as a key that one record lacks is an empty cell and not an absent column.
+    found = list({key: None for _, record in read_records(path, max_line_mib) for key in record})
+    names = {column: found[at] for column, at in header.places(found, path).items()}
+    for number, record in read_records(path, max_line_mib):
+        yield number, {column: record.get(name) for column, name in names.items()}
+
+
+def _delimited(path: Path, header: Header, lines: Callable[[], Iterator[str]]) -> Numbered:
+    """The header is the early row that has most of the wanted names, under any delimiter."""
+    top = list(islice(lines(), MAX_TITLE_ROWS))
+    choices = [
+        (place, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+        for place, line in enumerate(top)
+        for delimiter in DELIMITERS
+        if line.strip()
+    ]
+    if not choices:
+        raise PageqaError(f"{path} is empty")
+    if not any(header.matches(cells) for *_, cells in choices):
+        choices = [max(choices[: len(DELIMITERS)], key=lambda choice: len(choice[2]))]
+    skipped, delimiter, found = max(choices, key=lambda choice: header.matches(choice[2]))
+    places = header.places([name.strip() for name in found], path)
+    rest = islice(lines(), skipped + 1, None)
+    # Strict, or a quote left open would swallow the rows after it.
+    reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = skipped + 2
+    try:
+        for row in reader:
+            if any(map(str.strip, row)) and row != found:
+                cells = {column: row[at] if at < len(row) else "" for column, at in places.items()}
+                yield number, cells | {STRAY: "".join(row[len(found) :]).strip()}
+            number = skipped + 2 + reader.line_num
+    except csv.Error as error:
+        raise PageqaError(
+            f'{path}:{number}: {error}. Is a quote left open, or one in a text not written as ""?'
+        ) from error
+
+
+def _lines(path: Path, encoding: str, max_line_mib: int) -> Iterator[str]:
+    limit = max_line_mib * 2**20
+    csv.field_size_limit(limit)
+    try:
+        with path.open(encoding=encoding) as file:
+            for number, line in enumerate(iter(partial(file.readline, limit + 1), ""), 1):
+                if len(line) > limit:
+                    raise PageqaError(
+                        f"{path}:{number}: line longer than {max_line_mib} MiB "
+                        "(ingest.max_line_mib)"
+                    )
+                yield line.removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise PageqaError(
+            f"{path} is not {encoding} text. Save it as CSV UTF-8, or set tables.encoding."
+        ) from error

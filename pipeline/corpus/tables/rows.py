@@ -1,0 +1,71 @@
+"""A table's rows, as the same rows that Amazon's records give."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pipeline.config import TablesParams
+from pipeline.corpus.lines import MalformedError
+from pipeline.corpus.records import Row
+from pipeline.corpus.sources import TABLE_NAMES, Kind
+from pipeline.corpus.tables.cells import as_count, as_day, as_id, as_text, as_texts, is_blank
+from pipeline.corpus.tables.reading import STRAY, Cells, Header, read_table
+from pipeline.errors import PageqaError
+
+BLOCK_ROWS = 2000
+REQUIRED = {
+    Kind.QA: ("asin", "question", "answer"),
+    Kind.REVIEWS: ("asin", "text"),
+    Kind.META: ("asin",),
+}
+Value = TypeVar("Value")
+
+
+def table_blocks(
+    path: Path, kind: Kind, params: TablesParams, max_line_mib: int
+) -> Iterator[list[tuple[int, Cells]]]:
+    name = TABLE_NAMES[kind]
+    header = Header(getattr(params, name).model_dump(), REQUIRED[kind], f"tables.{name}")
+    rows = read_table(path, header, params.encoding, max_line_mib)
+    while block := list(islice(rows, BLOCK_ROWS)):
+        yield block
+
+
+def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
+    if cells.get(STRAY):
+        raise MalformedError("more cells than the header. Quote a text that holds the delimiter")
+    read, day = partial(_read, cells), partial(as_day, order=params.date_order)
+    if not (asin := read("asin", as_id)):
+        raise MalformedError("no asin")
+    if kind is Kind.META:
+        texts = (read(column, as_texts) for column in ("description", "features"))
+        return [(asin, read("title", as_text) or None, *texts)]
+    author = read("user_id", as_id), read("date", day)
+    if kind is Kind.REVIEWS:
+        return [(asin, asin, *author, read("text", as_text), None)]
+    asked = read("question", as_text), read("asker_id", as_id), read("question_date", day)
+    return [(asin, *asked, read("answer", as_text), *author, *_votes(cells))]
+
+
+def _votes(cells: Cells) -> tuple[int | None, int | None]:
+    """Upvotes and all votes, from any of the three columns. With none of them, unknown."""
+    columns = ("upvotes", "downvotes", "votes")
+    if cells.keys().isdisjoint(columns):
+        return None, None
+    up, down, total = (_read(cells, column, as_count) for column in columns)
+    if is_blank(cells.get("votes")):
+        return up, up + down
+    if "upvotes" not in cells:
+        up = total - down
+    if up < 0 or up + down > total:
+        raise MalformedError("votes, the total, is less than its upvotes and downvotes")
+    return up, total
+
+
+def _read(cells: Cells, column: str, convert: Callable[[Any], Value]) -> Value:
+    try:
+        return convert(cells.get(column))
+    except (MalformedError, PageqaError) as error:
+        raise type(error)(f"{column} {cells[column]!r:.60} {error}") from None

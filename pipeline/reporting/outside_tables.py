@@ -1,0 +1,30 @@
+"""An outside system beside the controls. Metrics are the rows, to fit a terminal."""
+
+from typing import Any
+
+from pipeline.evaluation.metrics import METRICS
+from pipeline.reporting.score_tables import DIFFERS, INTERVALS, difference_figure
+from pipeline.reporting.tables import Cell, Figure, Table
+
+
+def outside_tables(category: str, found: dict[str, Any]) -> list[Table]:
+    """`found` is `compare_outside`'s result."""
+    rivals = found["against"]
+    means: list[list[Cell]] = []
+    differences: list[list[Cell]] = []
+    for key, own in found["scores"].items():
+        digits, theirs = METRICS[key].digits, [rival[key] for rival in rivals.values()]
+        yours = Figure(own["mean"], digits, own["interval"])
+        means.append([key, yours, *(Figure(each["mean"], digits) for each in theirs)])
+        differences.append([key, *(difference_figure(e["difference"], digits) for e in theirs)])
+    notes = [INTERVALS, "Lower uppl is better."]
+    if found["unavailable"]:
+        notes.append(f"Unavailable on this data: {', '.join(found['unavailable'])}.")
+    paired = [DIFFERS, "Each pair is compared on the examples that both answer."]
+    title = f"Your answers to the {category} test set"
+    return [
+        Table("scores", title, ["Metric", "Yours", *rivals], means, notes),
+        Table(
+            "differences", "Yours less each other, paired", ["Metric", *rivals], differences, paired
+        ),
+    ]

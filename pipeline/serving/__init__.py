@@ -1,0 +1,1 @@
+"""Answering new questions with a trained model."""

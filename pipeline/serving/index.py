@@ -1,0 +1,62 @@
+"""Looking things up in the file that `indexing` writes."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from pipeline.errors import PageqaError
+from pipeline.serving.indexing import INDEX_VERSION
+
+# Those with the most to draw on come first.
+LISTINGS = {
+    "products": """
+        SELECT asin, (SELECT count(*) FROM posts WHERE product = own.parent) AS posts,
+            coalesce(title, (SELECT title FROM products WHERE asin = own.parent), '') AS title
+        FROM products AS own""",
+    "users": "SELECT user, count(*) AS posts FROM posts WHERE user IS NOT NULL GROUP BY user",
+    "questions": """
+        SELECT *, (SELECT count(*) FROM posts WHERE user = questions.user) AS posts
+        FROM questions""",
+}
+SHOWN = {
+    "products": ("asin", "posts", "title"),
+    "users": ("user", "posts"),
+    "questions": ("example_id", "asin", "user", "question"),
+}
+
+
+class Index:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        uri = f"{path.resolve().as_uri()}?mode=ro"
+        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        if self._select("PRAGMA user_version")[0][0] > INDEX_VERSION:
+            raise PageqaError(f"{path} needs a newer pageqa")
+
+    def parent_of(self, asin: str) -> str:
+        if found := self._select("SELECT parent FROM products WHERE asin = ?", asin):
+            return found[0][0]
+        raise PageqaError(f"unknown product {asin!r:.60}. `pageqa list products` shows some.")
+
+    def product_posts(self, parent: str) -> list[str]:
+        rows = self._select("SELECT text FROM posts WHERE product = ? ORDER BY rowid", parent)
+        return [text for (text,) in rows]
+
+    def user_posts(self, user: str) -> list[str]:
+        rows = self._select("SELECT text FROM posts WHERE user = ? ORDER BY rowid", user)
+        return [text for (text,) in rows]
+
+    def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
+        names = SHOWN[what]
+        searched = " || ' ' || ".join(f"coalesce({name}, '')" for name in names if name != "posts")
+        query = f"""
+            SELECT {", ".join(names)} FROM ({LISTINGS[what]})
+            WHERE instr(lower({searched}), lower(?)) ORDER BY posts DESC, 1 LIMIT ?"""
+        rows = self._select(query, search, limit or -1)
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        try:
+            return self._database.execute(query, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise PageqaError(f"{self._path} is damaged: {error}") from error

@@ -1,0 +1,100 @@
+"""Every product's and user's posts in one SQLite file, so that a question reads only its own."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from pipeline.dataset.shards import PRODUCT, USER
+from pipeline.errors import PageqaError
+from pipeline.progress import progress
+from pipeline.rows import rows_of
+
+INDEX_VERSION = 1
+SCHEMA = f"""
+    PRAGMA user_version = {INDEX_VERSION};
+    PRAGMA journal_mode = OFF;
+    PRAGMA synchronous = OFF;
+    CREATE TABLE posts (product TEXT, user TEXT, text TEXT);
+    CREATE TABLE products (asin TEXT PRIMARY KEY, parent TEXT, title TEXT) WITHOUT ROWID;
+    CREATE TABLE questions (example_id TEXT, asin TEXT, user TEXT, question TEXT);
+"""
+INDEXES = """
+    CREATE INDEX by_product ON posts (product) WHERE product IS NOT NULL;
+    CREATE INDEX by_user ON posts (user) WHERE user IS NOT NULL;
+"""
+Row = tuple[Any, ...]
+
+
+def index_inputs(artifacts: Path) -> list[Path]:
+    ingested = (artifacts / "ingest" / kind / "rows.parquet" for kind in ("qa", "reviews", "meta"))
+    return [*ingested, artifacts / "select/examples.parquet", artifacts / "select/posts.parquet"]
+
+
+def write_index(inputs: list[Path], destination: Path) -> None:
+    try:
+        with closing(sqlite3.connect(destination)) as index:
+            index.executescript(SCHEMA)
+            if "asin" in pq.read_schema(inputs[0]).names:  # Line-aligned data has no ids.
+                _fill(index, *inputs)
+            index.executescript(INDEXES)
+    except sqlite3.OperationalError as error:
+        raise PageqaError(f"cannot write {destination}: {error}") from error
+
+
+def _fill(
+    index: sqlite3.Connection, qa: Path, reviews: Path, meta: Path, examples: Path, posts: Path
+) -> None:
+    """Those in the examples keep their screened posts, so test questions get the same evidence."""
+    products, users = (
+        {name for (name,) in _rows(examples, column)} for column in ("parent_asin", "user_id")
+    )
+    unscreened = (
+        (None if product in products else product, None if user in users else user, text)
+        for product, user, text in _all_posts(qa, reviews, meta)
+    )
+    for rows in (_screened_posts(posts), unscreened):
+        wanted = (row for row in rows if row[2] and (row[0] or row[1]))
+        index.executemany(
+            "INSERT INTO posts VALUES (?, ?, ?)", progress("index", 0, "post", iterable=wanted)
+        )
+    add = "INSERT OR IGNORE INTO products VALUES (?, ?, NULL)"
+    index.executemany(add, _rows(examples, "asin", "parent_asin"))
+    index.executemany(add, _rows(reviews, "asin", "parent_asin"))
+    for path, column in [(reviews, "parent_asin"), (meta, "asin"), (qa, "asin")]:
+        index.executemany(add, _rows(path, column, column))
+    index.executemany(
+        "UPDATE products SET title = ? WHERE asin = ? AND title IS NULL",
+        _rows(meta, "title", "asin"),
+    )
+    asked = _rows(examples, "split", "example_id", "asin", "user_id", "question")
+    index.executemany(
+        "INSERT INTO questions VALUES (?, ?, ?, ?)", (row[1:] for row in asked if row[0] == "test")
+    )
+    index.commit()
+
+
+def _screened_posts(posts: Path) -> Iterator[Row]:
+    for owner, text in _rows(posts, "owner", "text"):
+        if owner.startswith(USER):
+            yield None, owner.removeprefix(USER), text
+        else:
+            yield owner.removeprefix(PRODUCT), None, text
+
+
+def _all_posts(qa: Path, reviews: Path, meta: Path) -> Iterator[Row]:
+    """A product, a user and a text, in the order that `select` gathers them."""
+    for asin, title, *lists in _rows(meta, "asin", "title", "description", "features"):
+        yield from ((asin, None, text) for texts in ([title], *lists) for text in texts)
+    for columns in [("asker_id", "question"), ("user_id", "answer")]:
+        yield from ((None, *post) for post in dict.fromkeys(_rows(qa, *columns)))
+    yield from _rows(reviews, "parent_asin", "user_id", "text")
+
+
+def _rows(path: Path, *columns: str) -> Iterator[Row]:
+    with pq.ParquetFile(path) as file:
+        for group in range(file.num_row_groups):
+            yield from rows_of(file.read_row_group(group, list(set(columns))), *columns)
