@@ -55,6 +55,20 @@ def write_lines(path, lines):
     return path
 
 
+def write_aligned(folder):
+    """Six examples in each split, of which the first has no history."""
+    for split in ("train", "valid", "test"):
+        parts = {
+            "src": [f"is it loud on {split} {n} ?" for n in range(6)],
+            "tgt": [f"it is n't , on {split} {n} ." for n in range(6)],
+            "fact": [repr(["a fact .", f"it is loud {n}"]) for n in range(6)],
+            "pers": [repr([["my", "guitar", "has", f"string{n % 2}"]] * bool(n)) for n in range(6)],
+        }
+        for part, lines in parts.items():
+            write_lines(folder / f"{split}.{part}", lines)
+    return folder
+
+
 def answer(text, user="U1", helpful=(3, 3), time="June 5, 2014"):
     return {"answerText": text, "answererID": user, "helpful": list(helpful), "answerTime": time}
 

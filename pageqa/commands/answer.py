@@ -68,7 +68,8 @@ def answer(
 
 
 def _read_batch(path: Path) -> list[Row]:
-    rows, unused = [], set()
+    rows = []
+    unused: set[str] = set()
     for number, record in read_records(path, MAX_LINE_MIB):
         question, asin, user, user_id, *texts = (record.pop(name_key(k), None) for k in FIELDS)
         echoed = {key: record.pop(name_key(key)) for key in ECHOED if name_key(key) in record}

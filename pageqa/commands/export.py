@@ -27,6 +27,4 @@ def export(
         project = Project(Path(), category)
         trained = project.trained(system, seed)
         write_export(trained, folder, project.index_file() if with_evidence else None)
-    print(
-        f"Exported {trained.manifest.system}. Next: pageqa answer --model {shlex.quote(str(folder))}"
-    )
+    print(f"Exported {trained.manifest.system}. Use it with --model {shlex.quote(str(folder))}")

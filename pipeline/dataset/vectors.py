@@ -1,6 +1,6 @@
 """Examples as the models read them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,8 +65,8 @@ def read_examples(path: Path, split: str, with_texts: bool = False) -> list[Exam
 
 
 def examples_of(table: pa.Table) -> list[Example]:
-    rows = rows_of(table, *_COLUMNS)
+    examples = [Example(*row) for row in rows_of(table, *_COLUMNS)]
     if _TEXT_COLUMNS[0] not in table.column_names:
-        return [Example(*row) for row in rows]
+        return examples
     texts = map(Texts._make, rows_of(table, *_TEXT_COLUMNS))
-    return [Example(*(*row, text)) for row, text in zip(rows, texts, strict=True)]
+    return [replace(example, texts=text) for example, text in zip(examples, texts, strict=True)]

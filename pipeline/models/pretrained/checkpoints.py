@@ -40,7 +40,7 @@ class Checkpoint:
         self._splitter.encode_special_tokens = True  # Or "</s>" in a review would end it.
 
     def untrained(self) -> Any:
-        model = transformers.T5Model(self.config)
+        model: Any = transformers.T5Model(self.config)
         model.encoder.embed_tokens = model.decoder.embed_tokens = None
         return model
 

@@ -79,7 +79,7 @@ class PageT5(Page):
         self.checkpoint.save(folder)
 
     def collate(self, examples: Sequence[Example]) -> PromptedBatch:
-        parts = [([], example.question) for example in examples]
+        parts: list[tuple[list[int], list[int]]] = [([], example.question) for example in examples]
         for name in ("facts", "history"):
             parts += [
                 (example.question[:QUESTION_PER_SNIPPET] + self._prompts[name], snippet)

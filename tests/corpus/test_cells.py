@@ -1,0 +1,86 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.corpus.lines import MalformedError
+from pipeline.corpus.records import EPOCH
+from pipeline.corpus.tables.cells import as_count, as_day, as_id, as_text, as_texts
+from pipeline.errors import PageqaError
+
+SPELLINGS = [
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%Y-%m-%dT23:59:00-08:00", "%Y-%m-%d 00:00:00"),
+    *("%d.%m.%Y", "%B %d, %Y", "%d %b %Y", "%d-%b-%Y", "%A, %B %d, %Y 1:05 PM"),
+]
+DATES = st.dates(date(1995, 1, 1), date(2040, 1, 1))
+
+
+@given(DATES)
+def test_a_date_is_the_same_day_however_it_is_spelled(day):
+    number = (day - EPOCH).days
+    seconds, serial = number * 86_400 + 5, number + 25_569
+    for value in (
+        day,
+        seconds,
+        seconds * 1000,
+        serial,
+        f"{serial},5",
+        *map(day.strftime, SPELLINGS),
+    ):
+        assert as_day(value, None) == number, value
+    assert as_day(day.strftime("%d/%m/%y 10:00"), "day_first") == number
+    assert as_day(day.strftime("%m/%d/%Y"), "month_first") == number
+
+
+@given(DATES, st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%y"]))
+def test_the_order_of_day_and_month_is_never_guessed(day, spelling):
+    if day.day > 12 or day.day == day.month:
+        assert as_day(day.strftime(spelling), None) == (day - EPOCH).days
+    else:
+        with pytest.raises(PageqaError, match=r"tables\.date_order"):
+            as_day(day.strftime(spelling), None)
+
+
+@pytest.mark.parametrize("value", ["June 2014", "2014", "5 June", "soon", "31/02/2014", "1" * 200])
+def test_part_of_a_date_is_not_filled_in(value):
+    with pytest.raises(MalformedError):
+        as_day(value, None)
+
+
+@pytest.mark.parametrize(
+    "value", [1234, 1234.0, " 1234 ", "+1234", "1,234", "1.234", "1\u202f234", "1234,0", "1,234.00"]
+)
+def test_a_count_however_it_is_spelled(value):
+    assert as_count(value) == 1234
+
+
+@pytest.mark.parametrize("value", [-1, 1.5, 1.234, "1,5", "3 of 4", "2.000", True, [1], 1e999])
+def test_what_is_no_count_is_refused(value):
+    with pytest.raises(MalformedError):
+        as_count(value)
+
+
+def test_ids_are_text():
+    found = [as_id(value) for value in (7, 7.0, "7.0", " 007 ", "N/A", float("nan"))]
+    assert found == ["7", "7", "7", "007", None, None]
+    with pytest.raises(MalformedError, match="rounded"):
+        as_id("9.78E+12")
+
+
+def test_a_word_for_nothing_can_be_an_answer():
+    assert [as_text(value) for value in ("None", None, float("nan"), 12)] == ["None", "", "", "12"]
+
+
+@pytest.mark.parametrize("value", [["a", "b"], '["a", "b"]', "['a', 'b']", "a\n\nb"])
+def test_a_list_however_it_is_saved(value):
+    assert as_texts(value) == ["a", "b"]
+
+
+@given(st.text() | st.floats() | st.integers())
+def test_any_cell_is_read_or_refused(value):
+    for convert in (as_id, as_text, as_texts, as_count, lambda cell: as_day(cell, "day_first")):
+        try:
+            assert isinstance(convert(value), str | int | list | None)
+        except MalformedError as error:
+            assert str(error).startswith(("is ", "may "))
