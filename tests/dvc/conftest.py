@@ -3,7 +3,9 @@
 import shutil
 
 import pytest
+from typer.testing import CliRunner
 
+from pageqa.cli import app
 from pipeline.project import create_project
 from tests.dvc.project import TINY, Project
 
@@ -32,3 +34,16 @@ def _built(tmp_path_factory):
 def built(_built, tmp_path):
     """A tiny project, reproduced and committed."""
     return Project(shutil.copytree(_built, tmp_path / "project", symlinks=True))
+
+
+@pytest.fixture
+def pageqa(built, monkeypatch):
+    """Runs a command in `built`, in this process, and gives its output or its error."""
+    monkeypatch.chdir(built.folder)
+
+    def run(*arguments, fails=False):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert bool(result.exit_code) == fails, result.output
+        return result.output if fails else result.stdout
+
+    return run

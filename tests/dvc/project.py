@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import re
@@ -5,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 from ruamel.yaml import YAML
 
 from pipeline.config import read_yaml
@@ -78,8 +80,24 @@ class Project:
     def json(self, path):
         return json.loads((self / path).read_text())
 
+    def table(self, name, category="Demo"):
+        with (self / f"metrics/tables/{category}/{name}.csv").open(encoding="utf-8") as file:
+            return {next(iter(row.values())): row for row in csv.DictReader(file)}
+
+    def test_set(self):
+        examples = pd.read_parquet(self / "artifacts/Demo/examples.parquet")
+        return examples[examples["split"] == "test"].to_dict("records")
+
+    def answers(self, system, history="own"):
+        written = pd.read_parquet(self / f"artifacts/Demo/answers/{system}-1.parquet")
+        return dict(written.loc[written["history"] == history, ["example_id", "answer"]].values)
+
     def metrics(self):
         return {path: path.read_bytes() for path in (self / "metrics").rglob("*.*")}
+
+
+def json_lines(output):
+    return list(map(json.loads, output.splitlines()))
 
 
 def stages_run(output):

@@ -1,3 +1,4 @@
+import shutil
 import site
 import sys
 import venv
@@ -31,3 +32,8 @@ def test_installed_elsewhere_init_then_repro_works(tmp_path, origin):
     project.run("python", "-m", "dvc", "repro")
     assert project.json("metrics/Demo/scores.json")["echo"]["rouge1"] > 0
     assert project.run("python", "-m", "dvc", "config", "core.analytics").strip() == "false"
+    if origin == "wheel":
+        project.run("pageqa", "export", "../model")
+        shutil.rmtree(project.folder)
+        asked = shell.run("pageqa", "answer", "--model", "model", "--fact", "It is.", "Is it?")
+        assert "Facts     - It is." in asked

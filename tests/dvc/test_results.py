@@ -6,11 +6,6 @@ from tests.builders import params_with
 from tests.dvc.project import SCORING, TINY, stages_run
 
 
-def table(project, name, category="Demo"):
-    with (project / f"metrics/tables/{category}/{name}.csv").open(encoding="utf-8") as file:
-        return {next(iter(row.values())): row for row in csv.DictReader(file)}
-
-
 def test_a_new_system_takes_one_file_and_two_entries_and_its_edits_retrain_only_it(built):
     own = built / "pipeline/models/baselines/mine.py"
     own.write_text("from pipeline.models.baselines.s2sar import S2sar\n\nclass Mine(S2sar): ...\n")
@@ -19,7 +14,7 @@ def test_a_new_system_takes_one_file_and_two_entries_and_its_edits_retrain_only_
     built.set(systems=["bm25", "tfmr", "page", "mine"])
     expected = {"configure", "train@Demo-mine-1", "generate@Demo-mine-1"}
     assert stages_run(built.dvc("repro")) == expected | SCORING
-    assert "Mine" in table(built, "generation")
+    assert "Mine" in built.table("generation")
 
     own.write_text(own.read_text() + "# Edited.\n")
     assert stages_run(built.dvc("repro")) == expected
@@ -30,12 +25,12 @@ def test_another_seed_trains_only_itself_and_gives_a_spread(built):
     ran = stages_run(built.dvc("repro"))
     assert ran == {"configure", "train@Demo-page-2", "generate@Demo-page-2", *SCORING}
     assert len({path.read_text() for path in (built / "metrics/Demo/curves").glob("page-*")}) == 2
-    row = table(built, "seeds")["PAGE"]
+    row = built.table("seeds")["PAGE"]
     assert any(float(cell or 0) for name, cell in row.items() if name.endswith(" SD"))
 
 
 def test_a_filled_sheet_reaches_table_10(built):
-    assert table(built, "ratings")["PAGE"]["Fluency"] == "not rated"
+    assert built.table("ratings")["PAGE"]["Fluency"] == "not rated"
     with (built / "artifacts/Demo/sheets/answers.csv").open(encoding="utf-8-sig") as blank:
         rows = [row | {"fluency": "4"} for row in csv.DictReader(blank)]
     with (built / "ratings/test.csv").open("w", encoding="cp1252", newline="") as file:
@@ -43,7 +38,7 @@ def test_a_filled_sheet_reaches_table_10(built):
         writer.writeheader()
         writer.writerows(rows)
     assert stages_run(built.dvc("repro")) == SCORING - {"evaluate@Demo"}
-    assert table(built, "ratings")["PAGE"]["Fluency"] == "4.0"
+    assert built.table("ratings")["PAGE"]["Fluency"] == "4.0"
 
 
 def test_a_changed_file_of_word_vectors_is_noticed(built):
@@ -66,5 +61,5 @@ def test_the_paper_preset_runs_on_stand_in_files(fresh, tmp_path):
         name = published_path(kind, "Electronics", params.data).name
         write_demo_file(tmp_path / name, kind, "Electronics", 2018, params.demo)
     fresh.dvc("repro")
-    assert table(fresh, "generation", "Electronics")["KOBE"]["R-1 (paper)"] == "15.0"
+    assert fresh.table("generation", "Electronics")["KOBE"]["R-1 (paper)"] == "15.0"
     assert "KOBE&#39;s topics" in (fresh / "artifacts/Electronics/report.html").read_text()

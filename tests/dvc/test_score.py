@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+from tests.builders import write_lines
+
+SCORES = "metrics/Demo/scores.json"
+
+
+def predictions(project, answers):
+    rows = [{"example_id": id, "answer": answer} for id, answer in answers]
+    return write_lines(project / "predictions.jsonl", rows)
+
+
+def test_pages_own_answers_score_as_page_does(built, pageqa):
+    path, scores = predictions(built, built.answers("page").items()), built.json(SCORES)
+    found = json.loads(pageqa("score", path, "--json"))
+    means = {metric: score["mean"] for metric, score in found["scores"].items()}
+    assert means == pytest.approx(scores["page"], abs=1e-3)
+    assert {"echo", "constant", "echo_constant", "page", "page_swapped"} <= found["against"].keys()
+    assert found["against"]["page"]["rougeL"]["difference"]["p"] == 1
+    gain = found["against"]["echo"]["rougeL"]["difference"]["mean"]
+    assert gain == pytest.approx(scores["page"]["rougeL"] - scores["echo"]["rougeL"], abs=1e-3)
+    table = pageqa("score", path, "--against", "tfmr")
+    assert "tfmr" in table and "ynthetic" in table
+    assert "choose from bm25" in pageqa("score", path, "--against", "mine", fails=True)
+
+
+def test_missing_unknown_and_repeated_ids_are_named(built, pageqa):
+    first, second, *rest = built.answers("page").items()
+    path = predictions(built, [second, ("stray", ""), second, *rest])
+    assert pageqa("score", path, fails=True).splitlines()[1:] == [
+        "  1 unknown: 'stray' (line 2)",
+        f"  1 repeated: {second[0]!r} (line 3)",
+        f"  1 missing: {first[0]}",
+    ]
+    path = predictions(built, [(first[0], None)])
+    assert "predictions.jsonl:1: needs" in pageqa("score", path, fails=True)
+
+
+def test_outdated_scores_are_left_out_and_empty_answers_score_nothing(built, pageqa):
+    path = predictions(built, ((id, "") for id in built.answers("page")))
+    built.set(evaluate={"history_weight": 0.9})
+    found = json.loads(pageqa("score", path, "--json"))
+    assert found["scores"]["rouge1"]["mean"] == 0
+    assert "echo" in found["against"] and "page" not in found["against"]
+    assert "no current scores" in pageqa("score", path, "--against", "page", fails=True)
