@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import data, model
+from benchmarks import answering, data, model
 from benchmarks.figures import Figure, report
 from pipeline.settings import TrainSettings
 from pipeline.training.hardware import uses_bf16
@@ -21,6 +21,7 @@ class Part(StrEnum):
     TRAIN = "train"
     DECODE = "decode"
     DATA = "data"
+    ANSWER = "answer"
 
 
 def in_new_process(measure: Callable[..., list[Figure]], *arguments: Any) -> list[Figure]:
@@ -29,7 +30,9 @@ def in_new_process(measure: Callable[..., list[Figure]], *arguments: Any) -> lis
         return pool.submit(measure, *arguments).result()
 
 
-def measure(parts: list[Part], games: Path | None, scratch: Path) -> Iterator[Figure]:
+def measure(
+    parts: list[Part], games: Path | None, trained: Path | None, scratch: Path
+) -> Iterator[Figure]:
     precisions = [TrainSettings(precision="fp32")]
     if uses_bf16("auto", model.CPU):
         precisions.append(TrainSettings(precision="bf16"))
@@ -50,6 +53,8 @@ def measure(parts: list[Part], games: Path | None, scratch: Path) -> Iterator[Fi
                 yield from in_new_process(model.real_batches, settings, vectors)
     if Part.DECODE in parts:
         yield from in_new_process(model.beam_10)
+    if Part.ANSWER in parts and trained:
+        yield from in_new_process(answering.latency, trained)
 
 
 def main(
@@ -58,11 +63,17 @@ def main(
         Path | None,
         typer.Option(exists=True, file_okay=False, help="A folder with the Video Games files."),
     ] = None,
+    trained: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="A project to time answers in."),
+    ] = None,
     json: Annotated[Path | None, typer.Option(help="Also write the figures here.")] = None,
 ) -> None:
+    if Part.ANSWER in (only or []) and not trained:
+        raise typer.BadParameter("--only answer needs --trained")
     figures = []
     with tempfile.TemporaryDirectory() as scratch:
-        for figure in measure(only or list(Part), games, Path(scratch)):
+        for figure in measure(only or list(Part), games, trained, Path(scratch)):
             print(f"{figure.name}: {figure.value:.4g} {figure.unit}", file=sys.stderr)
             figures.append(figure)
     report(figures, json)

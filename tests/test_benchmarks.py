@@ -2,11 +2,12 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import torch
 
-from benchmarks import direct, gpu, workloads
+from benchmarks import answering, direct, gpu, workloads
 from benchmarks.figures import report
 from tests.builders import TINY, answer, asked, filler, prepare, review, write_lines
 
@@ -42,3 +43,9 @@ def test_the_direct_script_finds_what_the_pipeline_does(tmp_path):
     for column in ("facts", "history"):
         assert theirs[column][0] == ours[column][0]
         assert sorted(theirs[column]) == sorted(ours[column])
+
+
+def test_the_answer_benchmark_reports_a_median_and_a_tail():
+    median, tail = answering.latency(Path(__file__).parent / "serving/export-v1")
+    assert (median.unit, tail.unit) == ("ms", "ms")
+    assert 0 < median.value <= tail.value

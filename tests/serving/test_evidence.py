@@ -1,0 +1,38 @@
+import pytest
+
+from pageqa import Answer, Query
+from pageqa.commands.terminal import show_answers
+from pipeline.config import RetrieveParams
+from pipeline.serving.evidence import Retriever
+from pipeline.serving.support import is_supported
+
+
+def test_given_texts_are_cleaned_cut_and_ranked_without_an_index():
+    retrieve = Retriever(None, 5, RetrieveParams(facts=2, history=2))
+    facts = ["It is red. The <b>battery</b> lasts.", "It is red.", "Nice box."]
+    found = retrieve(Query("Good battery?", facts=facts, history=["A cat.", "A battery."]))
+    assert list(found.facts.values()) == ["The battery lasts.", "It is red."]
+    assert list(found.history.values()) == ["A cat.", "A battery."]
+
+
+@pytest.mark.parametrize(
+    ("answer", "supported"),
+    [
+        ("The battery lasts nine hours.", True),
+        ("For hours.", True),
+        ("The battery is made of gold.", False),
+        ("How good is the battery?", False),
+        ("It has a red strap.", False),
+        ("", False),
+    ],
+)
+def test_support_needs_one_fact_on_both_the_question_and_the_answer(answer, supported):
+    facts = ["My battery lasted for nine hours.", "It has a red strap."]
+    assert is_supported("How good is the battery?", answer, facts) == supported
+
+
+def test_no_text_reaches_the_terminal_as_a_control_code():
+    text = "red\x1b[31m\x9b\r\u202etext"
+    shown = show_answers([Answer(text, text, text, text, [text], [text], [], True, True, [text])])
+    assert all(line.isprintable() for line in shown)
+    assert sum("red [31m" in line for line in shown) == 6

@@ -1,0 +1,50 @@
+"""`export-v1` is a tiny PAGE from generated data, as format 1 stores it. Never rewrite it."""
+
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+from pageqa import Answerer, PageqaError
+
+STORED = Path(__file__).with_name("export-v1")
+
+
+def test_a_format_1_export_answers_as_it_did():
+    answerer = Answerer(STORED)
+    for line in STORED.with_suffix(".answers.jsonl").read_text().splitlines():
+        then = json.loads(line)
+        now = asdict(answerer.answer(then["question"], asin=then["asin"], user=then["user"]))
+        for key in ("answer", "facts", "history"):
+            assert now[key] == then[key]
+        assert now["aspects"][0] == then["aspects"][0] | {
+            "share": pytest.approx(then["aspects"][0]["share"], abs=0.002)
+        }
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "message"),
+    [
+        ("config.json", (b'"format_version": 1', b'"format_version": 2'), "needs a newer pageqa"),
+        ("config.json", (b"format_version", b"model_type"), "has no format_version"),
+        ("config.json", (b'"page"', b'"os.system"'), "unknown system"),
+        ("config.json", (b'"beam_size": 2', b'"beam_size": 0'), r"decode\.beam_size"),
+        ("config.json", (b'"hidden_size": 8', b'"hidden_size": 4'), "not from one run"),
+        ("config.json", (b"}", b""), "not valid JSON"),
+        ("vocabulary.json", (b"[", b""), "damaged"),
+        ("weights.safetensors", (b"dtype", b"dt"), "damaged"),
+        ("evidence.sqlite", (b"SQLite", b"sqlite"), "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_export_says_so(tmp_path, name, edit, message):
+    path = shutil.copytree(STORED, tmp_path / "model") / name
+    path.write_bytes(path.read_bytes().replace(*edit))
+    with pytest.raises(PageqaError, match=message):
+        Answerer(path.parent).answer("Is it?", asin="B000000008")
+
+
+def test_an_export_holds_one_system():
+    with pytest.raises(PageqaError, match="holds the system page, and not tfmr"):
+        Answerer(STORED, system="tfmr")
