@@ -124,7 +124,7 @@ stages:
       - pipeline/dataset/selection.py
       - pipeline/dataset/shards.py
       - pipeline/dataset/split.py
-    params: [helpful, split, history]
+    params: [helpful, split, facts, history]
     outs:
       - artifacts/${item.category}/select
 

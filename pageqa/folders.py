@@ -54,15 +54,16 @@ class Project:
     def index_file(self) -> Path:
         """Built on first use, and named after its inputs so that an outdated one is never read."""
         inputs = [self.made_by(f"select@{self.category}", p) for p in index_inputs(self.artifacts)]
-        stamps = [INDEX_VERSION, *((p.stat().st_size, p.stat().st_mtime_ns) for p in inputs)]
-        name = hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
+        stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in inputs]
+        with_answers = self.params.facts.with_answers
+        name = hashlib.sha256(repr([INDEX_VERSION, with_answers, stamps]).encode()).hexdigest()[:16]
         path = self.artifacts / "index" / f"{name}.sqlite"
         if not path.exists():
             print(f"Indexing the posts of {self.category}, once.", file=sys.stderr)
             path.parent.mkdir(exist_ok=True)
             # A draft of its own, as several processes may start at once.
             with TemporaryDirectory(dir=path.parent) as scratch:
-                write_index(inputs, Path(scratch, path.name))
+                write_index(inputs, with_answers, Path(scratch, path.name))
                 Path(scratch, path.name).replace(path)
             for outdated in set(path.parent.glob("*.sqlite")) - {path}:
                 outdated.unlink(missing_ok=True)

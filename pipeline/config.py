@@ -120,6 +120,10 @@ class SplitParams(Section):
     train_on: Literal["helpful", "not_downvoted"]
 
 
+class FactsParams(Section):
+    with_answers: bool = False
+
+
 class HistoryParams(Section):
     required: bool
     older_only: bool
@@ -165,6 +169,7 @@ class Params(Section):
     tables: TablesParams = TablesParams()
     helpful: HelpfulParams
     split: SplitParams
+    facts: FactsParams = FactsParams()
     history: HistoryParams
     chunk: ChunkParams
     retrieve: RetrieveParams

@@ -26,6 +26,10 @@ class Post(NamedTuple):
     author: str | None = None
     day: int | None = None
     question_key: str | None = None
+    question: str = ""  # Goes before an answer that serves as a fact: "Yes" alone says nothing.
+
+    def in_full(self) -> str:
+        return f"{self.question} {self.text}" if self.question else self.text
 
 
 class Target(NamedTuple):
@@ -73,11 +77,13 @@ class LeakGuard:
         self._older_only = older_only
         self._targets: dict[str | None, list[Target]] = defaultdict(list)
         self._indexes: dict[str | None, _OwnAnswers] = {}
+        self._rows_by_question: dict[str | None, list[int]] = defaultdict(list)
         self._held_pairs: set[tuple[str | None, str]] = set()
         self._held_authors: set[str | None] = set()
         self._held_by_opening: dict[Run, list[str]] = defaultdict(list)
         rows = rows_of(examples, "split", "user_id", "question_key", "answer_key", "day")
         for row, (split, author, question, answer, day) in enumerate(rows):
+            self._rows_by_question[question].append(row)
             if author:
                 self._targets[author].append(Target(row, question, answer, day, split != "train"))
             if split != "train":
@@ -103,13 +109,18 @@ class LeakGuard:
         key = text_key(post.text)
         if self.repeats_held_out(key, post.author, post.question_key):
             return None
+        thread = set()
+        if post.question:
+            if self.repeats_held_out(text_key(post.in_full()), None, None):
+                return None
+            thread = set(self._rows_by_question.get(post.question_key, []))
         if post.author not in self._targets:
-            return set()
+            return thread
         own = self._own(post.author)
         hidden = own.copied_by(key) + own.by_question.get(post.question_key, [])
         if as_history and self._older_only:
             hidden += [target for target in own.targets if not _older(post.day, target.day)]
-        return {target.row for target in hidden}
+        return thread | {target.row for target in hidden}
 
     def _own(self, author: str | None) -> _OwnAnswers:
         if author not in self._indexes:

@@ -59,10 +59,14 @@ class PostGatherer:
         size = sum(metadata.row_group(group).total_byte_size for group in range(self._groups))
         self._shards = min(MAX_SHARDS, max(MIN_SHARDS, size // REVIEW_BYTES_PER_SHARD))
 
-    def write(self, products: Path, qa_posts: Iterable[Post], destination: Path) -> Screening:
-        users = set(self._users.to_pylist())
-        history = ((f"{USER}{post.author}", post) for post in qa_posts if post.author in users)
-        first, screening = self._screen(chain(self._metadata(products), history), first_id=0)
+    def write(
+        self, products: Path, qa_posts: Iterable[tuple[str, Post]], destination: Path
+    ) -> Screening:
+        """`qa_posts` come with their owners."""
+        owners = {USER + user for user in self._users.to_pylist()}
+        owners |= {PRODUCT + product for product in self._products.to_pylist()}
+        wanted = ((owner, post) for owner, post in qa_posts if owner in owners)
+        first, screening = self._screen(chain(self._metadata(products), wanted), first_id=0)
 
         def tables() -> Iterator[pa.Table]:
             yield first
@@ -112,5 +116,5 @@ class PostGatherer:
             for row in hidden_from:
                 screening.hidden[kind, row].append(post_id)
             screening.kept_by_owner[owner] += 1
-            rows.append((shard_of(owner, self._shards), owner, post_id, post.text))
+            rows.append((shard_of(owner, self._shards), owner, post_id, post.in_full()))
         return table_from_rows(rows, POSTS), screening

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +65,7 @@ def select(corpus: Corpus, params: Params, posts: Path) -> tuple[pa.Table, dict[
         dropped_by_split: Counter[str] = Counter()
         examples = _split(candidates, params, dropped_by_split)
         guard = LeakGuard(examples, params.history.older_only)
-        qa_posts = _qa_posts(rows, answers, examples, group_column(params.split))
+        qa_posts = _qa_posts(rows, answers, examples, params)
         screening = PostGatherer(examples, guard, corpus.reviews).write(
             corpus.products, qa_posts, posts
         )
@@ -126,16 +126,23 @@ def _near_held_out(rows: pd.DataFrame, examples: pd.DataFrame, group: str) -> pd
 
 
 def _qa_posts(
-    rows: pd.DataFrame, answers: pd.DataFrame, examples: pd.DataFrame, group: str
-) -> Iterator[Post]:
-    """Everyone's questions and answers, helpful or not, outside the held-out groups."""
+    rows: pd.DataFrame, answers: pd.DataFrame, examples: pd.DataFrame, params: Params
+) -> Iterator[tuple[str, Post]]:
+    """Everyone's questions and answers, helpful or not, outside the held-out groups, by owner."""
     questions = rows[rows["question"] != ""].drop_duplicates(["question_key", "asker_id"])
-    for frame, *columns in [
-        (questions, "question", "asker_id", "question_day"),
-        (answers, "answer", "user_id", "day"),
-    ]:
-        visible = frame[~_near_held_out(frame, examples, group)]
-        yield from starmap(Post, rows_of(visible, *columns, "question_key"))
+    questions, answers = (
+        frame[~_near_held_out(frame, examples, group_column(params.split))]
+        for frame in (questions, answers)
+    )
+    answer = ("answer", "user_id", "day", "question_key")
+    posts = chain(
+        rows_of(questions, "question", "asker_id", "question_day", "question_key"),
+        rows_of(answers, *answer),
+    )
+    yield from ((USER + post.author, post) for post in starmap(Post, posts) if post.author)
+    if params.facts.with_answers:
+        for product, *fields in rows_of(answers, "parent_asin", *answer, "question"):
+            yield PRODUCT + product, Post(*fields)
 
 
 def _with_screening(examples: pd.DataFrame, screening: Screening) -> pa.Table:

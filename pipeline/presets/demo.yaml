@@ -74,6 +74,10 @@ split:
   # `helpful`, or `not_downvoted` to add answers with no more downvotes than upvotes.
   train_on: helpful
 
+facts:
+  # Also draw on the answers to a product's other questions, each after its question.
+  with_answers: false
+
 history:
   # Drop answers whose author has no history.
   required: false

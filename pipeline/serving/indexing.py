@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
+from pipeline.dataset.leaks import Post
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.errors import PageqaError
 from pipeline.progress import progress
@@ -34,27 +35,26 @@ def index_inputs(artifacts: Path) -> list[Path]:
     return [*ingested, artifacts / "select/examples.parquet", artifacts / "select/posts.parquet"]
 
 
-def write_index(inputs: list[Path], destination: Path) -> None:
+def write_index(inputs: list[Path], with_answers: bool, destination: Path) -> None:
     try:
         with closing(sqlite3.connect(destination)) as index:
             index.executescript(SCHEMA)
             if "asin" in pq.read_schema(inputs[0]).names:  # Line-aligned data has no ids.
-                _fill(index, *inputs)
+                _fill(index, inputs, with_answers)
             index.executescript(INDEXES)
     except sqlite3.OperationalError as error:
         raise PageqaError(f"cannot write {destination}: {error}") from error
 
 
-def _fill(
-    index: sqlite3.Connection, qa: Path, reviews: Path, meta: Path, examples: Path, posts: Path
-) -> None:
+def _fill(index: sqlite3.Connection, inputs: list[Path], with_answers: bool) -> None:
     """Those in the examples keep their screened posts, so test questions get the same evidence."""
+    qa, reviews, meta, examples, posts = inputs
     products, users = (
         {name for (name,) in _rows(examples, column)} for column in ("parent_asin", "user_id")
     )
     unscreened = (
         (None if product in products else product, None if user in users else user, text)
-        for product, user, text in _all_posts(qa, reviews, meta)
+        for product, user, text in _all_posts(qa, reviews, meta, with_answers)
     )
     for rows in (_screened_posts(posts), unscreened):
         wanted = (row for row in rows if row[2] and (row[0] or row[1]))
@@ -85,12 +85,17 @@ def _screened_posts(posts: Path) -> Iterator[Row]:
             yield owner.removeprefix(PRODUCT), None, text
 
 
-def _all_posts(qa: Path, reviews: Path, meta: Path) -> Iterator[Row]:
+def _all_posts(qa: Path, reviews: Path, meta: Path, with_answers: bool) -> Iterator[Row]:
     """A product, a user and a text, in the order that `select` gathers them."""
     for asin, title, *lists in _rows(meta, "asin", "title", "description", "features"):
         yield from ((asin, None, text) for texts in ([title], *lists) for text in texts)
     for columns in [("asker_id", "question"), ("user_id", "answer")]:
         yield from ((None, *post) for post in dict.fromkeys(_rows(qa, *columns)))
+    if with_answers:
+        parents = dict(_rows(reviews, "asin", "parent_asin"))
+        for asin, question, answer in dict.fromkeys(_rows(qa, "asin", "question", "answer")):
+            if question and answer:
+                yield parents.get(asin, asin), None, Post(answer, question=question).in_full()
     yield from _rows(reviews, "parent_asin", "user_id", "text")
 
 

@@ -209,3 +209,24 @@ def test_any_split_is_exact_disjoint_and_blind_to_row_order(rows, valid, test, s
 @given(st.text(st.characters(codec="ascii")))
 def test_the_quick_key_for_ascii_equals_the_general_one(text):
     assert text_key(f"{text} x") == text_key(f"{text} x ’")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_answers_as_facts_come_only_from_other_training_questions(tmp_path, seed):
+    qa = [
+        asked("P", f"Q{n}?", answer(f"First{n}", f"U{n}"), answer(f"Second{n}", "1"))
+        for n in range(6)
+    ]
+    changes = {"facts": {"with_answers": True}, "retrieve": {"facts": 99}}
+    examples, _ = prepare(tmp_path, qa, split={"seed": seed, "valid": 2, "test": 2}, **changes)
+    train = [row for row in examples if row["split"] == "train"]
+    assert len(train) == 8
+    for row in examples:
+        others = [each for each in train if each["question"] != row["question"]]
+        assert sorted(row["facts"]) == sorted(f"{o['question']} {o['answer']}" for o in others)
+
+
+def test_an_answer_is_no_fact_for_its_own_copy(tmp_path):
+    qa = [asked("P", "Length?", answer(LONG)), asked("P", "Braided?", answer(LONG)), *filler(30)]
+    examples, _ = prepare(tmp_path, qa, facts={"with_answers": True})
+    assert [row["facts"] for row in examples if row["asin"] == "P"] == [[], []]
