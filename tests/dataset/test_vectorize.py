@@ -15,12 +15,11 @@ ROWS = [
     ("test", "c", "is zorvex loud ?", "zorvex secret van quo", ["quo"], ["bass bass quo"]),
     ("test", "d", "it ?", "it", ["bass"], []),
 ]
+TOKENS = dict(zip(["split", "example_id", *TOKEN_COLUMNS], zip(*ROWS, strict=True), strict=True))
 EXAMPLES = pa.table(
-    dict(
-        zip(
-            ["split", "example_id", *TOKEN_COLUMNS], map(list, zip(*ROWS, strict=True)), strict=True
-        )
-    )
+    TOKENS
+    | {name.removesuffix("_tokens"): TOKENS[name] for name in TOKEN_COLUMNS}
+    | {"asin": ["P"] * 4, "helpful": [True] * 4, "upvotes": [3] * 4}
 )
 
 
@@ -68,9 +67,7 @@ def test_a_cut_answer_does_not_teach_the_model_to_stop(tmp_path):
 
 
 def test_table_2_by_hand():
-    table = EXAMPLES.append_column("facts", EXAMPLES["facts_tokens"])
-    table = table.append_column("history", EXAMPLES["history_tokens"])
-    table = table.append_column("user_id", pa.array(["U", "U", "V", None]))
+    table = EXAMPLES.append_column("user_id", pa.array(["U", "U", "V", None]))
     assert describe_splits(table.append_column("history_posts", pa.array([2, 0, 3, 0])))[
         "test"
     ] == {
