@@ -1,5 +1,8 @@
 """The `pageqa` command. Each of its commands imports heavy packages only once it runs."""
 
+import sys
+from io import TextIOWrapper
+
 import typer
 
 from pageqa.commands import answer, export, listing, score, setup
@@ -10,6 +13,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+@app.callback()
+def _print_any_text() -> None:
+    """Reviews hold characters that a terminal's encoding may lack."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+
+
 app.command()(setup.init)
 app.command()(setup.preset)
 app.command()(answer.answer)

@@ -71,6 +71,8 @@ def _read_batch(path: Path) -> list[Row]:
     rows = []
     unused: set[str] = set()
     for number, record in read_records(path, MAX_LINE_MIB):
+        # pandas saves a column of whole numbers as floats, if it has a gap.
+        record |= {k: int(v) for k, v in record.items() if type(v) is float and v.is_integer()}
         question, asin, user, user_id, *texts = (record.pop(name_key(k), None) for k in FIELDS)
         echoed = {key: record.pop(name_key(key)) for key in ECHOED if name_key(key) in record}
         unused |= record.keys()

@@ -85,7 +85,9 @@ def read_records(path: Path, max_line_mib: int) -> Iterator[tuple[int, dict[str,
                     raise MalformedError("two keys differ only in case or punctuation")
                 yield number, named
         except (MalformedError, PageqaError) as error:
-            raise PageqaError(f"{path}:{number}: {error}") from None
+            raise PageqaError(
+                f"{path}:{number}: {error}. JSON Lines has one {{...}} on each line, and no more."
+            ) from None
 
 
 def name_key(name: str) -> str:

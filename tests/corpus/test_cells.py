@@ -52,7 +52,7 @@ def test_part_of_a_date_is_not_filled_in(value):
     "value", [1234, 1234.0, " 1234 ", "+1234", "1,234", "1.234", "1\u202f234", "1234,0", "1,234.00"]
 )
 def test_a_count_however_it_is_spelled(value):
-    assert as_count(value) == 1234
+    assert as_count(value) == as_count("1.234E+03") == 1234
 
 
 @pytest.mark.parametrize("value", [-1, 1.5, 1.234, "1,5", "3 of 4", "2.000", True, [1], 1e999])

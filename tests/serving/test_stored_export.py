@@ -6,8 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from pageqa import Answerer, PageqaError
+from pageqa.cli import app
+from tests.builders import write_lines
 
 STORED = Path(__file__).with_name("export-v1")
 
@@ -48,3 +51,13 @@ def test_a_damaged_or_newer_export_says_so(tmp_path, name, edit, message):
 def test_an_export_holds_one_system():
     with pytest.raises(PageqaError, match="holds the system page, and not tfmr"):
         Answerer(STORED, system="tfmr")
+
+
+def test_an_ascii_terminal_and_ids_saved_as_floats_are_no_obstacle(tmp_path):
+    def ask(*arguments):
+        command = ["answer", "--model", str(STORED), *arguments]
+        return CliRunner(charset="ascii").invoke(app, command, catch_exceptions=False).stdout
+
+    assert "Caf? table." in ask("--fact", "Café table.", "Is it?")
+    path = write_lines(tmp_path / "asked", [{"id": 1.0, "question": "Is it?", "facts": ["é"]}])
+    assert ask("--batch", str(path)).startswith('{"id": 1, ')

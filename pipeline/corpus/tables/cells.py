@@ -58,6 +58,8 @@ def as_count(value: Any) -> int:
     if is_blank(value):
         return 0
     text = _scalar(value).strip()
+    if re.fullmatch(r"\d([.,]\d{1,9})?[eE]\+?0?\d", text):
+        return as_count(float(text.replace(",", ".")))
     whole = _WHOLE.fullmatch(text)
     if re.fullmatch(r"\d{1,3}\.000", text):
         raise MalformedError("may or may not be thousands. Save it without the point")

@@ -90,6 +90,8 @@ def _rows(batch: pa.RecordBatch) -> list[Cells]:
 def _json_lines(path: Path, header: Header, max_line_mib: int) -> Numbered:
     # Read twice, as a key that one record lacks is an empty cell and not an absent column.
     found = list({key: None for _, record in read_records(path, max_line_mib) for key in record})
+    if not found:
+        raise PageqaError(f"{path} is empty")
     names = {column: found[at] for column, at in header.places(found, path).items()}
     for number, record in read_records(path, max_line_mib):
         yield number, {column: record.get(name) for column, name in names.items()}
