@@ -92,7 +92,7 @@ def _all_posts(qa: Path, reviews: Path, meta: Path, with_answers: bool) -> Itera
     for columns in [("asker_id", "question"), ("user_id", "answer")]:
         yield from ((None, *post) for post in dict.fromkeys(_rows(qa, *columns)))
     if with_answers:
-        parents = dict(_rows(reviews, "asin", "parent_asin"))
+        parents: dict[str, str] = dict(_rows(reviews, "asin", "parent_asin"))
         for asin, question, answer in dict.fromkeys(_rows(qa, "asin", "question", "answer")):
             if question and answer:
                 yield parents.get(asin, asin), None, Post(answer, question=question).in_full()
