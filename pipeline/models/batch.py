@@ -100,18 +100,22 @@ class Batch:
         return len(self.bow)
 
 
-def collate(examples: Sequence[Example], bow_size: int) -> Batch:
+def bags_of_words(examples: Sequence[Example], bow_size: int) -> Tensor:
     bow = np.zeros((len(examples), bow_size), np.float32)
     if bow_size:
         for row, example in zip(bow, examples, strict=True):
             row[example.bow_words] = example.bow_counts
+    return torch.from_numpy(bow)
+
+
+def collate(examples: Sequence[Example], bow_size: int) -> Batch:
     return Batch(
         question=Text.of([[example.question] for example in examples]),
         facts=Text.of([example.facts for example in examples]),
         history=Text.of([example.history for example in examples]),
         prefix=Text.of([[[BOS, *example.answer[:-1]]] for example in examples]),
         targets=_longs(chain.from_iterable(example.answer for example in examples)),
-        bow=torch.from_numpy(bow),
+        bow=bags_of_words(examples, bow_size),
         unknown_words=max(len(example.unknown) for example in examples),
     )
 

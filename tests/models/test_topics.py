@@ -5,6 +5,7 @@ import torch
 
 from pipeline.decoding.topics import telling_words
 from pipeline.models.diagnostics import topic_use
+from pipeline.models.pretrained.topics import fit_topics
 from pipeline.models.topics import TopicModel
 from tests.builders import TINY, random_examples
 
@@ -37,6 +38,17 @@ def test_four_planted_topics_are_recovered(seed):
         assert planted in top_words
     assert use["topics_in_use"] >= 4
     assert use["topic_kl"] > 1
+
+
+def test_fitted_alone_for_t5_the_topics_part():
+    settings = replace(TINY, hidden_size=32, num_topics=TOPICS, topic_warmup=0.5)
+    model, blank = TopicModel(settings, bow_size=40), random_examples(1)[0]
+    rows = planted_counts(2000).tolist()
+    train = [replace(blank, bow_words=list(range(40)), bow_counts=row) for row in rows]
+    fit_topics(model, vectors := model.new_word_vectors(), train)
+    with torch.no_grad():
+        top_words = model.word_distributions(vectors).topk(10).indices.sort().values.tolist()
+    assert all(planted in top_words for planted in torch.arange(40).view(4, 10).tolist())
 
 
 def test_with_a_background_every_topic_starts_at_the_smoothed_frequencies():

@@ -19,6 +19,7 @@ from pipeline.models.page import Context, Page
 from pipeline.models.pointer import Mixture, Pointer
 from pipeline.models.pretrained.checkpoints import Checkpoint
 from pipeline.models.pretrained.stacks import Stack
+from pipeline.models.pretrained.topics import fit_topics
 from pipeline.models.topics import TopicModel
 from pipeline.models.views import TokenView, View
 
@@ -62,6 +63,8 @@ class PageT5(Page):
 
     def prepare(self, train: Sequence[Example], vocabulary: Vocabulary) -> None:
         super().prepare(train, vocabulary)
+        assert self.topic_model and self.topic_vectors is not None
+        fit_topics(self.topic_model, self.topic_vectors, train)
         weights = self.checkpoint.weights()
         head = {"weight": weights.pop("lm_head.weight"), "bias": torch.zeros(self.vocab_size)}
         self.output.load_state_dict(head)
