@@ -119,6 +119,7 @@ stages:
       - pipeline/rows.py
       - pipeline/dataset/answers.py
       - pipeline/dataset/given.py
+      - pipeline/dataset/joins.py
       - pipeline/dataset/leaks.py
       - pipeline/dataset/posts.py
       - pipeline/dataset/selection.py

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pageqa.lock import require_current
 from pipeline.config import load_params
 from pipeline.errors import PageqaError
 from pipeline.files import read_json
@@ -16,7 +17,7 @@ from stages.common import Paths
 
 class Project:
     def __init__(self, root: Path, category: str | None) -> None:
-        self.params = load_params(root / "params.yaml")
+        self._root, self.params = root, load_params(root / "params.yaml")
         listed = self.params.categories
         if category not in listed and (category or len(listed) > 1):
             raise PageqaError(f"choose a category from {', '.join(listed)}")
@@ -41,6 +42,7 @@ class Project:
         folder = self.made_by(stage, self.artifacts / "models" / name)
         if not (stored := read_json(folder / "model.json")):
             raise PageqaError(f"{system} has no model. Choose another system.")
+        require_current(self._root, stage)
         shared = params.model_dump(include={"chunk", "retrieve", "vectorize", "decode"})
         manifest = Manifest(
             category=category, system=system, seed=seed, model=stored["settings"], **shared

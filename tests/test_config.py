@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from pageqa.cli import app
 from pipeline.config import load_params
 from pipeline.errors import PageqaError
-from pipeline.presets import DEMO_PARAMS
+from pipeline.presets import DEMO_PARAMS, Preset, apply_preset
 from pipeline.settings import DecodeSettings, ModelSettings, TrainSettings
 
 DEMO = DEMO_PARAMS.read_text(encoding="utf-8")
@@ -110,3 +110,10 @@ def test_bad_commands_change_nothing(path):
         result = pageqa(*arguments)
         assert (result.exit_code, message in result.output) == (1, True)
     assert [file.read_text(encoding="utf-8") for file in Path().iterdir()] == [DEMO]
+
+
+def test_a_preset_keeps_the_column_mapping(tmp_path):
+    path = tmp_path / "params.yaml"
+    path.write_text(DEMO_PARAMS.read_text().replace("asin: asin", "asin: SKU"))
+    apply_preset(path, Preset.GAMES)
+    assert load_params(path).tables.answers.asin == "SKU"

@@ -26,7 +26,7 @@ def preset(
         str | None, typer.Option(metavar="DIR_OR_URL", help="Amazon's raw files, or your own.")
     ] = None,
 ) -> None:
-    """Rewrite the values in ./params.yaml, keeping its comments."""
+    """Rewrite the values in ./params.yaml, keeping its comments and `tables`."""
     with short_errors():
         if source is not None and source != GENERATED and not is_url(source):
             folder = Path(source).expanduser()

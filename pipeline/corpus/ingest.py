@@ -108,7 +108,10 @@ def _ingest(
             )
         print(f"warning: {summary}, and were skipped{shown}", file=sys.stderr)
     if counts["no_text"] and not counts["rows"]:
-        raise PageqaError(f"{source}: no review has any text under `reviewText` or `text`")
+        raise PageqaError(
+            f"{source}: no review has any text under `reviewText` or `text` or, in your own "
+            "table, tables.reviews.text"
+        )
     if not counts["lines"]:
         print(f"warning: {source} holds no records", file=sys.stderr)
     reasons = {Kind.QA: [], Kind.REVIEWS: ["no_text", "duplicate"], Kind.META: ["duplicate"]}

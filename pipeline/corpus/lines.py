@@ -21,7 +21,7 @@ MAX_DEPTH = 32
 BLOCK_BYTES = 2**20
 
 # The closing quote is optional, which keeps the search linear on a broken line.
-_STRING = re.compile(r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?""")
+STRING = re.compile(r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?""")
 _BRACKET = re.compile(r"[][{}()]")
 
 
@@ -129,5 +129,5 @@ def _parse_literal(text: str) -> Any:
 def too_deep(text: str) -> bool:
     if text.count("{") + text.count("[") + text.count("(") <= MAX_DEPTH:
         return False
-    steps = (1 if mark in "{[(" else -1 for mark in _BRACKET.findall(_STRING.sub("", text)))
+    steps = (1 if mark in "{[(" else -1 for mark in _BRACKET.findall(STRING.sub("", text)))
     return any(depth > MAX_DEPTH for depth in accumulate(steps))

@@ -7,6 +7,8 @@ import pandas as pd
 
 from pipeline.config import HelpfulParams
 
+# Different people write the same shorter texts, such as "yes it does", by chance.
+DISTINCTIVE_WORDS = 8
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = str.maketrans({code: " " for code in range(128) if not chr(code).isalnum()})
 
@@ -49,7 +51,10 @@ def distinct_answers(rows: pd.DataFrame, dropped: Counter[str]) -> pd.DataFrame:
     )
     same = ["question_key", "answer_key", "user_id"]
     answers = drop(answers, answers.duplicated([*same, "asin"]), "duplicate", dropped)
-    answers = drop(answers, answers.duplicated(same), "listed_under_another_product", dropped)
+    nameless = answers["user_id"].isna() & answers["asker_id"].isna()
+    by_chance = nameless & (answers["answer_key"].str.count(" ") + 1 < DISTINCTIVE_WORDS)
+    relisted = answers.duplicated(same) & ~by_chance
+    answers = drop(answers, relisted, "listed_under_another_product", dropped)
     return answers.sort_index()
 
 

@@ -7,8 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.dataset.answers import text_key
-from pipeline.dataset.leaks import DISTINCTIVE_WORDS
+from pipeline.dataset.answers import DISTINCTIVE_WORDS, text_key
 from pipeline.dataset.posts import MIN_SHARDS
 from pipeline.dataset.selection import SELECTED
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded

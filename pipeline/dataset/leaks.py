@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pipeline.dataset.answers import text_key
+from pipeline.dataset.answers import DISTINCTIVE_WORDS, text_key
 from pipeline.rows import rows_of
 
-# Different people write the same shorter texts, such as "yes it does", by chance.
-DISTINCTIVE_WORDS = 8
 # Two texts by one person are copies if they share this much of the shorter one's 4-word runs.
 COPIED_SHARE = 2 / 3
 MAX_INDEXED_AUTHORS = 20_000

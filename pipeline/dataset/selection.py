@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from pipeline.config import Params
 from pipeline.dataset.answers import annotate, distinct_answers, drop, good_enough
+from pipeline.dataset.joins import warn_if_unmatched
 from pipeline.dataset.leaks import LeakGuard, Post
 from pipeline.dataset.posts import PostGatherer, Screening, product_parents
 from pipeline.dataset.shards import PRODUCT, USER
@@ -58,6 +59,9 @@ def select(corpus: Corpus, params: Params, posts: Path) -> tuple[pa.Table, dict[
     """Write `posts`. Return the examples, and counts that account for every answer read."""
     rows = annotate(_read_answers(corpus.answers), params.helpful)
     rows["parent_asin"] = product_parents(rows["asin"], corpus.reviews)
+    warn_if_unmatched(rows["parent_asin"], corpus.reviews, "parent_asin", "reviews")
+    warn_if_unmatched(rows["user_id"], corpus.reviews, "user_id", "reviews")
+    warn_if_unmatched(rows["parent_asin"], corpus.products, "asin", "products")
     dropped: Counter[str] = Counter()
     answers = distinct_answers(rows, dropped)
     candidates = _identify(good_enough(answers, params.split.train_on, dropped))

@@ -31,6 +31,8 @@ def split_answers(
         raise PageqaError(
             f"only {sizes.total():,} helpful answers remain, but split.valid + split.test is "
             f"{sum(wanted.values()):,}. {ADVICE}"
+            + " If your own table has no real votes, leave its vote columns out."
+            * (not sizes)
         )
     # Ordering by hash makes the split independent of the order of the file.
     free = {key: sizes[key] for key in sorted(sizes, key=lambda key: short_hash(params.seed, key))}

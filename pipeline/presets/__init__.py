@@ -20,9 +20,14 @@ class Preset(StrEnum):
 
 
 def apply_preset(path: Path, preset: Preset, source: str | None = None) -> None:
-    """Set every value in `path` to the preset's, keeping its comments and order."""
-    values = read_yaml(path)
-    _overwrite(values, read_yaml(DEMO_PARAMS))
+    """Set every value in `path` to the preset's, keeping its comments and order.
+
+    `tables` stays, as it describes the user's files.
+    """
+    values, defaults = read_yaml(path), read_yaml(DEMO_PARAMS)
+    if "tables" in values:
+        del defaults["tables"]
+    _overwrite(values, defaults)
     _overwrite(values, read_yaml(DEMO_PARAMS.with_stem(preset.value)))
     if source is not None:
         values["data"]["source"] = source

@@ -34,21 +34,23 @@ class Retriever:
         self._user = cached(lambda user: self._chunk(index().user_posts(user)))
 
     def check(self, query: Query) -> None:
+        if not isinstance(query, Query):
+            raise PageqaError(f"{query!r:.60} is not a Query")
         if not clean_text(query.question):
             raise PageqaError("the question has no text besides markup")
-        if query.facts is None and query.asin is not None:
+        if not query.facts and query.asin is not None:
             self._index().parent_of(query.asin.strip())
 
     def __call__(self, query: Query) -> Evidence:
         question = clean_text(query.question)
         tokens = token_line(pieces_of(question))
         terms, counts = query_of(tokens), self._counts
-        if query.facts is None and query.asin is not None:
+        if not query.facts and query.asin is not None:
             parent = self._index().parent_of(query.asin.strip())
             facts = _best(self._product(parent), terms, counts.facts)
         else:
             facts = self._given(query.facts or [], terms, counts.facts)
-        if query.history is None and query.user:
+        if not query.history and query.user:
             history = _best(self._user(query.user.strip()), terms, counts.history)
         else:
             history = self._given(query.history or [], terms, counts.history)

@@ -36,6 +36,8 @@ class Index:
     def parent_of(self, asin: str) -> str:
         if found := self._select("SELECT parent FROM products WHERE asin = ?", asin):
             return found[0][0]
+        if not self._select("SELECT asin FROM products LIMIT 1"):
+            raise PageqaError("this data has no product ids. Give the facts directly.")
         raise PageqaError(f"unknown product {asin!r:.60}. `pageqa list products` shows some.")
 
     def product_posts(self, parent: str) -> list[str]:

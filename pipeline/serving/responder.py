@@ -47,7 +47,7 @@ class Responder:
         supported, notes = is_supported(found.question, text, facts), []
         if not reads_history:
             notes.append(f"Not personalised: {self._manifest.system} reads no history.")
-        elif not history and query.user and query.history is None:
+        elif not history and query.user and not query.history:
             notes.append(f"Not personalised: user {query.user} is unknown, or has no history.")
         elif not history:
             notes.append("Not personalised: no user or history was given.")

@@ -6,15 +6,18 @@ from pipeline.evaluation.new_content import NEGATIONS, content_stems
 from pipeline.evaluation.words import words_of
 
 NEW_WORDS = 2
+_VERDICTS = content_stems(("yes", *NEGATIONS))
 
 
 def is_supported(question: str, answer: str, facts: Iterable[str]) -> bool:
-    """One fact must touch on the question, and hold some of what the answer adds to it."""
-    asked = _stems(question)
-    added = _stems(answer) - asked
-    needed = min(NEW_WORDS, len(added)) or 1
-    return any(fact & asked and len(fact & added) >= needed for fact in map(_stems, facts))
+    """One fact must hold all its words, or touch on the question and hold some that it adds."""
+    asked, said = _stems(question), _stems(answer)
+    needed = min(NEW_WORDS, len(said - asked)) or 1
+    return bool(said) and any(
+        said <= fact or (fact & asked and len(fact & said - asked) >= needed)
+        for fact in map(_stems, facts)
+    )
 
 
 def _stems(text: str) -> set[str]:
-    return content_stems(words_of(text)) - set(NEGATIONS.values())
+    return content_stems(words_of(text)) - _VERDICTS

@@ -23,8 +23,9 @@ def pick_device(wanted: str = "auto", index: int = 0) -> torch.device:
         "cpu": True,
     }
     kind = next(kind for kind in present if present[kind]) if wanted == "auto" else wanted
-    if not present[kind]:
-        raise PageqaError(f"run.device: torch finds no {kind} device")
+    if not present.get(kind):
+        found = ", ".join(kind for kind in present if present[kind])
+        raise PageqaError(f"torch finds no {kind} device. Set the device to auto, {found}.")
     if kind != "cuda":
         return torch.device(kind)
     if index >= torch.cuda.device_count():

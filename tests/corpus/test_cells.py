@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pipeline.corpus.lines import MalformedError
 from pipeline.corpus.records import EPOCH
-from pipeline.corpus.tables.cells import as_count, as_day, as_id, as_text, as_texts
+from pipeline.corpus.tables.cells import as_count, as_day, as_id, as_text, as_texts, as_user
 from pipeline.errors import PageqaError
 
 SPELLINGS = [
@@ -33,7 +33,7 @@ def test_a_date_is_the_same_day_however_it_is_spelled(day):
     assert as_day(day.strftime("%m/%d/%Y"), "month_first") == number
 
 
-@given(DATES, st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%y"]))
+@given(DATES, st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m %d %Y", "%d/%m/%y"]))
 def test_the_order_of_day_and_month_is_never_guessed(day, spelling):
     if day.day > 12 or day.day == day.month:
         assert as_day(day.strftime(spelling), None) == (day - EPOCH).days
@@ -64,15 +64,25 @@ def test_what_is_no_count_is_refused(value):
 def test_ids_are_text():
     found = [as_id(value) for value in (7, 7.0, "7.0", " 007 ", "N/A", float("nan"))]
     assert found == ["7", "7", "7", "007", None, None]
+    assert as_id('="007"') == as_id("'007") == "007"
+    assert [as_user(value) for value in ("Guest", "", 0)] == [None, None, "0"]
     with pytest.raises(MalformedError, match="rounded"):
         as_id("9.78E+12")
 
 
 def test_a_word_for_nothing_can_be_an_answer():
     assert [as_text(value) for value in ("None", None, float("nan"), 12)] == ["None", "", "", "12"]
+    assert as_text("NULL") == as_text("\\N") == ""
+    assert as_day("0000-00-00 00:00:00", None) is None
 
 
-@pytest.mark.parametrize("value", [["a", "b"], '["a", "b"]', "['a', 'b']", "a\n\nb"])
+@pytest.mark.parametrize("value", ["240605", "24-06-05"])
+def test_a_short_year_that_could_come_first_is_refused(value):
+    with pytest.raises(PageqaError, match="four digits"):
+        as_day(value, None)
+
+
+@pytest.mark.parametrize("value", [["a", "b"], '["a", "b"]', "['a', 'b']", "['a'\n 'b']", "a\n\nb"])
 def test_a_list_however_it_is_saved(value):
     assert as_texts(value) == ["a", "b"]
 
@@ -82,5 +92,5 @@ def test_any_cell_is_read_or_refused(value):
     for convert in (as_id, as_text, as_texts, as_count, lambda cell: as_day(cell, "day_first")):
         try:
             assert isinstance(convert(value), str | int | list | None)
-        except MalformedError as error:
+        except (MalformedError, PageqaError) as error:
             assert str(error).startswith(("is ", "may "))

@@ -58,6 +58,7 @@ SAVED = {
     "a title": "sep=;\nAnswers, by question\n\n" + as_csv([HEADER, *ROWS], delimiter=";"),
     "columns reversed, and one more": as_csv([["x", *row[::-1]] for row in [HEADER, *ROWS]]),
     "two files joined": as_csv([HEADER, ROWS[0], HEADER, ROWS[1]]),
+    "a delimiter ending each row": as_csv([HEADER, *([*row, ""] for row in [*ROWS, [""] * 7])]),
     "other dates": CLEAN.replace("2014-06-05", "5.6.2014"),
 }
 
@@ -69,6 +70,7 @@ def test_a_csv_as_people_save_it(tmp_path, form):
 
 def test_json_lines_and_parquet_as_pandas_saves_them(tmp_path):
     frame = pd.DataFrame(ROWS, columns=HEADER).replace("", None).astype({"upvotes": float})
+    frame.loc[2] = None
     frame["date"] = pd.to_datetime(frame["date"])
     frame.to_parquet(tmp_path / "answers.parquet")
     frame.to_json(tmp_path / "answers.jsonl", orient="records", lines=True, date_format="iso")
@@ -120,6 +122,8 @@ def test_reviews_and_products(tmp_path):
         (CLEAN.replace("Colour?", "Red, or blue?"), "csv:4: more cells than the header"),
         (CLEAN.replace("Colour?", '"Colour?'), "csv:4: .* quote left open"),
         (CLEAN.replace(",4,", ",many,"), "csv:2: upvotes 'many' is not a whole number"),
+        ("asin,question,answer,user_id\nP,Q,A,U\nP,Q,Yes, it is,\n", "csv:3: more cells"),
+        ("asin,question,answer,downvotes\nP,Q,A,1\n", "downvotes need upvotes or votes"),
         (CLEAN.replace("B2", ""), "csv:4: no asin"),
         (CLEAN.encode("cp1252"), r"not utf-8 text.*tables\.encoding"),
         (CLEAN + "x" * 2**24, "csv:5: line longer than 8 MiB"),
@@ -129,6 +133,20 @@ def test_reviews_and_products(tmp_path):
 def test_what_cannot_be_read_names_its_cause(tmp_path, content, message):
     with pytest.raises(PageqaError, match=message):
         read(tmp_path / "answers.csv", content)
+
+
+@pytest.mark.parametrize(
+    ("rows", "warning"),
+    [
+        ('A,Q1,"Fits\nB,Q2,Fine\nC,Q3,It is 12"\n', "one cell holds what look like several rows"),
+        ("A,Q1,First\nand second, line\n", "fewer cells than the header"),
+        ('A,Q1,"Hello.\nYes, it is, really."\n', None),
+    ],
+)
+def test_valid_csv_that_is_likely_a_slip_gets_a_warning(tmp_path, capsys, rows, warning):
+    read(tmp_path / "answers.csv", f"asin,question,answer\n{rows}")
+    printed = capsys.readouterr().err
+    assert warning in printed if warning else "warning" not in printed
 
 
 def test_another_encoding_is_a_param(tmp_path):

@@ -230,3 +230,16 @@ def test_an_answer_is_no_fact_for_its_own_copy(tmp_path):
     qa = [asked("P", "Length?", answer(LONG)), asked("P", "Braided?", answer(LONG)), *filler(30)]
     examples, _ = prepare(tmp_path, qa, facts={"with_answers": True})
     assert [row["facts"] for row in examples if row["asin"] == "P"] == [[], []]
+
+
+def test_short_answers_by_nobody_known_are_not_taken_for_copies(tmp_path):
+    replies = answer("Yes", "1"), answer(LONG, "1")
+    qa = [asked(f"P{n}", "Safe?", *replies, asker="1") for n in range(3)]
+    _, counts = prepare(tmp_path, [*qa, *filler(30)])
+    assert counts["dropped"]["listed_under_another_product"] == 2
+
+
+def test_ids_that_match_nothing_are_shown(tmp_path, capsys):
+    prepare(tmp_path, filler(3), [review("0", "Text", "FU1")], [{"asin": "F1", "title": "Title"}])
+    (warning,) = (line for line in capsys.readouterr().err.splitlines() if "is one of" in line)
+    assert "The reviews have '0' and the answers 'F0'" in warning

@@ -74,3 +74,13 @@ def test_a_model_that_is_not_there_says_what_to_do(built, pageqa):
     assert "neither a project nor" in pageqa(*asking, "--model", "metrics", fails=True)
     built.set(systems=["kobe"])
     assert "Run `dvc repro train@Demo-kobe-1`" in pageqa(*asking, fails=True)
+
+
+def test_a_model_is_not_given_another_runs_vocabulary_or_params(built, pageqa):
+    asking = ("answer", "Is it?", "--fact", "Yes.")
+    built.set(decode={"max_tokens": 1}, model={"num_topics": 2})
+    assert len(json_lines(pageqa(*asking, "--json"))[0]["answer"].split()) == 1
+    built.set(vectorize={"bow_size": 5})
+    assert "`vectorize` has changed" in pageqa(*asking, fails=True)
+    built.dvc("repro", "--single-item", "vectorize@Demo")
+    assert "Demo/vectorize has changed" in pageqa("export", "../model", fails=True)

@@ -20,9 +20,10 @@ def test_given_texts_are_cleaned_cut_and_ranked_without_an_index():
     [
         ("The battery lasts nine hours.", True),
         ("For hours.", True),
+        ("Yes, a red strap.", True),
         ("The battery is made of gold.", False),
         ("How good is the battery?", False),
-        ("It has a red strap.", False),
+        ("It has a long red strap.", False),
         ("", False),
     ],
 )

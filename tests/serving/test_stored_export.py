@@ -5,6 +5,7 @@ import shutil
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -61,3 +62,16 @@ def test_an_ascii_terminal_and_ids_saved_as_floats_are_no_obstacle(tmp_path):
     assert "Caf? table." in ask("--fact", "Café table.", "Is it?")
     path = write_lines(tmp_path / "asked", [{"id": 1.0, "question": "Is it?", "facts": ["é"]}])
     assert ask("--batch", str(path)).startswith('{"id": 1, ')
+
+
+def test_the_api_takes_pandas_values_and_names_other_mistakes():
+    answerer, ids = Answerer(STORED), {"asin": "B000000008", "user": "A000000000013"}
+    assert answerer.answer("Is it?", **ids, facts=[], history=[" "]) == answerer.answer(
+        "Is it?", **ids
+    )
+    found = answerer.answer("Is it?", user=np.nan, facts=np.array(["Yes.", "No."], object))
+    assert (found.user, found.facts) == (None, ["Yes.", "No."])
+    with pytest.raises(PageqaError, match="not a Query"):
+        answerer.answer_many(["Is it?"])
+    with pytest.raises(PageqaError, match="no gpu device"):
+        Answerer(STORED, device="gpu")

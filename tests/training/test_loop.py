@@ -176,5 +176,5 @@ def test_the_first_device_there_is_gets_picked(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     assert (pick_device().type, pick_device("cpu").type) == ("mps", "cpu")
-    with pytest.raises(PageqaError, match=r"run\.device: torch finds no cuda"):
+    with pytest.raises(PageqaError, match=r"no cuda device\. Set the device to auto, mps, cpu"):
         pick_device("cuda")

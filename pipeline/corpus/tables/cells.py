@@ -11,15 +11,17 @@ from typing import Any
 from dateutil import parser
 
 from pipeline.corpus.cleaning import clean_text
-from pipeline.corpus.lines import MalformedError, parse_value
+from pipeline.corpus.lines import STRING, MalformedError, parse_value
 from pipeline.corpus.records import EPOCH, MAX_COUNT, unix_day
 from pipeline.errors import PageqaError
 
 BLANKS = {"", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n"}
+SQL_NULLS = ("NULL", "\\N")
+NOBODY = {"anonymous", "guest", "unknown"}
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 MAX_DATE_CHARS = 100
 _WHOLE = re.compile(r"\+?(\d{1,10}|\d{1,3}(?:[ ,.'’\xa0\u202f]\d{3}){1,3})(?:[.,]0{1,2})?")
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
 
 
 def is_blank(value: Any) -> bool:
@@ -31,8 +33,8 @@ def is_blank(value: Any) -> bool:
 def as_id(value: Any) -> str | None:
     if is_blank(value):
         return None
-    # A column of numbers with a gap in it is saved as floats.
-    text = re.sub(r"^(\d+)\.0$", r"\1", _scalar(value).strip())
+    # Digits saved as a float, for a gap in their column, or marked to keep their leading zeros.
+    text = re.sub(r"""^(?:(\d+)\.0|="(.*)"|'(\d+))$""", r"\1\2\3", _scalar(value).strip())
     if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text):
         raise MalformedError("is an id that was rounded as a number. Save its column as text")
     if not text.isprintable():
@@ -40,16 +42,23 @@ def as_id(value: Any) -> str | None:
     return text
 
 
+def as_user(value: Any) -> str | None:
+    """A placeholder would make one history of many people's posts."""
+    return None if (id := as_id(value)) and id.lower() in NOBODY else id
+
+
 def as_text(value: Any) -> str:
     """A blank word is text here: "None" is an answer."""
-    return "" if not isinstance(value, str) and is_blank(value) else clean_text(_scalar(value))
+    blank = value in SQL_NULLS if isinstance(value, str) else is_blank(value)
+    return "" if blank else clean_text(_scalar(value))
 
 
 def as_texts(value: Any) -> list[str]:
     """A list, one written out in a cell, or a text with an item on each line."""
-    if isinstance(value, str) and re.match(r"\s*\[\s*['\"\]]", value):
+    if isinstance(value, str) and re.fullmatch(r"\[[\s,]*\]", STRING.sub("", value).strip()):
+        # One by one, as NumPy writes no commas between them.
         with contextlib.suppress(MalformedError):
-            value = parse_value(value.strip())
+            value = [parse_value(item) for item in STRING.findall(value)]
     items = value.splitlines() if isinstance(value, str) else value
     return [text for text in map(as_text, items if isinstance(items, list) else [items]) if text]
 
@@ -69,7 +78,7 @@ def as_count(value: Any) -> int:
 
 
 def as_day(value: Any, order: str | None) -> int | None:
-    if is_blank(value):
+    if is_blank(value) or str(value).startswith("0000-00-00"):
         return None
     if isinstance(value, date):
         return value.toordinal() - EPOCH.toordinal()
@@ -86,6 +95,8 @@ def _date(text: str, order: str | None) -> date:
         return SPREADSHEET_EPOCH + timedelta(int(text[:5]))
     if re.fullmatch(r"\d{9,13}(\.\d+)?", text) and (day := unix_day(float(text))) is not None:
         return EPOCH + timedelta(day)
+    if re.match(r"\d{6}\b", text) or (not order and re.match(r"\d\d-\d\d-\d\d\b", text)):
+        raise PageqaError("may have its year first or last. Save years with four digits.")
     if numbers := _DAY_AND_MONTH.search(re.sub(r"^\d{4}\b.*", "", text)):
         first, second = int(numbers[1]), int(numbers[3])
         known = order or ("day_first" if numbers[2] == "." or first > 12 else None)

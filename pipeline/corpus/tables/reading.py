@@ -2,10 +2,12 @@
 
 import csv
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import multimode
 from typing import Any
 
 import pyarrow as pa
@@ -16,7 +18,7 @@ from pipeline.errors import PageqaError
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_ROWS = 50
-STRAY = ""  # The key of a CSV row's cells that lie beyond the header.
+STRAY = ""  # The key for whether a CSV row has cells beyond the header.
 
 Cells = dict[str, Any]
 Numbered = Iterator[tuple[int, Cells]]
@@ -72,7 +74,7 @@ def _parquet(path: Path, header: Header) -> Numbered:
             names = {column: found[at] for column, at in header.places(found, path).items()}
             batches = file.iter_batches(columns=list(dict.fromkeys(names.values())))
             for number, row in enumerate((r for batch in batches for r in _rows(batch)), 1):
-                if any(value is not None for value in row.values()):
+                if _is_filled(row):
                     yield number, {column: row[name] for column, name in names.items()}
     except pa.ArrowException as error:
         raise PageqaError(f"{path} cannot be read as Parquet: {error}") from error
@@ -94,7 +96,12 @@ def _json_lines(path: Path, header: Header, max_line_mib: int) -> Numbered:
         raise PageqaError(f"{path} is empty")
     names = {column: found[at] for column, at in header.places(found, path).items()}
     for number, record in read_records(path, max_line_mib):
-        yield number, {column: record.get(name) for column, name in names.items()}
+        if _is_filled(record):
+            yield number, {column: record.get(name) for column, name in names.items()}
+
+
+def _is_filled(row: Cells) -> bool:
+    return any(value not in (None, "") for value in row.values())
 
 
 def _delimited(path: Path, header: Header, lines: Callable[[], Iterator[str]]) -> Numbered:
@@ -115,17 +122,37 @@ def _delimited(path: Path, header: Header, lines: Callable[[], Iterator[str]]) -
     rest = islice(lines(), skipped + 1, None)
     # Strict, or a quote left open would swallow the rows after it.
     reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = skipped + 2
+    # Some programs end every row with a delimiter.
+    widths = [len(cells) for at, mark, cells in choices if mark == delimiter and at > skipped]
+    width = max(len(found), min(multimode(widths), default=0))
+    number, doubts = skipped + 2, defaultdict(list)
     try:
         for row in reader:
             if any(map(str.strip, row)) and row != found:
                 cells = {column: row[at] if at < len(row) else "" for column, at in places.items()}
-                yield number, cells | {STRAY: "".join(row[len(found) :]).strip()}
+                stray = len(row) > width or any(map(str.strip, row[len(found) :]))
+                yield number, cells | {STRAY: stray}
+                if doubt := _doubt(row, len(found), delimiter):
+                    doubts[doubt].append(number)
             number = skipped + 2 + reader.line_num
     except csv.Error as error:
         raise PageqaError(
             f'{path}:{number}: {error}. Is a quote left open, or one in a text not written as ""?'
         ) from error
+    for doubt, numbers in doubts.items():
+        print(f"warning: {path}:{numbers[0]} ({len(numbers):,} in all): {doubt}", file=sys.stderr)
+
+
+def _doubt(row: list[str], width: int, delimiter: str) -> str | None:
+    """What is valid CSV and is read as such, but is more often a slip."""
+    if len(row) < width:
+        return "fewer cells than the header. Is a line break in a text without quotes?"
+    for cell in row:
+        if "\n" in cell:
+            tight = cell.count(delimiter) - cell.count(f"{delimiter} ")
+            if tight >= (width - 1) * cell.count("\n") > 0:
+                return "one cell holds what look like several rows. Is a quote left open?"
+    return None
 
 
 def _lines(path: Path, encoding: str, max_line_mib: int) -> Iterator[str]:

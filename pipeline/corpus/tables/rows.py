@@ -10,7 +10,15 @@ from pipeline.config import TablesParams
 from pipeline.corpus.lines import MalformedError
 from pipeline.corpus.records import Row
 from pipeline.corpus.sources import TABLE_NAMES, Kind
-from pipeline.corpus.tables.cells import as_count, as_day, as_id, as_text, as_texts, is_blank
+from pipeline.corpus.tables.cells import (
+    as_count,
+    as_day,
+    as_id,
+    as_text,
+    as_texts,
+    as_user,
+    is_blank,
+)
 from pipeline.corpus.tables.reading import STRAY, Cells, Header, read_table
 from pipeline.errors import PageqaError
 
@@ -42,18 +50,20 @@ def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
     if kind is Kind.META:
         texts = (read(column, as_texts) for column in ("description", "features"))
         return [(asin, read("title", as_text) or None, *texts)]
-    author = read("user_id", as_id), read("date", day)
+    author = read("user_id", as_user), read("date", day)
     if kind is Kind.REVIEWS:
         return [(asin, asin, *author, read("text", as_text), None)]
-    asked = read("question", as_text), read("asker_id", as_id), read("question_date", day)
+    asked = read("question", as_text), read("asker_id", as_user), read("question_date", day)
     return [(asin, *asked, read("answer", as_text), *author, *_votes(cells))]
 
 
 def _votes(cells: Cells) -> tuple[int | None, int | None]:
-    """Upvotes and all votes, from any of the three columns. With none of them, unknown."""
+    """Upvotes and all votes, from whichever columns there are. With none, unknown."""
     columns = ("upvotes", "downvotes", "votes")
     if cells.keys().isdisjoint(columns):
         return None, None
+    if cells.keys().isdisjoint(["upvotes", "votes"]):
+        raise PageqaError("downvotes need upvotes or votes beside them")
     up, down, total = (_read(cells, column, as_count) for column in columns)
     if is_blank(cells.get("votes")):
         return up, up + down
