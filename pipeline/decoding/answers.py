@@ -11,6 +11,7 @@ from pipeline.corpus.detokenise import detokenise
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import UNK, Vocabulary
 from pipeline.decoding.beam import beam_search
+from pipeline.decoding.choice import choose
 from pipeline.models.base import Generator
 from pipeline.models.batch import to_device
 from pipeline.settings import DecodeSettings
@@ -30,7 +31,8 @@ def decode(
     model: Generator, examples: Sequence[Example], settings: DecodeSettings
 ) -> list[list[int]]:
     decoding = model.start_decoding(to_device(model.collate(examples), model.device))
-    return beam_search(decoding, len(examples), settings, model.device)
+    found = beam_search(decoding, len(examples), settings, model.device)
+    return [choose(*each, settings.support_weight) for each in zip(found, examples, strict=True)]
 
 
 @torch.no_grad()

@@ -35,7 +35,8 @@ class Markov:
 
 
 def search(tables, settings):
-    return beam_search(Markov(tables), len(tables), settings, torch.device("cpu"))
+    found = beam_search(Markov(tables), len(tables), settings, torch.device("cpu"))
+    return [max(answers, key=lambda answer: answer.score).tokens for answers in found]
 
 
 def table_of(chances):
