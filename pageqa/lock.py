@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from pipeline.config import read_yaml
 from pipeline.errors import PageqaError
