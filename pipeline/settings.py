@@ -90,7 +90,6 @@ class DecodeSettings(Settings):
     max_tokens: int = bounded(150, ge=1, le=10_000)
     length_penalty: float = bounded(1.0, ge=0, le=5)
     no_repeat_ngram: int = bounded(3, ge=0)
-    support_weight: float = bounded(0.0, ge=0, le=100)
 
     def __post_init__(self) -> None:
         if self.min_tokens > self.max_tokens:

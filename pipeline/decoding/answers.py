@@ -11,7 +11,6 @@ from pipeline.corpus.detokenise import detokenise
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import UNK, Vocabulary
 from pipeline.decoding.beam import beam_search
-from pipeline.decoding.choice import choose
 from pipeline.models.base import Generator
 from pipeline.models.batch import to_device
 from pipeline.settings import DecodeSettings
@@ -31,8 +30,7 @@ def decode(
     model: Generator, examples: Sequence[Example], settings: DecodeSettings
 ) -> list[list[int]]:
     decoding = model.start_decoding(to_device(model.collate(examples), model.device))
-    found = beam_search(decoding, len(examples), settings, model.device)
-    return [choose(*each, settings.support_weight) for each in zip(found, examples, strict=True)]
+    return beam_search(decoding, len(examples), settings, model.device)
 
 
 @torch.no_grad()

@@ -1,7 +1,6 @@
 """Batched beam search, for any model. An example's result never depends on its batch-mates."""
 
 import math
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -13,16 +12,11 @@ from pipeline.settings import DecodeSettings
 _BLOCK = 128
 
 
-class Candidate(NamedTuple):
-    score: float  # Log-probability, normalised by length.
-    tokens: list[int]  # Without BOS and EOS.
-
-
 def beam_search(
     decoding: Decoding, examples: int, settings: DecodeSettings, device: torch.device
-) -> list[list[Candidate]]:
-    """Each example's answers, in the order in which they ended."""
-    answers: list[list[Candidate]] = [[] for _ in range(examples)]
+) -> list[list[int]]:
+    """Each example's best answer, without BOS and EOS."""
+    answers: list[list[int]] = [[] for _ in range(examples)]
     active = list(range(examples))
     beams = torch.full((examples, 1, 1), BOS, device=device)  # [active, beams, 1 + length]
     scores = torch.zeros(examples, 1, device=device)
@@ -39,12 +33,12 @@ def beam_search(
         if length == settings.max_tokens:
             candidates.append((beams, scores))
         for tokens, totals in candidates:
-            normalised = totals / norm
-            at = normalised.isfinite().nonzero(as_tuple=True)
-            found = map(Candidate, normalised[at].tolist(), tokens[at][:, 1:].tolist())
-            for row, answer in zip(at[0].tolist(), found, strict=True):
-                answers[active[row]].append(answer)
-            best = best.maximum(normalised.amax(1))
+            top, place = (totals / norm).max(1)
+            better = (top > best).nonzero()[:, 0]
+            found = tokens[better, place[better], 1:].tolist()
+            for row, answer in zip(better.tolist(), found, strict=True):
+                answers[active[row]] = answer
+            best = best.maximum(top)
 
         # Counting endings alone would stop at a few poor short answers while a good one is live.
         settled = (ended >= settings.beam_size) & (best >= scores[:, 0] / norm)

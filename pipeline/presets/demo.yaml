@@ -186,8 +186,6 @@ decode:
   length_penalty: 1.0
   # No run of this many tokens may occur twice. 0 allows any.
   no_repeat_ngram: 3
-  # An answer's rank also gains this times the share of its token pairs that come from the facts.
-  support_weight: 0.0
 
 evaluate:
   # For the embedding similarities: `fitted` on the training text, `spacy:` and a package's name,

@@ -35,8 +35,7 @@ class Markov:
 
 
 def search(tables, settings):
-    found = beam_search(Markov(tables), len(tables), settings, torch.device("cpu"))
-    return [max(answers, key=lambda answer: answer.score).tokens for answers in found]
+    return beam_search(Markov(tables), len(tables), settings, torch.device("cpu"))
 
 
 def table_of(chances):
