@@ -8,8 +8,9 @@ RUN := PATH="$(VENV)/bin:$$PATH"
 repro: install
 	$(RUN) dvc repro
 
+# The slow tests are neighbours. Without work stealing, one core gets them all.
 test: install
-	$(RUN) pytest -q -n 2
+	$(RUN) pytest -q -n 2 --dist worksteal
 
 lint: install
 	$(RUN) ruff check . .ci
@@ -23,6 +24,8 @@ install: .venv/installed
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(RUN) pip install --quiet -r requirements.txt
+	$(RUN) pip install --quiet --no-compile -r requirements.txt
+	@# pip would spend half its time on this, on one core. It too ignores files that fail.
+	-$(RUN) python -m compileall -qq -j 0 -x '/site-packages/.*/tests/' .venv/lib
 	$(RUN) pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@

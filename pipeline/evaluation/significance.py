@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # Loads scipy.stats on first use, so the tables need not wait for it.
 
 LEVEL = 0.05
 SEED = 0
@@ -27,7 +27,7 @@ def estimate(scores: pd.Series, resamples: int) -> Estimate:
     mean, size = float(sums.sum() / counts.sum()) if len(sums) else None, int(counts.sum())
     if len(sums) < 2:
         return Estimate(mean, size)
-    low, high = stats.bootstrap(
+    low, high = scipy.stats.bootstrap(
         (sums, counts),
         lambda sums, counts, axis: sums.sum(axis) / counts.sum(axis),
         paired=True,
@@ -46,7 +46,7 @@ def compare(one: pd.Series, other: pd.Series, resamples: int) -> Estimate:
     if not difference.interval:
         return difference
     sums, _ = _by_question(one - other)
-    test = stats.permutation_test(
+    test = scipy.stats.permutation_test(
         (sums,), np.sum, permutation_type="samples", n_resamples=resamples, batch=BATCH, rng=SEED
     )
     return difference._replace(p=float(test.pvalue))

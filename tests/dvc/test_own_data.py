@@ -16,7 +16,7 @@ def test_a_shops_tables_without_votes_reach_an_answer(fresh, tmp_path):
     fresh.set(data={"source": ".."}, systems=["page"])
     mapping = ("-S", "tables.answers.asin=SKU", "-S", "tables.answers.user_id=Customer")
     fresh.commit()
-    fresh.dvc("exp", "run", *mapping)
+    fresh.dvc("exp", "run", *mapping, "describe@Demo", "train@Demo-page-1")
     counts = fresh.json("metrics/Demo/dataset.json")
     assert counts["answers_read"] == counts["answers_helpful"] == 20
     found = Answerer(fresh.folder).answer("Is it loud?", asin="3", user="2")
