@@ -11,6 +11,7 @@ import scipy  # Loads scipy.stats on first use, so the tables need not wait for 
 
 LEVEL = 0.05
 SEED = 0
+FEWEST_QUESTIONS = 10  # For an interval. With fewer, the bootstrap's is far too narrow.
 BATCH = 1000  # Resamples held in memory at once.
 
 
@@ -25,7 +26,7 @@ def estimate(scores: pd.Series, resamples: int) -> Estimate:
     """The mean over answers, with its percentile bootstrap interval."""
     sums, counts = _by_question(scores)
     mean, size = float(sums.sum() / counts.sum()) if len(sums) else None, int(counts.sum())
-    if len(sums) < 2:
+    if len(sums) < FEWEST_QUESTIONS:
         return Estimate(mean, size)
     low, high = scipy.stats.bootstrap(
         (sums, counts),
@@ -43,9 +44,9 @@ def estimate(scores: pd.Series, resamples: int) -> Estimate:
 def compare(one: pd.Series, other: pd.Series, resamples: int) -> Estimate:
     """`one` less `other`, where both are defined, with a two-sided randomisation test."""
     difference = estimate(one - other, resamples)
-    if not difference.interval:
-        return difference
     sums, _ = _by_question(one - other)
+    if len(sums) < 2:
+        return difference
     test = scipy.stats.permutation_test(
         (sums,), np.sum, permutation_type="samples", n_resamples=resamples, batch=BATCH, rng=SEED
     )

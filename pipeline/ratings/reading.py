@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import combinations
 from pathlib import Path
 
 from pipeline.errors import PageqaError
@@ -11,7 +12,8 @@ from pipeline.ratings.forms import FORMS, SHEET_VERSION, YES_OR_NO, Form
 
 MAX_SHEET_MIB = 20
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
-WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
+# Two people never agree on every one of so many ratings.
+COPIED_RATINGS = 100
 WORDS = dict.fromkeys(["yes", "y", "true"], 1) | dict.fromkeys(["no", "n", "false"], 0)
 SKIPPED = ("", "-", "n/a", "na")
 _ID = re.compile(r"(?P<form>[a-z]+)-v(?P<version>\d{1,4})-\w+-[0-9a-f]{12}")
@@ -24,12 +26,28 @@ Row = tuple[int, list[str]]
 def read_sheets(folder: Path) -> list[Sheet]:
     # Spreadsheets leave lock files beside an open sheet.
     files = [path for path in sorted(folder.rglob("[!.~]*")) if path.is_file()]
-    sheets = [path for path in files if path.suffix.lower() in TEXT_SUFFIXES]
-    exported = {path.with_suffix("") for path in sheets}
+    sheets = {path: read_sheet(path) for path in files if path.suffix.lower() in TEXT_SUFFIXES}
+    filled = {path: sheet for path, sheet in sheets.items() if sheet}
+    exported = {path.with_suffix("") for path in filled}
     for path in files:
-        if path.suffix.lower() in WORKBOOK_SUFFIXES and path.with_suffix("") not in exported:
-            raise PageqaError(f"{path} is a workbook. Save it as CSV, under the same name.")
-    return [read_sheet(path) for path in sheets]
+        if not (path in sheets or path.suffix.lower() == ".md" or path.with_suffix("") in exported):
+            raise PageqaError(
+                f"{path} cannot be read. Save its ratings as {path.stem}.csv, or move it away."
+            )
+    for one, other in combinations(filled, 2):
+        if _same_rater(one, other, filled):
+            raise PageqaError(f"{one} and {other} seem to be one person's ratings. Keep one.")
+    return list(filled.values())
+
+
+def _same_rater(one: Path, other: Path, sheets: dict[Path, Sheet]) -> bool:
+    """A copy would count as a second rater, and inflate κ."""
+    first, second = sheets[one], sheets[other]
+    shared = first.keys() & second.keys()
+    if shared and one.with_suffix("") == other.with_suffix(""):
+        return True
+    agreed = sum(len(first[id]) for id in shared)
+    return agreed >= COPIED_RATINGS and all(first[id] == second[id] for id in shared)
 
 
 def read_sheet(path: Path) -> Sheet:
@@ -44,15 +62,18 @@ def read_sheet(path: Path) -> Sheet:
             raise PageqaError(f"{place} has more cells than the header")
         if len(cells) < len(header) and any("\n" in cell for cell in cells[-1:]):
             raise PageqaError(f"{place} has too few cells. Is a quote left open?")
+        if any(_ID.search(cell.partition("\n")[2]) for cell in cells):
+            raise PageqaError(f"{place} has later rows inside a cell. Is a quote left open?")
         given = {name: row[name] for name in form.scales if row.get(name, "") not in SKIPPED}
-        if not given or cells == header:
+        id = row.get("id", "")
+        if cells == header or not (given or _ID.fullmatch(id)):
             continue
-        id = _checked_id(row.get("id", ""), form, place)
+        _check_id(id, form, place)
         ratings = {
             name: _rating(text, form.scales[name], f"{place}, {name}")
             for name, text in given.items()
         }
-        if sheet.setdefault(id, ratings) != ratings:
+        if ratings and sheet.setdefault(id, ratings) != ratings:
             raise PageqaError(f"{place} rates {id} a second time. Give each rater their own file.")
     return sheet
 
@@ -83,13 +104,12 @@ def _rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
         raise PageqaError(f"{path}:{reader.line_num}: {error}") from error
 
 
-def _checked_id(id: str, form: Form, place: str) -> str:
+def _check_id(id: str, form: Form, place: str) -> None:
     parts = _ID.fullmatch(id)
     if not parts or parts["form"] != form.name:
         raise PageqaError(f"{place}: {id!r:.60} is not an id from the {form.name} sheet")
     if int(parts["version"]) > SHEET_VERSION:
         raise PageqaError(f"{place}: a sheet of version {parts['version']} needs a newer pageqa")
-    return id
 
 
 def _rating(text: str, scale: range, place: str) -> int:

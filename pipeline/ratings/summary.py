@@ -40,7 +40,7 @@ def summarise(
     return {
         "answers": on_answers
         | {"systems": {name: _means(rated) for name, rated in systems.items()}},
-        "survey": on_survey | {"shares": _shares(rated_survey)},
+        "survey": on_survey | _shares(rated_survey),
     }
 
 
@@ -75,8 +75,8 @@ def _means(rated: list[list[dict[str, int]]]) -> dict[str, float]:
     return means
 
 
-def _shares(rated: Judgements) -> dict[str, dict[str, float]]:
-    """Of all labelled pairs. Raters who disagree split a pair between their labels."""
+def _shares(rated: Judgements) -> dict[str, Any]:
+    """Of the pairs with every label. Raters who disagree split a pair between their labels."""
     whole = [[row for row in each if len(row) == len(SURVEY.scales)] for each in rated.values()]
     whole = list(filter(None, whole))
     shares = {side: dict.fromkeys(KINDS.values(), 0.0) for side in ("subjective", "objective")}
@@ -84,4 +84,4 @@ def _shares(rated: Judgements) -> dict[str, dict[str, float]]:
         for row in rows:
             side = "subjective" if row["subjective"] else "objective"
             shares[side][KINDS[row["experience"], row["aspect"]]] += 1 / len(rows) / len(whole)
-    return shares if whole else {}
+    return {"complete": len(whole), "shares": shares if whole else {}}

@@ -41,7 +41,10 @@ def survey_table(results: Results) -> Table:
     notes = _notes(rated)
     if rated["rated"]:
         kappas = (f"{name} {Figure(kappa, 2)}" for name, kappa in rated["kappa"].items())
-        notes.append(f"Shares are of all pairs. Fleiss' κ: {', '.join(kappas)}.")
+        notes.append(
+            f"Shares are of the pairs with all three labels: {rated['complete']} of the"
+            f" {rated['rated']} rated. Fleiss' κ: {', '.join(kappas)}."
+        )
     if paper := results.published.get("survey"):
         notes.append(
             f"In the paper, {paper['subjective']}% of questions are subjective, and"

@@ -13,6 +13,7 @@ from pipeline.spreadsheet import write_csv
 SYNTHETIC = "Synthetic data: not comparable with the paper."
 WRAPPED_CHARS = 40  # In LaTeX, a column with longer text is set as a paragraph.
 # An underscore inside a word is plain already. The last two would start a link.
+_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=[?!`])(?=`)")  # TeX would set two characters as one.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 # pylatexenc spells far more, but with commands that need other packages or fonts.
 NOT_IN_LATEX = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿŁłŒœŠšŽž‘’“”–—…•†‡κ°£€©®™±¼½¾]")
@@ -91,6 +92,7 @@ def as_markdown(table: Table, synthetic: bool) -> str:
 def _latex(table: Table, synthetic: bool) -> str:
     def escaped(cell: Cell) -> str:
         text = unicode_to_latex(NOT_IN_LATEX.sub("?", " ".join(str(cell).split())))
+        text = _LIGATURE.sub("{}", text)
         # After the previous row's \\, a bracket or a star would be read as its argument.
         return "{}" * text.startswith(("[", "*")) + text.replace("|", r"\textbar{}")
 

@@ -43,3 +43,5 @@ def test_equal_systems_differ_by_chance_one_time_in_twenty():
 def test_too_little_gives_no_interval():
     assert estimate(scores([np.nan]), 100) == (None, 0, None, None)
     assert compare(scores([3, 5]), scores([1, np.nan]), 100) == (2, 1, None, None)
+    assert estimate(scores(range(18), [*range(9)] * 2), 100).interval is None
+    assert estimate(scores(range(10)), 100).interval

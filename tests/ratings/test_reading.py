@@ -67,6 +67,8 @@ def test_numbers_and_words_as_people_type_them(tmp_path):
         (CLEAN.replace("aspect", "aspects"), "one column named `aspect`"),
         (CLEAN.replace("question", "aspect"), "one column named `aspect`"),
         (CLEAN.replace('more"', "more"), "row 2 has too few cells. Is a quote left open"),
+        (f'id,subjective,experience,aspect,note\n{ONE},1,1,1,"hm\n{TWO},1,1,1,', "row 2 has later"),
+        (f"{ANSWERS},4\n{CLEAN}", "row 3: .* is not an id from the answers sheet"),
         (CLEAN.encode("utf-16"), "no header row .* CSV UTF-8"),
         ("", "no header row"),
         (CLEAN + "x" * 200_000, r"mine.csv:\d+: field larger than"),
@@ -91,6 +93,25 @@ def test_a_folder_may_hold_other_files_but_no_ratings_go_unread(tmp_path):
     for name in ("README.md", ".~lock.a.csv#", "~$a.xlsx", "a.xlsx"):
         (tmp_path / name).write_text("other")
     assert read_sheets(tmp_path) == [RATED, RATED]
-    (tmp_path / "c.ods").touch()
-    with pytest.raises(PageqaError, match=r"c\.ods is a workbook"):
+    (tmp_path / "blank.csv").write_text(ANSWERS)
+    assert read_sheets(tmp_path) == [RATED, RATED]
+    for name in ("c.ods", "c.xlsm", "c", "blank.xlsx"):
+        (tmp_path / name).touch()
+        with pytest.raises(PageqaError, match=f"{name} cannot be read"):
+            read_sheets(tmp_path)
+        (tmp_path / name).unlink()
+
+
+def survey(rows, last="1"):
+    lines = [f"survey-v1-demo-{row:012},1,0,{last if row == 0 else 1}" for row in range(rows)]
+    return "\n".join(["id,subjective,experience,aspect", *lines])
+
+
+@pytest.mark.parametrize(("name", "copy"), [("a.txt", survey(1, "0")), ("a (1).csv", survey(34))])
+def test_a_copy_is_not_a_second_rater(tmp_path, name, copy):
+    (tmp_path / "a.csv").write_text(survey(40))
+    (tmp_path / "b.csv").write_text(survey(40, "0"))
+    assert len(read_sheets(tmp_path)) == 2
+    (tmp_path / name).write_text(copy)
+    with pytest.raises(PageqaError, match=r"a\.csv.* one person's ratings"):
         read_sheets(tmp_path)

@@ -83,8 +83,9 @@ def test_figure_1s_shares():
         return dict(zip(SURVEY.scales, values, strict=False))
 
     sheets = [{"a": labels(1, 1, 1), "b": labels(0, 0, 0), "c": labels(1)}, {"a": labels(1, 1, 0)}]
-    found = summarise("Demo", sheets, [], [Item(id, []) for id in "abc"])["survey"]["shares"]
-    assert found == {
+    found = summarise("Demo", sheets, [], [Item(id, []) for id in "abc"])["survey"]
+    assert (found["rated"], found["complete"]) == (3, 2)
+    assert found["shares"] == {
         "subjective": {"none": 0, "experience": 0.25, "aspect": 0, "both": 0.25},
         "objective": {"none": 0.5, "experience": 0, "aspect": 0, "both": 0},
     }

@@ -20,14 +20,16 @@ MARKUP = (
 
 @pytest.fixture(scope="session")
 def made_up():
-    test = pd.DataFrame({"example_id": list("abcdefgh"), "question_id": list("ABCDEFGH")})
+    test = pd.DataFrame({"example_id": list("abcdefghij"), "question_id": list("ABCDEFGHIJ")})
     test = test.assign(asin=MARKUP, user_id="U", answer=MARKUP, history_posts=1)
-    test = test.assign(question=[MARKUP] + ["Is it red?"] * 7, facts=[[MARKUP]] * 8)
-    test["history"] = [[MARKUP]] * 2 + [[]] * 6
+    test = test.assign(question=[MARKUP] + ["Is it red?"] * 9, facts=[[MARKUP]] * 10)
+    test["history"] = [[MARKUP]] * 2 + [[]] * 8
     levels = {"tfmr": 10, "page": 20, "constant": 30, "oracle": 40}
     scored = pd.concat(
         test[["example_id", "question_id", "answer"]].assign(
-            system=system, seed=seed, **dict.fromkeys(METRICS, level + seed + pd.Series(range(8)))
+            system=system,
+            seed=seed,
+            **dict.fromkeys(METRICS, level + seed + pd.Series(range(-1, 9))),
         )
         for system, level in levels.items()
         for seed in (1, 2)

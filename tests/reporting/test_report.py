@@ -68,5 +68,5 @@ def test_the_page_stands_alone_browses_examples_and_keeps_text_as_text(made_up, 
         "copied": ["my lens", made_up.markup],
         "case": made_up.markup,
         "curves": ["TFMR", "PAGE"] * 2,
-        "positions": ["2 of 8", "8 of 8", "1 of 7", "1 of 1", "No match"],
+        "positions": ["2 of 10", "10 of 10", "1 of 9", "1 of 1", "No match"],
     }

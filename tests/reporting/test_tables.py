@@ -36,7 +36,7 @@ def test_every_file_says_whether_it_is_synthetic(made_up, tmp_path, synthetic):
 
 def test_scores_come_with_intervals_daggers_and_losses_to_controls(made_up, tmp_path):
     files = written(made_up.results, tmp_path)
-    assert re.search(r"\| PAGE +\| +8 \| +25\.0† \[23\.\d, 26\.\d\]", files["generation.md"])
+    assert re.search(r"\| PAGE +\| +10 \| +25\.0† \[23\.\d, 26\.\d\]", files["generation.md"])
     assert "PAGE is behind constant in R-1, R-2, R-L, New F1." in files["generation.md"]
     assert r"25.0{\textdagger} [23." in files["generation.tex"]
     page = rows_in(files["generation.csv"])["PAGE"]
@@ -77,6 +77,11 @@ def test_users_text_stays_text(made_up, tmp_path):
 def test_latex_gets_only_the_characters_that_it_can_set(tmp_path):
     write_table(Table("t", "T", ["Text"], [["é – « þ Ж □ \x00"]], []), tmp_path, False)
     assert r"\'e {\textendash} ? ? ? ? ? \\" in (tmp_path / "t.tex").read_text()
+
+
+def test_latex_joins_no_two_characters_into_one(tmp_path):
+    write_table(Table("t", "T", ["Text"], [["a---b ?` !`"]], []), tmp_path, False)
+    assert "a-{}-{}-b ?{}` !{}`" in (tmp_path / "t.tex").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
