@@ -26,6 +26,6 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(RUN) pip install --quiet --no-compile -r requirements.txt
 	@# pip would spend half its time on this, on one core. It too ignores files that fail.
-	-$(RUN) python -m compileall -qq -j 0 -x '/site-packages/.*/tests/' .venv/lib
+	$(RUN) python -m compileall -qq -j 0 -x '/site-packages/.*/tests/' .venv/lib || true
 	$(RUN) pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
