@@ -12,8 +12,8 @@ from pipeline.spreadsheet import write_csv
 
 SYNTHETIC = "Synthetic data: not comparable with the paper."
 WRAPPED_CHARS = 40  # In LaTeX, a column with longer text is set as a paragraph.
-# An underscore inside a word is plain already. The last two would start a link.
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=[?!`])(?=`)")  # TeX would set two characters as one.
+# An underscore inside a word is plain already. The last two would start a link.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 # pylatexenc spells far more, but with commands that need other packages or fonts.
 NOT_IN_LATEX = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿŁłŒœŠšŽž‘’“”–—…•†‡κ°£€©®™±¼½¾]")
