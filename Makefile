@@ -3,10 +3,13 @@ VENV := $(CURDIR)/.venv
 # DVC's stages call `python`, so the environment must lead the PATH.
 RUN := PATH="$(VENV)/bin:$$PATH"
 
-.PHONY: repro test lint bench install
+.PHONY: repro search test lint bench install
 
 repro: install
 	$(RUN) dvc repro
+
+search: install
+	$(RUN) dvc repro stages/search/dvc.yaml
 
 # The slow tests are neighbours. Without work stealing, one core gets them all.
 test: install

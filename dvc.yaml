@@ -91,6 +91,7 @@ stages:
       - pipeline/corpus/detokenise.py
       - pipeline/corpus/ingest.py
       - pipeline/corpus/lines.py
+      - pipeline/corpus/listing.py
       - pipeline/corpus/records.py
       - pipeline/corpus/seen.py
       - pipeline/corpus/sources.py

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import answering, data, model
+from benchmarks import answering, data, model, search
 from benchmarks.figures import Figure, report
 from pipeline.settings import TrainSettings
 from pipeline.training.hardware import uses_bf16
@@ -22,6 +22,7 @@ class Part(StrEnum):
     DECODE = "decode"
     DATA = "data"
     ANSWER = "answer"
+    SEARCH = "search"
 
 
 def in_new_process(measure: Callable[..., list[Figure]], *arguments: Any) -> list[Figure]:
@@ -31,7 +32,7 @@ def in_new_process(measure: Callable[..., list[Figure]], *arguments: Any) -> lis
 
 
 def measure(
-    parts: list[Part], games: Path | None, trained: Path | None, scratch: Path
+    parts: list[Part], games: Path | None, trained: Path | None, phones: Path | None, scratch: Path
 ) -> Iterator[Figure]:
     precisions = [TrainSettings(precision="fp32")]
     if uses_bf16("auto", model.CPU):
@@ -55,6 +56,8 @@ def measure(
         yield from in_new_process(model.beam_10)
     if Part.ANSWER in parts and trained:
         yield from in_new_process(answering.latency, trained)
+    if Part.SEARCH in parts and phones:
+        yield from in_new_process(search.train_and_search, scratch / "search", phones)
 
 
 def main(
@@ -67,13 +70,19 @@ def main(
         Path | None,
         typer.Option(exists=True, file_okay=False, help="A project to time answers in."),
     ] = None,
+    cell_phones: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="A folder with that search benchmark."),
+    ] = None,
     json: Annotated[Path | None, typer.Option(help="Also write the figures here.")] = None,
 ) -> None:
     if Part.ANSWER in (only or []) and not trained:
         raise typer.BadParameter("--only answer needs --trained")
+    if Part.SEARCH in (only or []) and not cell_phones:
+        raise typer.BadParameter("--only search needs --cell-phones")
     figures = []
     with tempfile.TemporaryDirectory() as scratch:
-        for figure in measure(only or list(Part), games, trained, Path(scratch)):
+        for figure in measure(only or list(Part), games, trained, cell_phones, Path(scratch)):
             print(f"{figure.name}: {figure.value:.4g} {figure.unit}", file=sys.stderr)
             figures.append(figure)
     report(figures, json)

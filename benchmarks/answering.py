@@ -4,9 +4,7 @@ import time
 from pathlib import Path
 from random import Random
 
-import numpy as np
-
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, latency_figures
 from pageqa import Answerer
 from pageqa.folders import open_folder
 
@@ -22,9 +20,5 @@ def latency(model: Path) -> list[Figure]:
     for row in asked:
         start = time.perf_counter()
         answerer.answer(row["question"], asin=row["asin"], user=row["user"])
-        times.append(1000 * (time.perf_counter() - start))
-    median, slow = np.percentile(times[1:], [50, 95])
-    return [
-        Figure("One answer, warm: median", median, "ms"),
-        Figure("One answer, warm: 95th percentile", slow, "ms"),
-    ]
+        times.append(time.perf_counter() - start)
+    return latency_figures("One answer", times)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import torch
 
 from pipeline.parallel import core_count
@@ -29,6 +30,15 @@ def median_seconds(work: Callable[[], object], repeats: int, warm_ups: int = 1) 
             torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
     return statistics.median(times[warm_ups:])
+
+
+def latency_figures(name: str, seconds: list[float]) -> list[Figure]:
+    """The first time is left out, as a warm-up."""
+    median, slow = 1000 * np.percentile(seconds[1:], [50, 95])
+    return [
+        Figure(f"{name}, warm: median", median, "ms"),
+        Figure(f"{name}, warm: 95th percentile", slow, "ms"),
+    ]
 
 
 def describe_hardware() -> str:

@@ -5,7 +5,7 @@ from io import TextIOWrapper
 
 import typer
 
-from pageqa.commands import answer, export, listing, score, setup
+from pageqa.commands import answer, export, listing, score, search, setup, study
 
 app = typer.Typer(
     help="Personalised answers to product questions. Set a project up, run `dvc repro`, then ask.",
@@ -28,3 +28,5 @@ app.command()(answer.answer)
 app.command("list")(listing.list_items)
 app.command()(export.export)
 app.command()(score.score)
+app.command()(search.search)
+app.command()(study.study)

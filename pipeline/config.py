@@ -1,7 +1,8 @@
 """`params.yaml` as validated, typed objects. The file itself explains each key."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -51,6 +52,9 @@ def _known_encoding(name: str) -> str:
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+Parsed = TypeVar("Parsed", bound=Section)
 
 
 class DataParams(Section):
@@ -181,6 +185,7 @@ class Params(Section):
     evaluate: EvaluateParams
     ratings: RatingsParams
     run: RunSettings
+    search: dict[str, Any] = {}  # The search pipeline checks this itself.
 
     @field_validator("train", mode="before")
     @classmethod
@@ -226,12 +231,16 @@ def validate(values: dict[str, Any], path: Path) -> Params:
     version = values.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise PageqaError(f"{path}: format_version {version} needs a newer pageqa")
+    return parse_section(Params, values, path)
+
+
+def parse_section(section: type[Parsed], values: dict[str, Any], path: Path) -> Parsed:
     try:
-        params = Params.model_validate(values)
+        params = section.model_validate(values)
     except ValidationError as error:
         problems = [describe_problem(problem) for problem in error.errors()]
     else:
-        problems = _flags_for_numbers(values, params.model_dump())
+        problems = list(_flags_for_numbers(values, params.model_dump()))
     if problems:
         raise PageqaError(f"{path}: " + "\n  ".join(problems))
     return params
@@ -254,12 +263,13 @@ def describe_problem(problem: Any) -> str:
     return f"{key}: {problem['msg']}, not {problem['input']!r:.60}"
 
 
-def _flags_for_numbers(given: dict[str, Any], parsed: dict[str, Any]) -> list[str]:
+def _flags_for_numbers(given: dict[str, Any], parsed: dict[str, Any]) -> Iterator[str]:
     """pydantic reads `true` as 1, which would run and mean something else."""
-    return [
-        f"{section}.{key}: Input should be a number, not {str(value).lower()}"
-        for section, values in given.items()
-        if isinstance(values, dict)
-        for key, value in values.items()
-        if isinstance(value, bool) and not isinstance(parsed[section][key], bool)
-    ]
+    for key, value in given.items():
+        if isinstance(value, dict):
+            yield from (f"{key}.{problem}" for problem in _flags_for_numbers(value, parsed[key]))
+        elif isinstance(value, list):
+            for pair in zip(value, parsed[key], strict=True):
+                yield from _flags_for_numbers(*({key: item} for item in pair))
+        elif isinstance(value, bool) and not isinstance(parsed[key], bool):
+            yield f"{key}: Input should be a number, not {str(value).lower()}"

@@ -27,7 +27,7 @@ def create_project(folder: Path) -> None:
     template = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
     # The code is copied so that DVC can track it, and rerun what an edit affects.
     for package in ("pageqa", "pipeline", "stages"):
-        skipped = shutil.ignore_patterns("__pycache__", "template")
+        skipped = shutil.ignore_patterns("__pycache__", "template", "dvc.lock")
         shutil.copytree(PACKAGE.parent / package, folder / package, ignore=skipped)
     for name in TEMPLATE_FILES:
         (folder / name).parent.mkdir(exist_ok=True)

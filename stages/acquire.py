@@ -8,6 +8,7 @@ import shutil
 from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.download import download_gzip
 from pipeline.corpus.sources import Kind
+from pipeline.errors import PageqaError
 from pipeline.files import read_json, staged_folder, write_json
 from stages.common import Paths, run
 
@@ -15,6 +16,8 @@ from stages.common import Paths, run
 def main(category: str, kind: Kind) -> None:
     paths = Paths(category)
     origin = read_json(paths.links / kind / "origin.json")
+    if "error" in origin:
+        raise PageqaError(origin["error"])
     with staged_folder(paths.raw / kind) as folder:
         if "url" in origin:
             download_gzip(origin["url"], folder / origin["name"])

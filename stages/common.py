@@ -1,5 +1,6 @@
 """What all stages share: where things live, and how a stage is run."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -80,5 +81,10 @@ def without(*packages: str) -> Iterator[None]:
 def run(main: Callable[..., None]) -> None:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.command()(main)
-    with short_errors():
-        app()
+    # Importing torch makes a million objects, which the collector would walk again and again.
+    gc.set_threshold(100_000)
+    try:
+        with short_errors():
+            app()
+    finally:
+        gc.freeze()  # And once more on the way out.

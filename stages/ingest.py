@@ -14,7 +14,7 @@ def main(category: str, kind: Kind) -> None:
     layout, source = read_json(raw / "layout"), next(raw.glob("[!.]*.*"), None)
     with staged_folder(paths.artifacts / "ingest" / kind) as folder:
         rows = folder / "rows.parquet"
-        if not source:
+        if not source or layout == Layout.BENCHMARK:  # Search reads that itself.
             counts = ingest_nothing(kind, rows)
         elif layout == Layout.ALIGNED:
             counts = ingest_aligned(raw, rows, params.ingest.max_line_mib)

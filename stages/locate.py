@@ -25,12 +25,17 @@ def main(category: str) -> None:
     params = load_params()
     data = params.data
     local = data.source != GENERATED and not is_url(data.source)
-    layout, files = _local_files(category, params) if local else (Layout.AMAZON, {})
+    layout, files, lack = _local_files(category, params) if local else (Layout.AMAZON, {}, "")
     with staged_folder(Paths(category).links) as links:
         for kind in Kind:
             (links / kind).mkdir()
             origin: dict[str, object] = {"layout": layout}
-            if local:
+            if kind is Kind.QA and lack:
+                origin["error"] = (
+                    f"{lack} If you add questions, run `dvc repro --force --single-item "
+                    f"locate@{category}`. Search needs none: `dvc repro stages/search/dvc.yaml`."
+                )
+            elif local:
                 origin["files"] = [path.name for path in files[kind]]
                 for path in files[kind]:
                     (links / kind / path.name).symlink_to(path.resolve())
@@ -44,7 +49,8 @@ def main(category: str) -> None:
             write_json(links / kind / "origin.json", origin)
 
 
-def _local_files(category: str, params: Params) -> tuple[Layout, dict[Kind, list[Path]]]:
+def _local_files(category: str, params: Params) -> tuple[Layout, dict[Kind, list[Path]], str]:
+    """Also why there are no questions, if so. Search needs none, so `acquire` raises that."""
     folder = in_project(params.data.source)
     own = find_own_files(folder / category)
     if not own and (own := find_own_files(folder)) and len(params.categories) > 1:
@@ -52,8 +58,7 @@ def _local_files(category: str, params: Params) -> tuple[Layout, dict[Kind, list
             f"with several categories, each needs a folder, as in {folder / category}"
         )
     if not own:
-        found = {kind: [find_in_folder(folder, kind, category, params.data)] for kind in Kind}
-        return Layout.AMAZON, found
+        return _amazon_files(folder, category, params)
     for kind, paths in own[1].items():
         if own[0] is Layout.TABLES and not paths:
             print(
@@ -61,7 +66,22 @@ def _local_files(category: str, params: Params) -> tuple[Layout, dict[Kind, list
                 f"`dvc repro --force --single-item locate@{category}`.",
                 file=sys.stderr,
             )
-    return own
+    lack = f"{folder} holds a search benchmark, which has no questions."
+    return *own, lack * (own[0] is Layout.BENCHMARK)
+
+
+def _amazon_files(
+    folder: Path, category: str, params: Params
+) -> tuple[Layout, dict[Kind, list[Path]], str]:
+    found = {
+        kind: [find_in_folder(folder, kind, category, params.data)]
+        for kind in (Kind.REVIEWS, Kind.META)
+    }
+    try:
+        found[Kind.QA] = [find_in_folder(folder, Kind.QA, category, params.data)]
+    except PageqaError as error:
+        return Layout.AMAZON, found, str(error)
+    return Layout.AMAZON, found, ""
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from pageqa.cli import app
 from pipeline.config import load_params
 from pipeline.errors import PageqaError
 from pipeline.presets import DEMO_PARAMS, Preset, apply_preset
+from pipeline.search.params import SearchParams, search_params
 from pipeline.settings import DecodeSettings, ModelSettings, TrainSettings
 
 DEMO = DEMO_PARAMS.read_text(encoding="utf-8")
@@ -117,3 +118,36 @@ def test_a_preset_keeps_the_column_mapping(tmp_path):
     path.write_text(DEMO_PARAMS.read_text().replace("asin: asin", "asin: SKU"))
     apply_preset(path, Preset.GAMES)
     assert load_params(path).tables.answers.asin == "SKU"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("dimension:", "dimensions:", "search.model.dimensions: unknown param"),
+        ("[ql,", "[q1,", "search.systems: unknown system q1. Choose from ql,"),
+        ("test_share: 0.3", "test_share: 30", "search.benchmark.test_share: .*less than 1"),
+        ("window: 3", "window: true", "search.model.window: .*number"),
+        ("b: [0.25,", "b: [0,25,", "search.lexical.b.1: .*not 25"),
+        ("k: [0.5,", "k: [true,", "search.lexical.k: .*number"),
+    ],
+)
+def test_a_bad_search_param_is_refused_by_name(path, old, new, message):
+    path.write_text(DEMO.replace(old, new), encoding="utf-8")
+    with pytest.raises(PageqaError, match=f"params.yaml: {message}"):
+        search_params(load_params())
+
+
+def test_search_defaults_to_the_papers_settings(path):
+    path.write_text(DEMO.partition("\nsearch:")[0], encoding="utf-8")
+    assert search_params(load_params()) == SearchParams()
+    for preset in ("magazines", "cell-phones", "search-paper"):
+        assert pageqa("preset", preset).exit_code == 0
+        search = search_params(load_params())
+    assert search == SearchParams()
+    assert load_params().categories[1] == "Health_and_Personal_Care"
+
+
+def test_a_search_param_reruns_only_the_systems_that_read_it():
+    before, after = SearchParams(), SearchParams(model={"heads": 1})
+    changed = [name for name in before.systems if before.recipe_for(name) != after.recipe_for(name)]
+    assert changed == ["zam", "drem_hgn", "drem_hgn_no_category"]

@@ -7,10 +7,13 @@ import pytest
 
 from pipeline.config import read_yaml
 from pipeline.models.registry import SYSTEMS
+from pipeline.search import systems
 from tests.builders import TRAINED
 
 ROOT = Path(__file__).parents[1]
 STAGES = read_yaml(ROOT / "dvc.yaml")["stages"]
+SEARCH = read_yaml(ROOT / "stages/search/dvc.yaml")["stages"]
+STAGES |= {f"search/{name}": stage for name, stage in SEARCH.items()}
 STEPS = [
     "corpus",
     "dataset",
@@ -21,6 +24,7 @@ STEPS = [
     "ratings",
     "reporting",
     "serving",
+    "search",
 ]
 
 
@@ -60,6 +64,11 @@ def test_all_of_a_systems_code_is_hashed_by_configure_or_listed_by_its_stages(sy
     reached = set().union(*(files_reached(path, set()) for path in own))
     for stage in ("train", "generate"):
         assert {str(path) for path in reached - own} <= set(STAGES[stage]["deps"])
+
+
+def test_every_search_system_has_its_stage():
+    listed = [*SEARCH["tune"]["matrix"]["system"], *SEARCH["train"]["matrix"]["system"]]
+    assert listed == list(systems.SYSTEMS)
 
 
 def test_imports_point_one_way():

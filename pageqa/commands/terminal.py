@@ -1,4 +1,4 @@
-"""Answers as lines for a terminal. Nothing in a user's text may act as a control code."""
+"""Lines for a terminal. Nothing in a user's text may act as a control code."""
 
 import shutil
 import textwrap
@@ -17,8 +17,7 @@ def printable(text: str) -> str:
 
 def show_answers(answers: Sequence[Answer]) -> list[str]:
     """Answers to one question, with as many users side by side as fit."""
-    columns = shutil.get_terminal_size((100, 24)).columns
-    room = max(NARROWEST_COLUMN, min(WIDEST_PAGE, columns) - LABEL_WIDTH)
+    room = _room()
     abreast = (room + GAP) // (NARROWEST_COLUMN + GAP)
     lines = list(_section("Question", [[answers[0].question]], room))
     for start in range(0, len(answers), abreast):
@@ -27,6 +26,15 @@ def show_answers(answers: Sequence[Answer]) -> list[str]:
         for label in group[0]:
             lines += _section(label, [parts[label] for parts in group], room)
     return [*lines, "", *_section("Facts", [_bullets(answers[0].facts) or ["None."]], room)]
+
+
+def wrapped(label: str, text: str) -> Iterator[str]:
+    return _section(label, [[text]], _room())
+
+
+def _room() -> int:
+    columns = shutil.get_terminal_size((100, 24)).columns
+    return max(NARROWEST_COLUMN, min(WIDEST_PAGE, columns) - LABEL_WIDTH)
 
 
 def _parts(answer: Answer) -> dict[str, list[str]]:

@@ -143,9 +143,9 @@ def _parse_block(source: Path, kind: Kind, read_rows: ReadRows, block: Lines) ->
     if kind is Kind.REVIEWS:
         with_text = [row for row in rows if row[4]]
         counts["no_text"], rows = len(rows) - len(with_text), with_text
-        keys = _digests([f"{parent}\n{user}\n{text}" for _, parent, user, _, text, _ in rows])
+        keys = _digests([f"{parent}\n{user}\n{text}" for _, parent, user, _, text, *_ in rows])
     elif kind is Kind.META:
-        keys = _digests([repr(row) for row in rows])
+        keys = _digests([repr(row[:4]) for row in rows])
     table = table_from_rows(rows, READERS[kind][1])
     return _Parsed(table, keys, counts, problems[:SHOWN_PROBLEMS])
 

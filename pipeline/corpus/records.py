@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from pipeline.corpus.cleaning import clean_text
 from pipeline.corpus.lines import MalformedError
+from pipeline.corpus.listing import LISTING, listing_of, optional_text
 
 Record = dict[str, Any]
 Row = tuple[Any, ...]
@@ -35,6 +36,7 @@ REVIEWS = pa.schema(
         "day": pa.date32(),
         "text": pa.string(),
         "upvotes": pa.int32(),
+        "summary": pa.string(),
     }
 )
 PRODUCTS = pa.schema(
@@ -43,6 +45,7 @@ PRODUCTS = pa.schema(
         "title": pa.string(),
         "description": pa.list_(pa.string()),
         "features": pa.list_(pa.string()),
+        **LISTING,
     }
 )
 # The paper's processed data set, in place of all three.
@@ -105,7 +108,9 @@ def review_rows(record: Record) -> list[Row]:
         raise MalformedError("not a review: no reviewerID or user_id")
     asin = _asin(record, "asin")
     parent = _asin(record, "parent_asin") if record.get("parent_asin") else asin
-    return [(asin, parent, _user(user), day, _text(text, "review text"), _count(upvotes))]
+    text = _text(text, "review text")
+    summary = optional_text(record.get("summary") or record.get("title"))
+    return [(asin, parent, _user(user), day, text, _count(upvotes), summary)]
 
 
 def product_rows(record: Record) -> list[Row]:
@@ -117,6 +122,7 @@ def product_rows(record: Record) -> list[Row]:
             _text(record.get("title"), "title") or None,
             _texts(record.get("description"), "description"),
             _texts(record.get("feature") or record.get("features"), "features"),
+            *listing_of(record),
         )
     ]
 

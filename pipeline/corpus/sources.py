@@ -1,4 +1,4 @@
-"""Where a category's files are: Amazon's, a user's own tables, or the paper's processed ones."""
+"""Where a category's files are: Amazon's, a user's own tables, or someone's processed ones."""
 
 from enum import StrEnum
 from pathlib import Path, PurePosixPath
@@ -20,6 +20,7 @@ class Layout(StrEnum):
     AMAZON = "amazon"
     TABLES = "tables"
     ALIGNED = "aligned"
+    BENCHMARK = "benchmark"  # For search.
 
 
 QA_PATH = "amazon/qa/icdm/QA_{}.json.gz"
@@ -40,6 +41,13 @@ TABLE_NAMES = {Kind.QA: "answers", Kind.REVIEWS: "reviews", Kind.META: "products
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".json", ".txt", ".gz", ".zip")
 ALIGNED_SPLITS, ALIGNED_PARTS = ("train", "valid", "test"), ("src", "tgt", "fact", "pers")
+BENCHMARK_NAMES = (
+    *(f"{split}.qrels" for split in ("train", "test")),
+    *(f"{names}.txt" for names in ("users", "product", "query_text")),
+    *(f"{names}.txt" for names in ("brand", "category", "related_product")),
+    *(f"{links}.txt" for links in ("brand_p_b", "category_p_c")),
+    *(f"{links}_p_p.txt" for links in ("also_bought", "also_viewed", "bought_together")),
+)
 
 
 def is_url(source: str) -> bool:
@@ -64,9 +72,8 @@ def find_in_folder(folder: Path, kind: Kind, category: str, data: "DataParams") 
         raise PageqaError(f"data.source: {folder} is not a folder, an http(s) URL or `generated`")
     published = published_path(kind, category, data)
     for place in (folder / published.name, folder / published):
-        for path in (place, place.with_suffix("")):
-            if path.is_file():
-                return path
+        if path := gzipped_or_not(place.with_suffix("")):
+            return path
     if kind is Kind.QA:
         for path in folder.glob(f"qa_{category}.json*"):
             raise PageqaError(f"{path} {SINGLE_ANSWER.format(published.name)}")
@@ -78,17 +85,31 @@ def find_in_folder(folder: Path, kind: Kind, category: str, data: "DataParams") 
 
 
 def find_own_files(folder: Path) -> tuple[Layout, dict[Kind, list[Path]]] | None:
-    """None unless the folder holds a table of answers, or line-aligned files."""
+    """None unless the folder holds a table of answers, line-aligned files or a benchmark."""
     if answers := _find_table(folder, Kind.QA):
         others = {kind: _find_table(folder, kind) for kind in (Kind.REVIEWS, Kind.META)}
         return Layout.TABLES, {Kind.QA: answers, **others}
     files = [folder / f"{split}.{part}" for split in ALIGNED_SPLITS for part in ALIGNED_PARTS]
     missing = [path.name for path in files if not path.is_file()]
     if len(missing) == len(files):
-        return None
+        benchmark = {Kind.QA: [], Kind.REVIEWS: [], Kind.META: _find_benchmark(folder)}
+        return (Layout.BENCHMARK, benchmark) if benchmark[Kind.META] else None
     if missing:
         raise PageqaError(f"{folder} has line-aligned files, but not {', '.join(missing)}")
     return Layout.ALIGNED, {Kind.QA: files, Kind.REVIEWS: [], Kind.META: []}
+
+
+def gzipped_or_not(path: Path) -> Path | None:
+    return next(filter(Path.is_file, [path.with_name(f"{path.name}.gz"), path]), None)
+
+
+def _find_benchmark(folder: Path) -> list[Path]:
+    found = {name: gzipped_or_not(folder / name) for name in BENCHMARK_NAMES}
+    if not (found["train.qrels"] or found["test.qrels"]):
+        return []
+    if missing := [name for name, path in found.items() if not path]:
+        raise PageqaError(f"{folder} has a search benchmark's qrels, but not {', '.join(missing)}")
+    return list(filter(None, found.values()))
 
 
 def _find_table(folder: Path, kind: Kind) -> list[Path]:

@@ -1,6 +1,7 @@
 """Intervals and paired tests. Answers to one question are alike, so questions are resampled.
 
-Scores are Series with a `question_id` level in their index, and NaN where undefined.
+Scores are Series with a `question_id` level in their index, and NaN where undefined. `by` names
+another level to resample.
 """
 
 from typing import NamedTuple
@@ -22,9 +23,9 @@ class Estimate(NamedTuple):
     p: float | None = None  # Of a difference: the chance of one so far from zero.
 
 
-def estimate(scores: pd.Series, resamples: int) -> Estimate:
+def estimate(scores: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
     """The mean over answers, with its percentile bootstrap interval."""
-    sums, counts = _by_question(scores)
+    sums, counts = _grouped(scores, by)
     mean, size = float(sums.sum() / counts.sum()) if len(sums) else None, int(counts.sum())
     if len(sums) < FEWEST_QUESTIONS:
         return Estimate(mean, size)
@@ -41,18 +42,22 @@ def estimate(scores: pd.Series, resamples: int) -> Estimate:
     return Estimate(mean, size, (float(low), float(high)))
 
 
-def compare(one: pd.Series, other: pd.Series, resamples: int) -> Estimate:
-    """`one` less `other`, where both are defined, with a two-sided randomisation test."""
-    difference = estimate(one - other, resamples)
-    sums, _ = _by_question(one - other)
+def compare(one: pd.Series, other: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
+    """`one` less `other`, where both are defined."""
+    return estimate(one - other, resamples, by)._replace(p=p_value(one - other, resamples, by))
+
+
+def p_value(differences: pd.Series, resamples: int, by: str = "question_id") -> float | None:
+    """Fisher's two-sided randomisation test, which flips the sign of each group at random."""
+    sums, _ = _grouped(differences, by)
     if len(sums) < 2:
-        return difference
+        return None
     test = scipy.stats.permutation_test(
         (sums,), np.sum, permutation_type="samples", n_resamples=resamples, batch=BATCH, rng=SEED
     )
-    return difference._replace(p=float(test.pvalue))
+    return float(test.pvalue)
 
 
-def _by_question(scores: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    groups = scores.dropna().groupby(level="question_id")
+def _grouped(scores: pd.Series, by: str) -> tuple[np.ndarray, np.ndarray]:
+    groups = scores.dropna().groupby(level=by)
     return groups.sum().to_numpy(float), groups.size().to_numpy()

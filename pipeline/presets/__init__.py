@@ -17,6 +17,10 @@ class Preset(StrEnum):
     DEMO = "demo"
     GAMES = "games"
     PAPER = "paper"
+    # For search.
+    MAGAZINES = "magazines"
+    CELL_PHONES = "cell-phones"
+    SEARCH_PAPER = "search-paper"
 
 
 def apply_preset(path: Path, preset: Preset, source: str | None = None) -> None:

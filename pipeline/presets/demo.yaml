@@ -1,4 +1,4 @@
-# `pageqa preset demo|games|paper` rewrites these values. `dvc exp run -S key=value` tries one.
+# `pageqa preset NAME` rewrites these values. `dvc exp run -S key=value` tries one.
 format_version: 1
 
 # Amazon's names, as in its file names, or any name for data of your own.
@@ -22,7 +22,7 @@ demo:
   products: 400
   users: 1200
   reviews: 6000
-  questions: 2400
+  questions: 1800
 
 ingest:
   # A file with a greater share of malformed lines is refused.
@@ -67,8 +67,8 @@ helpful:
 split:
   seed: 1
   # Numbers of helpful answers to hold out.
-  valid: 150
-  test: 300
+  valid: 100
+  test: 200
   # What stays on one side: all answers to a `question`, or all about a `product`.
   by: question
   # `helpful`, or `not_downvoted` to add answers with no more downvotes than upvotes.
@@ -89,8 +89,8 @@ chunk:
 
 # Snippets per example.
 retrieve:
-  facts: 5
-  history: 5
+  facts: 3
+  history: 3
 
 vectorize:
   # Other words can only be copied.
@@ -141,17 +141,17 @@ model:
 train:
   # Training ends after `epochs`, or after `max_steps` if that is set and comes first.
   epochs: 2
-  max_steps: 240
+  max_steps: 160
   # Summed over all processes.
-  batch_size: 32
+  batch_size: 24
   # So many batches at a time are sorted by length, to save padding. 1 keeps them random.
   sorted_batches: 16
   # Answers come earlier in an epoch in proportion to (1 + upvotes)^vote_weight.
   vote_weight: 0.0
   # So many of the last steps take only helpful answers.
   helpful_steps: 0
-  learning_rate: 0.006
-  warmup_steps: 30
+  learning_rate: 0.01
+  warmup_steps: 20
   # After warm-up the rate stays (`none`) or falls to zero (`linear`).
   decay: linear
   clip_norm: 1.0
@@ -179,7 +179,7 @@ finetune:
   precision: auto
 
 decode:
-  beam_size: 4
+  beam_size: 2
   min_tokens: 1
   max_tokens: 60
   # Answers are ranked by log-probability / length^length_penalty.
@@ -194,7 +194,7 @@ evaluate:
   # In uPPL, the weight of the user's bigrams against the training text's.
   history_weight: 0.3
   # For each interval and p-value.
-  resamples: 2000
+  resamples: 1000
 
 # The sheets for people to fill in.
 ratings:
@@ -210,7 +210,71 @@ run:
   device: auto
   # Steps between the checkpoints that an interrupted run resumes from.
   checkpoint_every: 200
-  decode_batch_size: 32
+  decode_batch_size: 200
   # Where node 0 listens, when `train.nodes` is above 1.
   master_address: 127.0.0.1
   master_port: 29500
+
+# Product search: `dvc repro stages/search/dvc.yaml`. Above, it uses `categories`, `data`, `demo`,
+# `ingest` and `run.device`.
+search:
+  # The two controls are always scored too.
+  systems: [ql, bm25, lambdamart, lse, hem, zam, drem, drem_hgn, drem_no_category, drem_hgn_no_category]
+  benchmark:
+    seed: 1
+    # Of each user's purchases, and of the queries.
+    test_share: 0.3
+    # Of the other purchases, up to 2,000.
+    valid_share: 0.05
+    # Rarer words are dropped.
+    min_count: 5
+  # The values to choose from on validation: QL's μ, and BM25's k and b.
+  lexical:
+    mu: [1000, 1500, 2000, 2500, 3000]
+    k: [0.5, 1, 2, 4]
+    b: [0.25, 0.5, 0.75, 1]
+  lambdamart:
+    trees: 50
+    leaves: 10
+    # Chosen from on validation.
+    learning_rates: [0.03, 0.1]
+    # At most so many training topics are drawn.
+    topics: 300
+  model:
+    dimension: 32
+    # η, the query's share beside the user's, in HEM and ZAM.
+    query_weight: 0.5
+    # λ, the purchases' share of DREM's loss beside the graph's.
+    purchase_weight: 0.5
+    # The words in each of LSE's n-grams.
+    window: 3
+    # For ZAM and DREM-HGN: attention heads, and the most entities of each kind in a history.
+    heads: 3
+    history: 20
+    # The paper's DREM-HGN has zero attention within each domain. Its authors' code does not.
+    zero_in_domains: true
+    # Scale the query by the zero vector's weight, as that code does.
+    gate_query: false
+  train:
+    seed: 1
+    # The epoch with the best validation MAP is kept.
+    epochs: 4
+    batch_size: 384
+    # Adagrad's first rate, which falls to zero, and the value that its sums start from.
+    learning_rate: 0.5
+    accumulator: 0.00001
+    # The dense layers learn at this share of the embeddings' rate.
+    layer_rate_share: 0.1
+    clip_norm: 5.0
+    # k. A batch shares `noise_samples` draws, which together weigh as much as k.
+    negatives: 5
+    noise_samples: 128
+    l2: 0.005
+    # τ: words more frequent than this are thinned out.
+    subsampling: 0.0001
+  evaluate:
+    # For each interval and p-value.
+    resamples: 2000
+  study:
+    # At most so many pairs of explanations go on the rating sheet.
+    cases: 101

@@ -6,6 +6,9 @@ split:
   valid: 200
   test: 600
   train_on: not_downvoted
+retrieve:
+  facts: 5
+  history: 5
 vectorize:
   vocabulary_size: 6000
   min_count: 5
@@ -25,6 +28,7 @@ model:
 train:
   epochs: 2
   max_steps: 1000
+  batch_size: 32
   learning_rate: 0.002
   warmup_steps: 100
   validate_every: 250
@@ -39,3 +43,7 @@ decode:
   # Most training answers are far shorter than the helpful ones that are tested on.
   min_tokens: 20
   max_tokens: 80
+evaluate:
+  resamples: 2000
+run:
+  decode_batch_size: 32

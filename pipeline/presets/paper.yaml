@@ -5,6 +5,9 @@ data:
 split:
   valid: 1000
   test: 2000
+retrieve:
+  facts: 5
+  history: 5
 vectorize:
   min_count: 1
 model:
@@ -24,6 +27,7 @@ model:
 train:
   epochs: 20
   max_steps:
+  batch_size: 32
   learning_rate: 0.0001
   warmup_steps: 0
   decay: none
@@ -32,5 +36,8 @@ train:
 decode:
   beam_size: 10
   max_tokens: 150
+evaluate:
+  resamples: 2000
 run:
   checkpoint_every: 1000
+  decode_batch_size: 32

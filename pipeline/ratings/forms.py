@@ -1,11 +1,14 @@
-"""The two kinds of sheet, and the ids that tie a filled row to what was rated."""
+"""The kinds of sheet, and the ids that tie a filled row to what was rated."""
 
 import json
 from hashlib import blake2b
 from typing import NamedTuple
 
 SHEET_VERSION = 1
+NOT_RATED = "not rated"
 FIVE_POINTS, YES_OR_NO = range(1, 6), range(2)
+# Which of two groups is good: one bit for each.
+CHOICE, CHOICES = range(4), {"neither": 0, "a": 1, "b": 2, "both": 3}
 
 
 class Form(NamedTuple):
@@ -36,4 +39,9 @@ SURVEY = Form(
     ("question", "answer"),
     dict.fromkeys(["subjective", "experience", "aspect"], YES_OR_NO),
 )
-FORMS = {form.name: form for form in (ANSWERS, SURVEY)}
+EXPLANATIONS = Form(
+    "explanations",
+    ("query", "product", "earlier_purchases", "group_a", "group_b"),
+    dict.fromkeys(["informativeness", "usefulness", "satisfaction"], CHOICE),
+)
+FORMS = {form.name: form for form in (ANSWERS, SURVEY, EXPLANATIONS)}

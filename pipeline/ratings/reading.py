@@ -8,7 +8,7 @@ from itertools import combinations
 from pathlib import Path
 
 from pipeline.errors import PageqaError
-from pipeline.ratings.forms import FORMS, SHEET_VERSION, YES_OR_NO, Form
+from pipeline.ratings.forms import CHOICE, CHOICES, FORMS, SHEET_VERSION, YES_OR_NO, Form
 
 MAX_SHEET_MIB = 20
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -70,7 +70,7 @@ def read_sheet(path: Path) -> Sheet:
             continue
         _check_id(id, form, place)
         ratings = {
-            name: _rating(text, form.scales[name], f"{place}, {name}")
+            name: read_rating(text, form.scales[name], f"{place}, {name}")
             for name, text in given.items()
         }
         if ratings and sheet.setdefault(id, ratings) != ratings:
@@ -80,19 +80,23 @@ def read_sheet(path: Path) -> Sheet:
 
 def _find_table(path: Path) -> tuple[Form, list[str], Iterator[Row]]:
     """The header is the first row with `id` and a criterion, and shows which delimiter is used."""
+    for rows in rows_by_delimiter(path):
+        for _, cells in rows:
+            form = max(FORMS.values(), key=lambda form: len(form.scales.keys() & cells))
+            if "id" in cells and not form.scales.keys().isdisjoint(cells):
+                return form, cells, rows
+    raise PageqaError(
+        f"{path} has no header row with `id` and the criteria. Save the sheet as CSV UTF-8."
+    )
+
+
+def rows_by_delimiter(path: Path) -> list[Iterator[Row]]:
+    """The numbered rows in lower case, as each delimiter would split them."""
     if path.stat().st_size > MAX_SHEET_MIB * 2**20:
         raise PageqaError(f"{path} is over the limit of {MAX_SHEET_MIB} MiB")
     # Ids and ratings are ASCII, so the other columns' encoding does not matter.
     text = path.read_text(encoding="utf-8-sig", errors="replace")
-    for delimiter in ",;\t":
-        rows = _rows(text, delimiter, path)
-        for _, cells in rows:
-            for form in FORMS.values():
-                if "id" in cells and not form.scales.keys().isdisjoint(cells):
-                    return form, cells, rows
-    raise PageqaError(
-        f"{path} has no header row with `id` and the criteria. Save the sheet as CSV UTF-8."
-    )
+    return [_rows(text, delimiter, path) for delimiter in ",;\t"]
 
 
 def _rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
@@ -112,7 +116,11 @@ def _check_id(id: str, form: Form, place: str) -> None:
         raise PageqaError(f"{place}: a sheet of version {parts['version']} needs a newer pageqa")
 
 
-def _rating(text: str, scale: range, place: str) -> int:
+def read_rating(text: str, scale: range, place: str) -> int:
+    if scale == CHOICE:
+        if (choice := text.removeprefix("group ").replace("none", "neither")) in CHOICES:
+            return CHOICES[choice]
+        raise PageqaError(f"{place}: {text!r:.30} is not A, B, both or neither")
     if scale == YES_OR_NO and text in WORDS:
         return WORDS[text]
     if (number := _WHOLE_NUMBER.fullmatch(text)) and int(number[1]) in scale:

@@ -34,8 +34,8 @@ def answer_items(
         for row in sample.itertuples():
             others = [id for id in fellows[row.question_id] if id != row.example_id][:OTHER_USERS]
             answer, *to_others = (texts[system, id] for id in (row.example_id, *others))
-            shown = [row.question, _list(row.facts), _list(row.history), row.answer]
-            shown += [answer, _list(to_others)]
+            shown = [row.question, as_list(row.facts), as_list(row.history), row.answer]
+            shown += [answer, as_list(to_others)]
             items.append(Item(ANSWERS.id_of(category, *shown), shown, system))
     return items
 
@@ -55,5 +55,5 @@ def write_sheet(path: Path, form: Form, items: list[Item]) -> None:
     path.chmod(0o444)  # The next run replaces this file, so ratings must be saved elsewhere.
 
 
-def _list(texts: list[str]) -> str:
+def as_list(texts: list[str]) -> str:
     return "\n".join(f"• {text}" for text in texts)

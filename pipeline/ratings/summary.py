@@ -31,8 +31,8 @@ def fleiss_kappa(items: Iterable[list[int]]) -> float | None:
 def summarise(
     category: str, sheets: list[Sheet], answers: list[Item], survey: list[Item]
 ) -> dict[str, Any]:
-    on_answers, rated_answers = _gather(category, sheets, ANSWERS, answers)
-    on_survey, rated_survey = _gather(category, sheets, SURVEY, survey)
+    on_answers, rated_answers = gather(category, sheets, ANSWERS, answers)
+    on_survey, rated_survey = gather(category, sheets, SURVEY, survey)
     systems: dict[str, list[list[dict[str, int]]]] = {item.system: [] for item in answers}
     for item in answers:
         if item.id in rated_answers:
@@ -44,9 +44,10 @@ def summarise(
     }
 
 
-def _gather(
+def gather(
     category: str, sheets: list[Sheet], form: Form, items: list[Item]
 ) -> tuple[dict[str, Any], Judgements]:
+    """Counts and agreement, and the judgements of those items that are still on the sheet."""
     current, outdated = {item.id for item in items}, set()
     rated: Judgements = defaultdict(list)
     for sheet in sheets:

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from pipeline.ratings.forms import ANSWERS, YES_OR_NO
+from pipeline.ratings.forms import ANSWERS, NOT_RATED, YES_OR_NO
 from pipeline.reporting.results import Results, label_of
 from pipeline.reporting.tables import Cell, Figure, Table
 
-NOT_RATED = "not rated"
 KIND_LABELS = {"none": "Neither", "experience": "Experience", "aspect": "Aspect", "both": "Both"}
 
 

@@ -37,9 +37,8 @@ def built(_built, tmp_path):
 
 
 @pytest.fixture
-def pageqa(built, monkeypatch):
-    """Runs a command in `built`, in this process, and gives its output or its error."""
-    monkeypatch.chdir(built.folder)
+def command():
+    """Runs a `pageqa` command in this process, and gives its output or its error."""
 
     def run(*arguments, fails=False):
         result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
@@ -47,3 +46,10 @@ def pageqa(built, monkeypatch):
         return result.output if fails else result.stdout
 
     return run
+
+
+@pytest.fixture
+def pageqa(built, command, monkeypatch):
+    """The same, in `built`."""
+    monkeypatch.chdir(built.folder)
+    return command

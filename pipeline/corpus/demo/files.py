@@ -2,18 +2,21 @@
 
 import gzip
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from pipeline.corpus.demo import phrases
 from pipeline.corpus.demo.world import Product, Shopper, make_product, make_shopper
 from pipeline.corpus.sources import Kind
 
 Record = dict[str, Any]
+Member = TypeVar("Member", Product, Shopper)
 FIRST_DAY = datetime(2012, 1, 1, tzinfo=UTC)
+LOYALTY = 0.8  # The share of a product's reviews that its maker's fans write.
 
 
 class Size(NamedTuple):
@@ -79,10 +82,13 @@ def _answer(product: Product, attribute: int, user: Shopper, day: datetime, rng:
 def _reviews(
     products: list[Product], shoppers: list[Shopper], count: int, release: int, rng: Random
 ) -> Iterator[Record]:
+    fans = _grouped(shoppers, "maker")
     for number in range(count):
         # Each product's reviews go through its attributes in turn.
         turn, index = divmod(number, len(products))
-        product, user = products[index], rng.choice(shoppers)
+        product = products[index]
+        user = rng.choice(fans[product.maker] if rng.random() < LOYALTY else shoppers)
+        summary = rng.choice(phrases.SUMMARIES).format(f"{product.style} {product.kind}")
         text = user.write(product.fact(turn % len(phrases.ATTRIBUTES), rng), rng)
         if rng.random() < 0.05:
             text = text.replace(". ", ".<br />")
@@ -91,9 +97,9 @@ def _reviews(
         if release == 2023:
             record = {"asin": f"V{product.asin[1:]}", "parent_asin": product.asin, "text": text}
             record |= {"user_id": user.user_id, "timestamp": 1000 * seconds}
-            record |= {"rating": stars, "helpful_vote": upvotes}
+            record |= {"rating": stars, "helpful_vote": upvotes, "title": summary}
         else:
-            record |= {"reviewerID": user.user_id, "reviewText": text}
+            record |= {"reviewerID": user.user_id, "reviewText": text, "summary": summary}
             record |= {"unixReviewTime": seconds, "overall": stars}
             old, new = {"helpful": [upvotes, upvotes]}, {"vote": str(upvotes), "verified": True}
             record |= old if release == 2014 else new
@@ -101,6 +107,7 @@ def _reviews(
 
 
 def _metadata(products: list[Product], release: int, rng: Random) -> Iterator[Record]:
+    by_maker, by_kind = _grouped(products, "maker"), _grouped(products, "kind")
     for product in products:
         description = f"The {product.name} is for work &amp; play."
         record: Record = {
@@ -111,7 +118,28 @@ def _metadata(products: list[Product], release: int, rng: Random) -> Iterator[Re
         if release > 2014:
             feature = product.fact(rng.randrange(len(phrases.ATTRIBUTES)), rng)
             record["feature" if release == 2018 else "features"] = [feature]
-        yield record
+        bought, viewed = (
+            [other.asin for other in rng.sample(alike, min(4, len(alike))) if other != product]
+            for alike in (by_maker[product.maker], by_kind[product.kind])
+        )
+        yield record | _listing(product, bought, viewed, release)
+
+
+def _listing(product: Product, bought: list[str], viewed: list[str], release: int) -> Record:
+    path = ["Gadgets", f"{product.kind.title()}s", product.style.title()]
+    if release == 2014:
+        related = {"also_bought": bought, "also_viewed": viewed, "bought_together": bought[:1]}
+        return {"brand": product.maker, "categories": [path, path[:2]], "related": related}
+    if release == 2018:
+        return {"brand": product.maker, "category": path, "also_buy": bought, "also_view": viewed}
+    return {"store": product.maker, "categories": path, "bought_together": bought[:1]}
+
+
+def _grouped(members: list[Member], trait: str) -> dict[str, list[Member]]:
+    groups = defaultdict(list)
+    for member in members:
+        groups[getattr(member, trait)].append(member)
+    return groups
 
 
 def _day(rng: Random) -> datetime:

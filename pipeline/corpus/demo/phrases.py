@@ -90,6 +90,10 @@ GREETINGS = _options(
     "{}|Hello. {}|Hi all. {}|Quick question. {}|{} Thanks.|{} Please reply.|{} Thank you!"
 )
 PRODUCT_KINDS = _options("speaker|headset|keyboard|lamp|camera|charger|radio|projector|fan|mouse")
+# Planted for search: a product has one style and maker, and a user favours one maker.
+STYLES = _options("wireless|outdoor|office|studio")
+MAKERS = _options("Badorix|Fenulo|Guhax|Kelmo|Lumtev|Quoril|Stovex|Yarzo")
+SUMMARIES = _options("Good {}|Nice {}|My new {}|A decent {}")
 BELONGING_KINDS = _options("laptop|tablet|phone|console|television|desktop|van|boat")
 USES = _options("I use it with my {}.|It works with my {}.|I got it for my {}.")
 OPENERS = _options(

@@ -2,7 +2,7 @@
 
 An answer joins a fact found in the product's reviews to its author's belonging, favourite aspect
 and turns of phrase, all found in their history. Wording is drawn at random, so no model can be
-exactly right.
+exactly right. Most of a user's reviews are of their favourite maker's products.
 """
 
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ class Product:
     name: str
     kind: str
     values: list[str]  # One for each of phrases.ATTRIBUTES.
+    style: str
+    maker: str
 
     def fact(self, attribute: int, rng: Random) -> str:
         return rng.choice(phrases.ATTRIBUTES[attribute].statements).format(self.values[attribute])
@@ -34,6 +36,7 @@ class Shopper:
     aspect: str
     opener: str
     closer: str
+    maker: str
 
     def write(self, fact: str, rng: Random) -> str:
         """A review or an answer that starts from `fact`."""
@@ -52,7 +55,9 @@ class Shopper:
 
 def make_product(number: int, rng: Random) -> Product:
     values = [rng.choice(attribute.values) for attribute in phrases.ATTRIBUTES]
-    return Product(f"B{number:09d}", _brand(rng), rng.choice(phrases.PRODUCT_KINDS), values)
+    name, kind = _brand(rng), rng.choice(phrases.PRODUCT_KINDS)
+    style, maker = rng.choice(phrases.STYLES), rng.choice(phrases.MAKERS)
+    return Product(f"B{number:09d}", name, kind, values, style, maker)
 
 
 def make_shopper(number: int, rng: Random) -> Shopper:
@@ -62,6 +67,7 @@ def make_shopper(number: int, rng: Random) -> Shopper:
         aspect=rng.choice(list(phrases.ASPECTS)),
         opener=rng.choice(phrases.OPENERS),
         closer=rng.choice(phrases.CLOSERS),
+        maker=phrases.MAKERS[number % len(phrases.MAKERS)],
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pipeline.config import TablesParams
 from pipeline.corpus.lines import MalformedError
+from pipeline.corpus.listing import listing_of
 from pipeline.corpus.records import Row
 from pipeline.corpus.sources import TABLE_NAMES, Kind
 from pipeline.corpus.tables.cells import (
@@ -49,10 +50,10 @@ def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
         raise MalformedError("no asin")
     if kind is Kind.META:
         texts = (read(column, as_texts) for column in ("description", "features"))
-        return [(asin, read("title", as_text) or None, *texts)]
+        return [(asin, read("title", as_text) or None, *texts, *listing_of({}))]
     author = read("user_id", as_user), read("date", day)
     if kind is Kind.REVIEWS:
-        return [(asin, asin, *author, read("text", as_text), None)]
+        return [(asin, asin, *author, read("text", as_text), None, None)]
     asked = read("question", as_text), read("asker_id", as_user), read("question_date", day)
     return [(asin, *asked, read("answer", as_text), *author, *_votes(cells))]
 

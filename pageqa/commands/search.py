@@ -1,0 +1,55 @@
+"""`pageqa search`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pageqa.commands.options import Category, Json
+from pageqa.commands.terminal import wrapped
+from pageqa.searcher import Searcher
+from pipeline.errors import short_errors
+from pipeline.search.results import Product, Reason, Results
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(show_default=False)],
+    user: Annotated[str | None, typer.Option(help="Without one, no ranking is personal.")] = None,
+    top: Annotated[int, typer.Option(help="How many products, up to 100.")] = 10,
+    as_json: Json = False,
+    model: Annotated[Path, typer.Option(metavar="DIR", help="A project.")] = Path(),
+    category: Category = None,
+    system: Annotated[str, typer.Option(help="drem explains each product.")] = "drem_hgn",
+) -> None:
+    """Rank products for a query, and say why."""
+    with short_errors():
+        searcher = Searcher(model, category=category, system=system)
+        results = searcher.search(" ".join(query), user=user, top=top)
+        print(json.dumps(asdict(results)) if as_json else "\n".join(_show(results)))
+
+
+def _show(results: Results) -> Iterator[str]:
+    for note in results.notes:
+        yield from wrapped("Note", note)
+    # Attention shares hold for the whole ranking, so they are given once.
+    shared = [r for first in results.products[:1] for r in first.reasons if r.share is not None]
+    for place, reason in enumerate(shared):
+        yield from wrapped("Why" * (not place), reason.text)
+    if results.notes or shared:
+        yield ""
+    for product in results.products:
+        yield from wrapped(f"{product.rank}.", _named(product))
+        for reason in [] if shared else product.reasons:
+            yield from wrapped("", f"- {reason.text} {_checked(reason)}")
+
+
+def _named(product: Product) -> str:
+    return f"{product.asin}  {product.title or ''}"
+
+
+def _checked(reason: Reason) -> str:
+    found = sum(entity.user_has and entity.item_has for entity in reason.entities)
+    return f"The data shows {found} of {len(reason.entities)}."

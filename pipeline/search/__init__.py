@@ -1,0 +1,1 @@
+"""Explainable product search (Ai and Ramasamy, CIKM 2021), on the same corpus."""

@@ -1,0 +1,1 @@
+"""Queries, purchases, judgements and the product graph."""

@@ -1,0 +1,81 @@
+"""Text as stems, and the vocabulary that numbers them."""
+
+import re
+import unicodedata
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import count
+
+import numpy as np
+import snowballstemmer
+
+from pipeline.search.benchmark.ragged import NONE, Ragged
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+_STOP_WORDS = """
+a about after all also am an and any are as at be been but by can could did do does dont for from
+had has have he her his how i if im in into is it its ive just me more my no not of on one or other
+our out she so some than that the their them then there these they this to too up very was we were
+what when which who will with would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+
+def words_of(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return _LETTERS.findall(folded.replace("'", "").replace("’", ""))
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    return snowballstemmer.stemmer("english").stemWord(word)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    stems: list[str]
+    spellings: list[str]  # The commonest of each stem, to show people.
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {name: id for id, name in enumerate(self.stems)}
+
+    def query(self, text: str) -> list[int]:
+        """The known words but stop words. A repeated one counts where it comes last."""
+        ids = [self._ids.get(stem(word)) for word in words_of(text) if word not in STOP_WORDS]
+        return [id for id in dict.fromkeys(reversed(ids)) if id is not None][::-1]
+
+    def unknown(self, text: str) -> list[str]:
+        words = dict.fromkeys(words_of(text))
+        return [word for word in words if word not in STOP_WORDS and stem(word) not in self._ids]
+
+
+def index_texts(sets: Iterable[Iterable[str]], min_count: int) -> tuple[Vocabulary, list[Ragged]]:
+    """The stems that occur often enough in all the sets of texts, and each set as their ids."""
+    spelled: dict[str, int] = defaultdict(count().__next__)
+    indexed = []
+    for texts in sets:
+        values, lengths = array("i"), array("q")
+        for words in map(words_of, texts):
+            values.extend(map(spelled.__getitem__, words))
+            lengths.append(len(words))
+        indexed.append(Ragged(np.asarray(values), np.asarray(lengths)))
+
+    counts = np.sum([np.bincount(each.values, minlength=len(spelled)) for each in indexed], axis=0)
+    families = defaultdict(list)
+    for word in sorted(spelled, key=lambda word: (-counts[spelled[word]], word)):
+        families[stem(word)].append(word)
+    new_ids, stems = np.full(len(spelled), NONE, np.int32), list[str]()
+    for name, words in families.items():
+        members = [spelled[word] for word in words]
+        if counts[members].sum() >= min_count:
+            new_ids[members] = len(stems)
+            stems.append(name)
+    vocabulary = Vocabulary(stems, [families[name][0] for name in stems])
+    return vocabulary, [each.renumbered(new_ids) for each in indexed]

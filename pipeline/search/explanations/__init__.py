@@ -1,0 +1,1 @@
+"""Why DREM and DREM-HGN rank as they do, and how far that can be believed."""

@@ -1,0 +1,66 @@
+"""One reason for a ranking, and its wording."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from pipeline.search.benchmark.data import RELATIONS, Benchmark
+
+MOST_STATEMENTS = MOST_ENTITIES = 3
+LONGEST_NAME = 60
+POPULARITY = "popularity"  # In place of a relation: the query alone.
+
+# DREM's paths need not exist in the data, so these say only what the model does.
+PATHS = {
+    "word": "The model links your reviews and this product's through {names}.",
+    "brand": "The model links you and this product to brands like {names}.",
+    "category": "The model links you and this product to categories like {names}.",
+    "also_bought": "The model links you and this product to what buyers also bought: {names}.",
+    "also_viewed": "The model links you and this product to what shoppers also viewed: {names}.",
+    "bought_together": "The model links you and this product to what is bought together: {names}.",
+}
+SHARES = {
+    POPULARITY: "{share} comes from popularity for “{query}”.",
+    "item": "{share} comes from your earlier purchases, like {names}.",
+    "brand": "{share} comes from the brands of your purchases, like {names}.",
+    "also_bought": "{share} comes from what buyers of your purchases also bought, like {names}.",
+    "also_viewed": "{share} comes from what viewers of your purchases also viewed, like {names}.",
+    "bought_together": "{share} comes from what is bought with your purchases, like {names}.",
+}
+
+
+class Statement(NamedTuple):
+    relation: str
+    entities: list[int]
+    share: float | None = None  # Of DREM-HGN's attention.
+    confidences: list[float] | None = None  # DREM's S(e).
+
+
+class Wording:
+    def __init__(self, benchmark: Benchmark) -> None:
+        self._benchmark = benchmark
+
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        names = self._benchmark.names
+        return dict(zip(names["item"], names["title"], strict=True))
+
+    def name(self, relation: str, entity: int) -> str:
+        """A product is called by its title, if that is known."""
+        kind = RELATIONS[relation]
+        if kind == "word":
+            return self._benchmark.vocabulary.spellings[entity]
+        name = self._benchmark.names[kind][entity]
+        return (self._titles.get(name) or name) if kind in ("item", "related") else name
+
+    def sentence(self, statement: Statement, query: str) -> str:
+        *others, last = [
+            f"“{name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + '…'}”"
+            for name in (self.name(statement.relation, each) for each in statement.entities)
+        ] or [""]
+        names = f"{', '.join(others)} and {last}" if others else last
+        if statement.share is None:
+            return PATHS[statement.relation].format(names=names)
+        share = f"{statement.share:.{0 if 0.01 <= statement.share <= 0.99 else 2}%}"
+        return SHARES[statement.relation].format(
+            share=share.replace(".00", ""), names=names, query=query
+        )

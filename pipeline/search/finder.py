@@ -1,0 +1,72 @@
+"""A typed query, to ranked products with their reasons."""
+
+import numpy as np
+
+from pipeline.errors import PageqaError
+from pipeline.search.benchmark.ragged import NONE
+from pipeline.search.explanations.explainers import explainer_for
+from pipeline.search.explanations.graph import Graph
+from pipeline.search.explanations.statements import Statement, Wording
+from pipeline.search.latent.engine import Engine
+from pipeline.search.results import Entity, Product, Reason, Results
+from pipeline.search.runs import DEPTH, best_items
+
+MAX_QUERY_CHARS = 1000
+SUGGESTIONS = 3
+
+
+class Finder:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._benchmark = engine, engine.benchmark
+        self._explainer = explainer_for(engine)
+        self._graph, self._wording = Graph(engine.benchmark), Wording(engine.benchmark)
+        names, bought = engine.benchmark.names["user"], engine.benchmark.bought
+        self._users = {names[id]: id for id in np.flatnonzero(bought.lengths).tolist()}
+
+    def __call__(self, query: str, user: str | None, top: int) -> Results:
+        if type(top) is not int or not 1 <= top <= DEPTH:
+            raise PageqaError(f"top must be a whole number from 1 to {DEPTH}")
+        if not isinstance(query, str) or not isinstance(user, str | None):
+            raise PageqaError("the query and the user must be text")
+        words, notes = self._read(query)
+        user_id, model = self._users.get((user or "").strip(), NONE), self._engine.model
+        personalised = user_id != NONE and bool(model.domains or model.has_user_vectors)
+        if user is not None and user_id == NONE:
+            notes.append(f"No purchase by {user!r:.60} is known, so this is not personalised.")
+
+        request = self._engine.request(np.array([user_id]), np.array([words]))
+        scores = self._engine.scores(request)[0]
+        items = best_items(scores, self._benchmark.owned[user_id], top).tolist()
+        groups = self._explainer.explain(request, items) if self._explainer else [[]] * len(items)
+        names, typed = self._benchmark.names, " ".join(query.split())
+        products = [
+            Product(
+                rank,
+                names["item"][item],
+                names["title"][item] or None,
+                round(float(scores[item]), 4),
+                [self._reason(statement, typed, user_id, item) for statement in statements],
+            )
+            for rank, (item, statements) in enumerate(zip(items, groups, strict=True), 1)
+        ]
+        return Results(query, user, personalised, notes, products)
+
+    def _read(self, query: str) -> tuple[list[int], list[str]]:
+        if len(query) > MAX_QUERY_CHARS:
+            raise PageqaError(f"the query is over the limit of {MAX_QUERY_CHARS:,} characters")
+        vocabulary = self._benchmark.vocabulary
+        if not (words := vocabulary.query(query)):
+            known = ", ".join(map(repr, self._benchmark.names["query"][:SUGGESTIONS]))
+            raise PageqaError(f"the model knows no word of {query!r:.60}. Try one like {known}.")
+        unknown = vocabulary.unknown(query)
+        return words, [f"Ignored, as unknown to the model: {', '.join(unknown)}."] * bool(unknown)
+
+    def _reason(self, statement: Statement, query: str, user: int, item: int) -> Reason:
+        relation, cited, share, _ = statement
+        exists = self._graph.exists(relation, np.array(cited), user, item).tolist() if cited else []
+        entities = [
+            Entity(self._wording.name(relation, entity), bool(user_has), bool(item_has))
+            for entity, (user_has, item_has) in zip(cited, exists, strict=True)
+        ]
+        text = self._wording.sentence(statement, query)
+        return Reason(text, relation, None if share is None else round(share, 6), entities)

@@ -1,0 +1,79 @@
+"""Attention that may attend to nothing."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
+
+
+class ZeroAttention(nn.Module):
+    def __init__(self, width: int, heads: int, with_zero: bool = True) -> None:
+        super().__init__()
+        self._with_zero = with_zero
+        self.keys = nn.Linear(width, heads * width)
+        self.head_weights = nn.Parameter(torch.full([heads, 1], heads**-0.5))
+
+    def forward(self, query: Tensor, values: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """The mix of the values, and their weights as [batch, n]. The rest is the zero vector's.
+
+        `values` has a row for each true entry of `present`, as most of a history is padding.
+        """
+        # f(q, x) = Σ_h v_h · x·tanh(W_h q + b_h) is linear in x, so the heads are summed first.
+        heads = self.keys(query).tanh().unflatten(1, (-1, query.shape[1]))
+        return _Attend.apply((self.head_weights * heads).sum(1), values, present, self._with_zero)
+
+
+class _Bags:
+    """The values of each row of a batch. No method makes a temporary as large as all of them."""
+
+    def __init__(self, values: Tensor, present: Tensor) -> None:
+        self.owners, self.places = present.nonzero(as_tuple=True)
+        counts = present.sum(1)
+        self._values, self._offsets = values, counts.cumsum(0) - counts
+        self._all = torch.arange(len(values), device=values.device)
+
+    def mix(self, weights: Tensor) -> Tensor:
+        return embedding_bag(
+            self._all, self._values, self._offsets, mode="sum", per_sample_weights=weights
+        )
+
+    def dot(self, rows: Tensor) -> Tensor:
+        """Each value with its owner's row. That is the gradient of `mix`, which has a kernel."""
+        kernel = torch.ops.aten._embedding_bag_per_sample_weights_backward
+        return kernel(rows, self._values, self._all, self._offsets, self.owners, 0)
+
+
+class _Attend(torch.autograd.Function):
+    """Memory traffic bounds DREM-HGN's speed, and autograd's own backward has thrice as much."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, key: Tensor, values: Tensor, present: Tensor, with_zero: bool
+    ) -> tuple[Tensor, Tensor]:
+        bags = ctx.bags = _Bags(values, present)
+        logits = key.new_full([len(key), present.shape[1] + 1], -torch.inf)
+        # Without the zero vector, its place still takes the weight where there is nothing else.
+        logits[:, -1] = 0 if with_zero else torch.where(present.any(1), -torch.inf, 0)
+        logits[bags.owners, bags.places] = bags.dot(key)
+        grid = logits.softmax(1)[:, :-1]
+        weights = grid[bags.owners, bags.places]
+        mix = bags.mix(weights)
+        ctx.save_for_backward(key, weights, grid)
+        return mix, grid
+
+    @staticmethod
+    def backward(ctx: Any, d_mix: Tensor, d_grid: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        (key, weights, grid), bags = ctx.saved_tensors, ctx.bags
+        pull = weights * (bags.dot(d_mix.contiguous()) + d_grid[bags.owners, bags.places])
+        d_logits = (
+            pull - weights * grid.new_zeros(len(key)).index_add(0, bags.owners, pull)[bags.owners]
+        )
+        # Each value's gradient is its weight · d_mix + d_logit · key, both of its owner.
+        d_values = embedding_bag(
+            torch.stack([bags.owners, bags.owners + len(key)], 1),
+            torch.cat([d_mix, key]),
+            mode="sum",
+            per_sample_weights=torch.stack([weights, d_logits], 1),
+        )
+        return bags.mix(d_logits), d_values, None, None

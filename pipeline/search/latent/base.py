@@ -1,0 +1,88 @@
+"""What the five models share: a query encoder, negative sampling, and scores s·i + b."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from pipeline.search.benchmark.data import RELATIONS
+from pipeline.search.benchmark.ragged import NONE
+from pipeline.search.latent.sparse import Table
+from pipeline.search.params import ModelParams
+
+
+class Request(NamedTuple):
+    users: Tensor  # [batch]; NONE for a stranger.
+    words: Tensor  # [batch, words]
+    history: dict[str, Tensor]  # By domain: [batch, entities].
+
+
+class Batch(NamedTuple):
+    request: Request
+    targets: dict[str, Tensor]  # By relation: [batch]; NONE where the example has no such link.
+    negatives: dict[str, Tensor]  # By relation: [samples], shared by the batch.
+    negative_weight: float  # So that they count as k negatives, however many were drawn.
+    ngrams: Tensor  # [batch, window]
+
+
+class Model(nn.Module):
+    domains: tuple[str, ...] = ()  # Of the history that it reads.
+    starts_at_zero: tuple[str, ...] = ()
+    has_user_vectors = False
+
+    def __init__(
+        self, params: ModelParams, sizes: dict[str, int], relations: tuple[str, ...]
+    ) -> None:
+        super().__init__()
+        self.params, self.relations, width = params, relations, params.dimension
+        kinds = [*map(RELATIONS.__getitem__, relations), *["user"] * self.has_user_vectors]
+        self.vectors = Table({kind: sizes[kind] for kind in kinds}, width)
+        self.biases = Table({name: sizes[RELATIONS[name]] for name in relations}, 1, decays=False)
+        self.spread = 0.5 / width
+        for kind in sorted({*kinds} - {*self.starts_at_zero}):
+            self.vectors.all_of(kind).uniform_(-self.spread, self.spread)
+        self.projection = nn.Linear(width, width)
+        nn.init.xavier_uniform_(self.projection.weight)
+        nn.init.zeros_(self.projection.bias)
+
+    def intent(self, request: Request) -> Tensor:
+        """s, as [batch, dimension]."""
+        raise NotImplementedError
+
+    def loss(self, batch: Batch) -> Tensor:
+        """Summed over the batch."""
+        raise NotImplementedError
+
+    def all_of(self, relation: str) -> Tensor:
+        return self.vectors.all_of(RELATIONS[relation])
+
+    def score(self, intent: Tensor) -> Tensor:
+        return intent @ self.all_of("item").T + self.biases.all_of("item").T
+
+    def encode(self, words: Tensor) -> Tensor:
+        """q = tanh(W · mean(words) + b)"""
+        count = (words != NONE).sum(1, keepdim=True).clamp(min=1)
+        return self.projection(self.vectors("word", words).sum(1) / count).tanh()
+
+    def user(self, users: Tensor) -> Tensor:
+        return self.vectors("user", users)
+
+    def history(self, request: Request, domain: str) -> tuple[Tensor, Tensor]:
+        """The vectors of the entities that are present, and where those are."""
+        present = request.history[domain] != NONE
+        return self.vectors(RELATIONS[domain], request.history[domain][present]), present
+
+    def sampled(self, heads: Tensor, relation: str, batch: Batch) -> Tensor:
+        """−log σ(x·t + b) − Σ log σ(−x·t′ − b′) for each example, or 0 if it has no target."""
+        targets, size = batch.targets[relation], len(heads)
+        ids = torch.cat([targets, batch.negatives[relation]])
+        true, noise = self.vectors(RELATIONS[relation], ids).split([size, len(ids) - size])
+        bias = self.biases(relation, ids)[:, 0]
+        missed = softplus(-(heads * true).sum(1) - bias[:size])
+        mistaken = softplus(torch.addmm(bias[size:], heads, noise.T)).sum(1)
+        return (missed + batch.negative_weight * mistaken) * (targets != NONE)
+
+    def purchase_loss(self, intent: Tensor, batch: Batch) -> Tensor:
+        has_query = batch.request.words[:, 0] != NONE
+        return (self.sampled(intent, "item", batch) * has_query).sum()

@@ -1,0 +1,74 @@
+"""A model together with its benchmark: made, stored, and asked to rank."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from pipeline.errors import PageqaError
+from pipeline.files import read_json, write_json
+from pipeline.search.benchmark.data import LINKS, RELATIONS, Benchmark
+from pipeline.search.benchmark.ragged import Ids
+from pipeline.search.latent.base import Model, Request
+from pipeline.search.latent.baselines import Hem, Lse, Zam
+from pipeline.search.latent.drem import Drem, DremHgn
+from pipeline.search.latent.history import histories
+from pipeline.search.params import ModelParams
+from pipeline.search.runs import Scores
+from pipeline.search.systems import NO_CATEGORY, SYSTEMS
+
+MODELS = {"lse": Lse, "hem": Hem, "zam": Zam, "drem": Drem, "drem_hgn": DremHgn}
+TRAINED = [name for name in SYSTEMS if name.removesuffix(NO_CATEGORY) in MODELS]
+SPEC, WEIGHTS = "model.json", "weights.safetensors"
+CPU = torch.device("cpu")
+
+
+class Engine:
+    def __init__(
+        self, system: str, params: ModelParams, benchmark: Benchmark, device: torch.device = CPU
+    ) -> None:
+        self.system, self.benchmark, self.device = system, benchmark, device
+        links = [
+            name
+            for name in LINKS
+            if SYSTEMS[system].explains and len(benchmark.links[name].values)
+            if not (name == "category" and system.endswith(NO_CATEGORY))
+        ]
+        sizes = {kind: benchmark.count(kind) for kind in ("user", *RELATIONS.values())}
+        model = MODELS[system.removesuffix(NO_CATEGORY)](params, sizes, ("item", "word", *links))
+        self.model: Model = model.to(device).eval()
+
+    def tensor(self, ids: Ids) -> Tensor:
+        return torch.from_numpy(ids).to(self.device, torch.long)
+
+    def request(self, users: Ids, words: Ids, history: dict[str, Ids] | None = None) -> Request:
+        if history is None:
+            model = self.model
+            history = histories(self.benchmark, users, model.domains, model.params.history)
+        moved = {domain: self.tensor(ids) for domain, ids in history.items()}
+        return Request(self.tensor(users), self.tensor(words), moved)
+
+    @torch.no_grad()
+    def scores(self, request: Request) -> Scores:
+        return self.model.score(self.model.intent(request)).cpu().numpy()
+
+    def score_topics(self, users: Ids, queries: Ids) -> Scores:
+        return self.scores(self.request(users, self.benchmark.query_words(queries)))
+
+    def save(self, folder: Path) -> None:
+        (folder / WEIGHTS).write_bytes(save(self.model.state_dict()))
+        stored = {"system": self.system, "benchmark": self.benchmark.digest}
+        write_json(folder / SPEC, stored | {"params": self.model.params.model_dump()})
+
+    @classmethod
+    def load(cls, folder: Path, benchmark: Benchmark, device: torch.device = CPU) -> "Engine":
+        stored = read_json(folder / SPEC)
+        if stored["benchmark"] != benchmark.digest:
+            raise PageqaError(
+                f"the benchmark has changed since {stored['system']} was trained. "
+                "Run `dvc repro stages/search/dvc.yaml`."
+            )
+        engine = cls(stored["system"], ModelParams(**stored["params"]), benchmark, device)
+        engine.model.load_state_dict(load_file(folder / WEIGHTS))
+        return engine

@@ -1,0 +1,85 @@
+"""Training batches. An example is a purchase and one word of its review, or none if it has none."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pipeline.search.benchmark.data import LINKS, RELATIONS
+from pipeline.search.benchmark.ragged import NONE, Ids
+from pipeline.search.latent.base import Batch
+from pipeline.search.latent.engine import Engine
+from pipeline.search.latent.history import histories
+from pipeline.search.params import TrainParams
+
+NOISE_POWER = 0.75
+SHUFFLED_TOGETHER = 50_000  # Purchases, whose words are in memory at once.
+HISTORIES_AT_ONCE = 4096
+
+
+class Sampler:
+    def __init__(self, engine: Engine, params: TrainParams) -> None:
+        self._engine, self._params = engine, params
+        benchmark, model = engine.benchmark, engine.model
+        self._users, self._items = benchmark.purchases["train"].T
+        self._reviews = benchmark.words["review"]
+
+        words = np.bincount(self._reviews.values, minlength=benchmark.count("word"))
+        ratio = params.subsampling * words.sum() / words.clip(1)  # τ / f
+        self._keep_chance = np.sqrt(ratio) + ratio
+        frequencies = {"item": np.ones(benchmark.count("item")), "word": words}
+        for name in LINKS.keys() & model.relations:
+            tails = benchmark.links[name].values
+            frequencies[name] = np.bincount(tails, minlength=benchmark.count(RELATIONS[name]))
+        self._noise = {
+            name: (frequencies[name] ** NOISE_POWER).cumsum() for name in model.relations
+        }
+
+        cuts = range(HISTORIES_AT_ONCE, len(self._users), HISTORIES_AT_ONCE)
+        parts = [
+            histories(benchmark, part[:, 0], model.domains, model.params.history, part[:, 1])
+            for part in np.split(benchmark.purchases["train"], cuts)
+        ]
+        self._history = {name: np.concatenate([p[name] for p in parts]) for name in model.domains}
+
+    def epoch(self, rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:
+        """Each batch, after the share of the epoch that came before it."""
+        order, size = rng.permutation(len(self._users)), self._params.batch_size
+        for done in range(0, len(order), SHUFFLED_TOGETHER):
+            part = order[done : done + SHUFFLED_TOGETHER]
+            purchases, places, queries = self._examples(part, rng)
+            for start in range(0, len(purchases), size):
+                at = slice(start, start + size)
+                share = (done + len(part) * start / len(purchases)) / len(order)
+                yield share, self._batch(purchases[at], places[at], queries[at], rng)
+
+    def _examples(self, purchases: Ids, rng: np.random.Generator) -> tuple[Ids, Ids, Ids]:
+        """Each one's purchase, its word's place in the review, and the review's one query."""
+        owners, places, words = self._reviews.take(purchases)
+        kept = rng.random(len(words)) < self._keep_chance[words]
+        wordless = np.flatnonzero(np.bincount(owners[kept], minlength=len(purchases)) == 0)
+        owners = np.concatenate([owners[kept], wordless])
+        places = np.concatenate([places[kept], np.full(len(wordless), NONE)])
+        queries = self._engine.benchmark.queries["train"].draw(purchases, rng)
+        order = rng.permutation(len(owners))
+        return purchases[owners[order]], places[order], queries[owners[order]]
+
+    def _batch(self, purchases: Ids, places: Ids, queries: Ids, rng: np.random.Generator) -> Batch:
+        engine, items = self._engine, self._items[purchases]
+        window = places[:, None] + np.arange(engine.model.params.window)
+        ngrams = self._reviews.at(purchases[:, None], np.where(window[:, :1] == NONE, NONE, window))
+        targets, negatives = {"item": items, "word": ngrams[:, 0]}, {}
+        for name, weights in self._noise.items():
+            if name in LINKS:
+                targets[name] = engine.benchmark.links[name].draw(items, rng)
+            drawn = weights.searchsorted(
+                rng.random(self._params.noise_samples) * weights[-1], "right"
+            )
+            negatives[name] = drawn if weights[-1] else np.full_like(drawn, NONE)
+        history = {domain: ids[purchases] for domain, ids in self._history.items()}
+        return Batch(
+            engine.request(self._users[purchases], engine.benchmark.query_words(queries), history),
+            {name: engine.tensor(ids) for name, ids in targets.items()},
+            {name: engine.tensor(ids) for name, ids in negatives.items()},
+            self._params.negatives / self._params.noise_samples,
+            engine.tensor(ngrams),
+        )

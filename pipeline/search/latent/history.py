@@ -1,0 +1,36 @@
+"""What a user's purchases tell of them, in each domain."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pipeline.search.benchmark.data import RELATIONS, Benchmark
+from pipeline.search.benchmark.ragged import NONE, Ids, Ragged
+
+
+def histories(
+    benchmark: Benchmark, users: Ids, domains: Sequence[str], size: int, targets: Ids | None = None
+) -> dict[str, Ids]:
+    """[users, size] for each domain: the entities that most of the purchases link to.
+
+    A target is left out, with its links. Otherwise a model would learn to find it in the history.
+    """
+    bought = benchmark.bought.padded(users, size + 1)
+    kept = bought != NONE
+    if targets is not None:
+        kept &= bought != targets[:, None]
+    kept &= kept.cumsum(1) <= size
+    buyers, items = kept.nonzero()[0], bought[kept]
+    found = {}
+    for domain in domains:
+        owners, entities = buyers, items
+        if domain != "item":
+            purchases, places, entities = benchmark.links[domain].take(items, size)
+            owners = buyers[purchases]
+            pairs = owners * benchmark.count(RELATIONS[domain]) + entities
+            _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
+            order = first[np.lexsort([places[first], -counts])]
+            owners, entities = owners[order], entities[order]
+        rows = Ragged.grouped(owners, entities, len(users))
+        found[domain] = rows.padded(np.arange(len(users)), size)
+    return found

@@ -1,0 +1,78 @@
+"""Embedding tables, and an Adagrad whose step costs only as much as the rows that were read."""
+
+from itertools import accumulate
+
+import torch
+from torch import Tensor, nn
+
+from pipeline.search.benchmark.ragged import NONE
+from pipeline.search.params import TrainParams
+
+
+class Table(nn.Module):
+    """Rows for several kinds of entity, in one tensor so that one update serves them all.
+
+    While training it keeps each lookup, whose gradient then stands in for the table's.
+    """
+
+    weight: Tensor
+
+    def __init__(self, sizes: dict[str, int], width: int, decays: bool = True) -> None:
+        super().__init__()
+        # Row 0 stays zero, and stands for NONE.
+        starts = accumulate(sizes.values(), initial=1)
+        self._rows = {
+            kind: slice(at, at + sizes[kind]) for kind, at in zip(sizes, starts, strict=False)
+        }
+        self.register_buffer("weight", torch.zeros(1 + sum(sizes.values()), width))
+        self._decays = decays
+        self._lookups: list[tuple[Tensor, Tensor]] = []
+
+    def all_of(self, kind: str) -> Tensor:
+        return self.weight[self._rows[kind]]
+
+    def forward(self, kind: str, ids: Tensor) -> Tensor:
+        rows = (ids + self._rows[kind].start) * (ids != NONE)
+        vectors = nn.functional.embedding(rows, self.weight)
+        if self.training:
+            self._lookups.append((rows, vectors.requires_grad_()))
+        return vectors
+
+    def take_gradient(self, l2: float) -> tuple[Tensor, Tensor, Tensor]:
+        """The distinct rows read since the last call, their weights, and their gradients."""
+        used = [(rows, it.grad) for rows, it in self._lookups if it.grad is not None]
+        self._lookups.clear()
+        read, order = torch.cat([rows.flatten() for rows, _ in used]).sort(stable=True)
+        read, order = read[read > 0], order[read > 0]
+        rows, uses = read.unique_consecutive(return_counts=True)
+        gradients = torch.cat([gradient.flatten(0, -2) for _, gradient in used])
+        summed = nn.functional.embedding_bag(order, gradients, uses.cumsum(0) - uses, mode="sum")
+        weights = self.weight.index_select(0, rows)
+        return rows, weights, summed.addcmul_(weights, l2 * self._decays * uses[:, None])
+
+
+class Adagrad:
+    def __init__(self, model: nn.Module, params: TrainParams) -> None:
+        self._params, self._dense = params, dict(model.named_parameters())
+        parts = model.named_modules()
+        self._tables = {f"{name}.weight": part for name, part in parts if isinstance(part, Table)}
+        weights = model.state_dict().items()
+        self.sums = {name: torch.full_like(weight, params.accumulator) for name, weight in weights}
+
+    @torch.no_grad()
+    def step(self, rate: float, l2: float) -> float:
+        """Follows `backward`. Each use of a vector adds l2/2 · ‖vector‖². Returns the norm."""
+        sparse = {name: table.take_gradient(l2) for name, table in self._tables.items()}
+        dense = {name: it.grad for name, it in self._dense.items() if it.grad is not None}
+        norm = nn.utils.get_total_norm([*dense.values(), *(grad for *_, grad in sparse.values())])
+        scale = min(1, float(self._params.clip_norm / norm))
+        for name, gradient in dense.items():
+            root = self.sums[name].addcmul_(gradient, gradient, value=scale**2).sqrt()
+            step = rate * self._params.layer_rate_share * scale
+            self._dense[name].addcdiv_(gradient, root, value=-step).grad = None
+        for name, (rows, weights, gradient) in sparse.items():
+            sums = self.sums[name].index_select(0, rows)
+            self.sums[name].index_copy_(0, rows, sums.addcmul_(gradient, gradient, value=scale**2))
+            weights.addcdiv_(gradient, sums.sqrt_(), value=-rate * scale)
+            self._tables[name].weight.index_copy_(0, rows, weights)
+        return float(norm)

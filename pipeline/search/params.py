@@ -1,0 +1,104 @@
+"""The `search` section of params.yaml, which explains each key. Defaults are the paper's."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, PositiveInt, field_validator
+
+from pipeline.config import Params, Section, parse_section
+from pipeline.search.systems import SYSTEMS
+
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(gt=0)]
+
+
+class BenchmarkParams(Section):
+    seed: Seed = 1
+    test_share: float = Field(0.3, gt=0, lt=1)
+    valid_share: float = Field(0.05, gt=0, lt=1)
+    min_count: PositiveInt = 5
+
+
+class LexicalParams(Section):
+    mu: list[Rate] = Field([1000, 1500, 2000, 2500, 3000], min_length=1)
+    k: list[Rate] = Field([0.5, 1, 2, 4], min_length=1)
+    b: list[Share] = Field([0.25, 0.5, 0.75, 1], min_length=1)
+
+
+class LambdamartParams(Section):
+    trees: int = Field(1000, ge=1, le=100_000)
+    leaves: int = Field(10, ge=2, le=10_000)
+    learning_rates: list[Rate] = Field([0.01, 0.03, 0.1], min_length=1)
+    topics: PositiveInt = 2000
+
+
+class ModelParams(Section):
+    dimension: int = Field(100, ge=1, le=2048)
+    query_weight: Share = 0.5
+    purchase_weight: Share = 0.5
+    window: int = Field(3, ge=1, le=100)
+    heads: int = Field(3, ge=1, le=64)
+    history: int = Field(20, ge=1, le=200)
+    zero_in_domains: bool = True
+    gate_query: bool = False
+
+
+class TrainParams(Section):
+    seed: Seed = 1
+    epochs: PositiveInt = 20
+    batch_size: PositiveInt = 384
+    learning_rate: Rate = 0.5
+    layer_rate_share: Rate = 1.0
+    accumulator: float = Field(0.1, ge=1e-30)
+    clip_norm: Rate = 5.0
+    negatives: int = Field(5, ge=1, le=10_000)
+    noise_samples: int = Field(5, ge=1, le=100_000)
+    l2: float = Field(0.005, ge=0)
+    subsampling: Rate = 1e-4
+
+
+class EvaluateParams(Section):
+    resamples: int = Field(100_000, ge=100, le=100_000)
+
+
+class StudyParams(Section):
+    cases: PositiveInt = 101
+
+
+class SearchParams(Section):
+    systems: list[str] = Field(list(SYSTEMS), min_length=1)
+    benchmark: BenchmarkParams = BenchmarkParams()
+    lexical: LexicalParams = LexicalParams()
+    lambdamart: LambdamartParams = LambdamartParams()
+    model: ModelParams = ModelParams()
+    train: TrainParams = TrainParams()
+    evaluate: EvaluateParams = EvaluateParams()
+    study: StudyParams = StudyParams()
+
+    @field_validator("systems")
+    @classmethod
+    def _known(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if name not in SYSTEMS:
+                raise ValueError(f"unknown system {name}. Choose from {', '.join(SYSTEMS)}.")
+        return names
+
+    def recipe_for(self, name: str) -> dict[str, Any] | None:
+        """The params that can change the system's ranking. None if it is not to run."""
+        if name not in self.systems:
+            return None
+        recipe: dict[str, Any] = {}
+        for param in SYSTEMS[name].reads:
+            section, _, key = param.partition(".")
+            values = getattr(self, section).model_dump(include={key} if key else None)
+            recipe[section] = recipe.get(section, {}) | values
+        return recipe
+
+
+class _File(Section):
+    search: SearchParams
+
+
+def search_params(params: Params, path: Path = Path("params.yaml")) -> SearchParams:
+    return parse_section(_File, {"search": params.search}, path).search

@@ -1,0 +1,1 @@
+"""The systems that rank by words and counts, the same for every user."""

@@ -1,0 +1,76 @@
+"""LambdaMART, which reranks BM25's best. The paper's features are unpublished: these are ours."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pipeline.search.benchmark.data import Benchmark
+from pipeline.search.benchmark.ragged import Ids
+from pipeline.search.boosting import REPEATABLE, load_lightgbm
+from pipeline.search.params import SearchParams
+from pipeline.search.rankers.lexical import Field, documents, tune_bm25, tune_ql, word_counts
+from pipeline.search.rankers.tuning import Ranker, Setting, best_of
+from pipeline.search.runs import Judge, Scores, best_items
+
+COLLECTION_SHARE, DISCOUNT = 0.1, 0.7  # The usual values for short queries.
+NOTHING = np.array([], int)
+
+
+class Reranker:
+    def __init__(self, benchmark: Benchmark, params: SearchParams, valid: Judge) -> None:
+        self._benchmark, whole = benchmark, documents(benchmark)
+        self._bm25, self._first_pass = tune_bm25(whole, params.lexical, valid)
+        self._mu = tune_ql(whole, params.lexical, valid)[0]["mu"]
+        counts = list(word_counts(benchmark).values())
+        self._fields = [Field(each, benchmark.words["query"]) for each in [*counts, sum(counts)]]
+
+    def features(self, query: int) -> Scores:
+        """[items, 37]: sales, and nine for each of title, description, reviews and all three."""
+        columns: list[Any] = [self._benchmark.sales]
+        for field in self._fields:
+            tf, idf, _ = field.terms(query)
+            coverage = (tf > 0).sum(1) / max(1, len(self._benchmark.words["query"][query]))
+            columns += [field.lengths[:, 0], coverage, tf.sum(1), (tf > 0) @ idf, tf @ idf]
+            columns += [
+                field.bm25(query, self._bm25["k"], self._bm25["b"]),
+                field.dirichlet(query, self._mu),
+                field.jelinek_mercer(query, COLLECTION_SHARE),
+                field.absolute_discount(query, DISCOUNT),
+            ]
+        return np.stack(columns, 1)
+
+    def examples(self, most: int, seed: int) -> tuple[Scores, Ids, list[int]]:
+        """Features, labels and list sizes. A topic's list is BM25's best and its own purchases."""
+        topics = self._benchmark.topics("train")
+        drawn = np.random.default_rng(seed).permutation(len(topics.users))[:most]
+        rows, labels = [], []
+        for query in np.unique(topics.queries[drawn]):
+            features, best = self.features(query), best_items(self._first_pass(query), NOTHING)
+            for topic in drawn[topics.queries[drawn] == query]:
+                items = np.union1d(best, topics.relevant[topic])
+                rows.append(features[items])
+                labels.append(np.isin(items, topics.relevant[topic]))
+        return np.concatenate(rows), np.concatenate(labels).astype(int), list(map(len, rows))
+
+    def rank(self, trees: Any, query: int) -> Scores:
+        scores = self._first_pass(query)
+        best = best_items(scores, NOTHING)
+        predicted = trees.predict(self.features(query)[best], num_threads=1)
+        scores[best] = scores.max() + 1 + predicted - predicted.min()  # The rest follow in order.
+        return scores
+
+
+def tune_lambdamart(
+    benchmark: Benchmark, params: SearchParams, valid: Judge
+) -> tuple[Setting, Ranker]:
+    lightgbm = load_lightgbm("lambdamart, in search.systems,")
+    reranker, boosting = Reranker(benchmark, params, valid), params.lambdamart
+    features, labels, sizes = reranker.examples(boosting.topics, params.train.seed)
+    examples = lightgbm.Dataset(features, labels, group=sizes, params=REPEATABLE)
+    fixed = REPEATABLE | {"objective": "lambdarank", "num_leaves": boosting.leaves}
+    candidates = []
+    for rate in boosting.learning_rates:
+        trees = lightgbm.train(fixed | {"learning_rate": rate}, examples, boosting.trees)
+        candidates.append(({"learning_rate": rate}, partial(reranker.rank, trees)))
+    return best_of(candidates, valid)

@@ -1,0 +1,36 @@
+"""What a search returns."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    user_has: bool  # Whether the training data links it to the user,
+    item_has: bool  # and to the product.
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    relation: str
+    share: float | None
+    entities: list[Entity]
+
+
+@dataclass(frozen=True)
+class Product:
+    rank: int
+    asin: str
+    title: str | None
+    score: float
+    reasons: list[Reason]
+
+
+@dataclass(frozen=True)
+class Results:
+    query: str
+    user: str | None
+    personalised: bool
+    notes: list[str]
+    products: list[Product]

@@ -1,0 +1,1 @@
+"""Which explanations people prefer, and whether that can be predicted."""

@@ -1,0 +1,59 @@
+"""The tables of a study. Until people have rated, they say so."""
+
+from typing import Any
+
+from pipeline.ratings.forms import EXPLANATIONS, NOT_RATED
+from pipeline.reporting.tables import Cell, Figure, Table
+from pipeline.search.study.features import FAMILIES
+from pipeline.search.study.predictor import FEWEST_CASES
+
+WINS = {"drem_hgn": "DREM-HGN wins", "drem": "DREM wins", "tie": "Tie"}
+MAJORITIES = {
+    "drem_hgn": "Only DREM-HGN",
+    "drem": "Only DREM",
+    "both": "Both",
+    "neither": "Neither",
+}
+PREDICTIONS = {
+    "accuracy": "Correct",
+    "type_1": "Type-1 errors",
+    "type_2": "Type-2 errors",
+    "commonest": "Control: the commonest outcome",
+}
+
+
+def preference_table(title: str, aspects: dict[str, Any], outdated: int = 0) -> Table:
+    header = ["Aspect", *WINS.values(), "Sign test p", *MAJORITIES.values(), "Fleiss' κ"]
+    rows = []
+    for aspect in EXPLANATIONS.scales:
+        cells: list[Cell] = [NOT_RATED] * (len(header) - 1)
+        if found := aspects.get(aspect):
+            cells = [Figure(found["wins"][name], 0) for name in WINS] + [Figure(found["p"], 3)]
+            cells += [Figure(found["majority"][name], 0) for name in MAJORITIES]
+            cells.append(Figure(found["kappa"], 3))
+        rows.append([aspect.capitalize(), *cells])
+    notes = [
+        "Numbers of cases. A model wins a case with more votes than the other.",
+        "The next four columns say whose explanations most of a case's raters found good.",
+        "κ is over the four answers that a rater can give.",
+    ]
+    if outdated:
+        notes.append(f"Left out, as their explanations have since changed: {outdated} rated cases.")
+    return Table("preferences", title, header, rows, notes)
+
+
+def predictor_table(category: str, aspects: dict[str, Any]) -> Table:
+    found = [aspects.get(aspect, {}).get("predictor") for aspect in EXPLANATIONS.scales]
+    shares = [each and each | each["importance"] for each in found]
+    labels = PREDICTIONS | {name: f"Importance: {name.replace('_', ' ')}" for name in FAMILIES}
+    rows: list[list[Cell]] = [
+        [label, *(Figure(100 * each[name], unit="%") if each else NOT_RATED for each in shares)]
+        for name, label in labels.items()
+    ]
+    notes = [
+        f"Five-fold cross-validation, which needs {FEWEST_CASES} rated cases.",
+        "A Type-1 error names a winner of a tie, and a Type-2 error misses a real winner.",
+        "Importance is the share of the trees' split gain.",
+    ]
+    header = ["Figure", *map(str.capitalize, EXPLANATIONS.scales)]
+    return Table("predictor", f"Predicting preferences on {category}", header, rows, notes)

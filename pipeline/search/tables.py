@@ -1,0 +1,106 @@
+"""The tables of the benchmark, the rankings and the explanations."""
+
+from typing import Any
+
+from pipeline.reporting.tables import Cell, Figure, Table
+from pipeline.search.systems import LABELS
+
+MEASURES = {"map": "MAP", "mrr": "MRR", "ndcg10": "NDCG@10", "ndcg50": "NDCG@50"}
+FIDELITY = {
+    "user_has": "User has",
+    "item_has": "Item has",
+    "both_have": "Both have",
+    "displaced": "Item falls",
+}
+SHOWN_CASES = 3
+Json = dict[str, Any]
+
+
+def benchmark_table(category: str, size: Json) -> Table:
+    counts = {name.capitalize(): size[name] for name in ("users", "items", "queries", "words")}
+    for split, label in {"train": "Training", "valid": "Validation", "test": "Test"}.items():
+        counts |= {f"{label} {name}": count for name, count in size["splits"][split].items()}
+    counts |= {f"Dropped: {why.replace('_', ' ')}": n for why, n in size["dropped"].items()}
+    rows: list[list[Cell]] = [[name, Figure(count, 0)] for name, count in counts.items()]
+    rows += [
+        [f"Links per item: {relation.replace('_', ' ')}", Figure(mean, 2)]
+        for relation, mean in size["links_per_item"].items()
+    ]
+    notes = ["Each item has one category path, so its prefixes give queries too."] * size[
+        "subpaths"
+    ]
+    return Table("benchmark", f"The {category} search benchmark", ["Figure", "Value"], rows, notes)
+
+
+def retrieval_table(category: str, size: Json, analysis: Json) -> Table:
+    rows: list[list[Cell]] = []
+    for system, found in analysis["systems"].items():
+        figures = (
+            Figure(
+                found["means"][measure],
+                digits=3,
+                interval=found["interval"] if measure == "map" else None,
+                mark="†" * (measure in found["significant"]),
+            )
+            for measure in MEASURES
+        )
+        rows.append([LABELS[system], *figures])
+    test = size["splits"]["test"]
+    notes = [
+        f"{test['topics']:,} test topics, of {test['queries']:,} queries.",
+        "† is above the best baseline, controls aside, at p < 0.05 by Fisher's randomisation test.",
+        "Brackets hold 95% intervals over topics.",
+        "Queries are made of category names, so the category relation gives relevance away.",
+    ]
+    if not size["has_text"]:
+        notes.append(
+            "There is no review text: no model has its word losses, and QL, BM25, LambdaMART and "
+            "LSE cannot run."
+        )
+    return Table("retrieval", f"Search on {category}", ["System", *MEASURES.values()], rows, notes)
+
+
+def contrast_table(category: str, analysis: Json) -> Table:
+    rows: list[list[Cell]] = [
+        [LABELS[each["one"]], LABELS[each["other"]], Figure(each["gain"], 3)]
+        + [Figure(p, 4) for p in each["p"].values()]
+        for each in analysis["contrasts"]
+    ]
+    header = ["System", "Against", "Gain in MAP", "p by topic", "p by query"]
+    note = (
+        "The paper tests by topic. Topics that share a query are alike, so only the test by query "
+        "speaks of other queries. Neither is corrected for the number of tests."
+    )
+    return Table("contrasts", f"Differences on {category}", header, rows, [note])
+
+
+def fidelity_table(category: str, fidelity: Json) -> Table:
+    def percent(share: float | None) -> Figure:
+        return Figure(None if share is None else 100 * share, unit="%")
+
+    rows: list[list[Cell]] = [
+        [LABELS[system], label]
+        + [percent(found.get(prefix + name)) for name in FIDELITY]
+        + [Figure(found.get(f"{prefix}fall"), 2)]
+        for system, found in fidelity.items()
+        for prefix, label in {"": "cited", "random_": "random"}.items()
+    ]
+    notes = [
+        "For each test topic's first result: how many entities the training data links to the "
+        "user and to the item, and how often and how far the item falls once the user loses them.",
+        "Random entities are drawn from those that each statement could have cited.",
+        "DREM-HGN cites the user's own history, and claims no link to the item.",
+    ]
+    header = ["System", "Entities", *FIDELITY.values(), "Mean ranks lost"]
+    return Table("fidelity", f"Fidelity of explanations on {category}", header, rows, notes)
+
+
+def example_table(category: str, cases: list[Json]) -> Table:
+    rows: list[list[Cell]] = [
+        [case["query"], case["product"], LABELS[system], " ".join(group["sentences"])]
+        for case in cases[:SHOWN_CASES]
+        for system, group in case["groups"].items()
+    ]
+    header = ["Query", "Purchase", "System", "Explanation"]
+    note = "Drawn at random from the test purchases that both models rank in their first ten."
+    return Table("examples", f"Explanations on {category}", header, rows, [note])

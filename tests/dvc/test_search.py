@@ -1,0 +1,76 @@
+import csv
+import json
+
+import pytest
+from ruamel.yaml import YAML
+
+from benchmarks.search import latency
+from pageqa import PageqaError, Searcher
+from pipeline.config import read_yaml
+from pipeline.corpus.demo.files import Size, write_demo_file
+from pipeline.corpus.sources import Kind
+from tests.dvc.project import stages_run
+from tests.search.worlds import write_ready
+
+FILE = "stages/search/dvc.yaml"
+
+
+def search_stages(output):
+    return {name.removeprefix(f"{FILE}:") for name in stages_run(output)}
+
+
+def test_a_ready_benchmark_from_its_files_to_searches_and_ratings(fresh, tmp_path, command):
+    fresh.run("pageqa", "preset", "cell-phones", "--source", str(write_ready(tmp_path / "files")))
+    small = {"model": {"dimension": 8}, "train": {"epochs": 1}, "evaluate": {"resamples": 100}}
+    fresh.set(search=small | {"systems": ["bm25", "drem", "drem_hgn"]})
+    search = ("search", "--model", fresh.folder)
+    assert f"Run `dvc repro {FILE}`" in command(*search, "case", fails=True)
+    assert "skipping bm25, as Cell_Phones has no review text" in fresh.dvc("repro", FILE)
+    scores = fresh.json("metrics/search/Cell_Phones/scores.json")
+    assert list(scores) == ["drem", "drem_hgn", "popularity", "overlap"]
+    assert scores["overlap"] == {"map": 1, "mrr": 1, "ndcg10": 1, "ndcg50": 1}
+    assert len(list((fresh / "metrics/search/Cell_Phones/tables").iterdir())) == 3 * 7
+
+    found = json.loads(command(*search, "--user", "U0", "--json", "Red cases"))
+    assert sorted(product["asin"] for product in found["products"]) == ["0123456789", "I3"]
+    assert "% comes from" in command(*search, "--user", "U0", "red", "case")
+    assert "The data shows" in command(*search, "--user", "U0", "--system", "drem", "case")
+    assert "not personalised" in command(*search, "--user", "\x1b[2J", "case")
+    assert "knows no word" in command(*search, "toaster", fails=True)
+    assert "not in search.systems" in command(*search, "--system", "hem", "case", fails=True)
+    with pytest.raises(PageqaError, match="choose a system from lse"):
+        Searcher(fresh.folder, system="bm25")
+    median, tail = latency(fresh.folder, "Cell_Phones", "drem")
+    assert 0 < median.value <= tail.value
+
+    sheet = fresh / "artifacts/Cell_Phones/search/sheets/explanations.csv"
+    with sheet.open(encoding="utf-8-sig") as file:
+        ids = [row["id"] for row in csv.DictReader(file)]
+    rows = ["id,informativeness,usefulness,satisfaction", *(f"{id},both,," for id in ids)]
+    (fresh / "ratings/mine.csv").write_text("\n".join(rows))
+    fresh.set(model={"num_topics": 3})
+    ran = search_stages(fresh.dvc("repro", FILE))
+    assert ran == {"configure", "study@Cell_Phones", "tables@Cell_Phones"}
+    study = fresh.json("metrics/search/Cell_Phones/study.json")
+    assert study["aspects"]["informativeness"]["wins"]["tie"] == 2
+    assert "which has no questions" in fresh.dvc("repro", "acquire@Cell_Phones-qa", fails=True)
+
+
+def test_reviews_without_questions_serve_search_alone(fresh, tmp_path):
+    size = Size(seed=1, products=60, users=40, reviews=400, questions=1)
+    for kind, name in {Kind.REVIEWS: "Demo.json.gz", Kind.META: "meta_Demo.json.gz"}.items():
+        write_demo_file(tmp_path / name, kind, "Demo", 2018, size)
+    fresh.set(data={"source": str(tmp_path)})
+    fresh.dvc("exp", "run", "-S", "search.lexical.mu=[7]", f"{FILE}:tune@Demo-ql")
+    assert fresh.json("metrics/search/Demo/training/ql.json")["mu"] == 7
+    assert "has no QA_Demo.json.gz" in fresh.dvc("repro", "acquire@Demo-qa", fails=True)
+
+
+def test_params_from_before_search_serve_both_pipelines(built):
+    values = read_yaml(built / "params.yaml")
+    del values["search"]
+    YAML().dump(values, built / "params.yaml")
+    assert stages_run(built.dvc("repro")) == {"configure"}
+    assert "WARNING" not in built.dvc("metrics", "diff")
+    built.dvc("repro", f"{FILE}:configure")
+    assert built.json("artifacts/search-settings/drem.json")["model"]["dimension"] == 100
