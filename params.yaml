@@ -269,6 +269,7 @@ search:
     # k. A batch shares `noise_samples` draws, which together weigh as much as k.
     negatives: 5
     noise_samples: 128
+    # For each use of a vector in a batch, as a noise sample too.
     l2: 0.005
     # τ: words more frequent than this are thinned out.
     subsampling: 0.0001

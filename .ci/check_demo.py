@@ -1,16 +1,17 @@
-"""Fail unless the demo shows a working PAGE. The margins allow for other machines' rounding."""
+"""Fail unless the demo shows both pipelines working. Margins allow for other machines' rounding."""
 
 import sys
 from pathlib import Path
 
 from pipeline.corpus.demo.phrases import ASPECTS
 from pipeline.files import read_json
+from pipeline.search.systems import SYSTEMS
 
 RECOVERED_WORDS = 6  # Of a topic's top ten, so that no topic can count for two aspects.
 LEAST_ASPECTS = 4  # Of five. On some seeds, two end up sharing a topic.
 
 
-def main() -> None:
+def page_claims() -> dict[str, bool]:
     analysis = read_json(Path("artifacts/Demo/analysis.json"))
     scores = read_json(Path("metrics/Demo/scores.json"))
     rouge = {system: found["rougeL"] for system, found in scores.items() if "rougeL" in found}
@@ -32,9 +33,32 @@ def main() -> None:
     ]
     print(f"The topics recover {len(recovered)} of {len(ASPECTS)} aspects: {', '.join(recovered)}.")
     claims[f"the topics recover {LEAST_ASPECTS} planted aspects"] = len(recovered) >= LEAST_ASPECTS
+    return claims
+
+
+def search_claims() -> dict[str, bool]:
+    folder = Path("metrics/search/Demo")
+    precision = {name: found["map"] for name, found in read_json(folder / "scores.json").items()}
+    claims = {
+        f"{name} has five times popularity's MAP": precision[name] > 5 * precision["popularity"]
+        for name in SYSTEMS
+    }
+    for name in ("drem", "drem_hgn"):
+        # Overlap knows all that the query tells, so only the user's taste can beat it.
+        claims[f"{name} has twice overlap's MAP"] = precision[name] > 2 * precision["overlap"]
+    paths, shares = (read_json(folder / "fidelity.json")[name] for name in ("drem", "drem_hgn"))
+    return claims | {
+        "no MAP is near 1, as a leak's would be": max(precision.values()) < 0.8,
+        "DREM's links are truer than random ones": paths["both_have"] > paths["random_both_have"],
+        "DREM-HGN's entities matter more than random ones": shares["fall"] > shares["random_fall"],
+    }
+
+
+def main() -> None:
+    claims = page_claims() | search_claims()
     if failed := [claim for claim, holds in claims.items() if not holds]:
         sys.exit("\n  ".join(["The demo no longer shows that:", *failed]))
-    print("The demo shows a working PAGE.")
+    print("The demo shows a working PAGE and a working search.")
 
 
 if __name__ == "__main__":

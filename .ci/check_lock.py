@@ -1,4 +1,4 @@
-"""Fail if dvc.lock does not describe the code, params and metrics in this checkout.
+"""Fail if a dvc.lock does not describe the code, params and metrics in this checkout.
 
 `dvc status` will not do: in a fresh clone it reports every artifact as changed. Nor will running
 the pipeline and comparing, as trained weights differ between machines.
@@ -15,14 +15,18 @@ from typing import Any
 from dvc.repo import Repo
 from ruamel.yaml import YAML
 
+# Each pipeline's folder, and the stage that writes its settings.
+PIPELINES = {Path(): "stages.configure", Path("stages/search"): "stages.search.configure"}
+SETTINGS = ("artifacts/settings/", "artifacts/search-settings/")
+
 
 def is_at_hand(path: str) -> bool:
     """Tracked by git, or just made again by `configure`."""
-    return path.startswith("artifacts/settings/") or not path.startswith(("data/", "artifacts/"))
+    return path.startswith(SETTINGS) or not path.startswith(("data/", "artifacts/"))
 
 
-def changed_here(repo: Repo) -> Iterator[str]:
-    for stage, changes in repo.status().items():
+def changed_here(repo: Repo, folder: Path) -> Iterator[str]:
+    for stage, changes in repo.status([str(folder / "dvc.yaml")]).items():
         for change in changes:
             if isinstance(change, str):
                 yield f"{stage}: {change}"
@@ -47,14 +51,18 @@ def built_from_other_inputs(locked: dict[str, Any]) -> Iterator[str]:
 
 
 def main() -> None:
-    locked = YAML(typ="safe").load(Path("dvc.lock"))["stages"]
-    subprocess.run([sys.executable, "-m", "stages.configure"], check=True)
-    with Repo() as repo:
-        stale = [*changed_here(repo), *built_from_other_inputs(locked)]
-    if stale:
-        sys.exit(
-            "\n  ".join(["dvc.lock is stale. Run `make repro` and commit the result.", *stale])
-        )
+    locked: dict[str, Any] = {}
+    stale: list[str] = []
+    for folder, configure in PIPELINES.items():
+        if (lock := folder / "dvc.lock").exists():
+            stages = YAML(typ="safe").load(lock)["stages"]
+            locked |= {str(folder / name): stage for name, stage in stages.items()}
+            subprocess.run([sys.executable, "-m", configure], check=True)
+            with Repo() as repo:
+                stale += changed_here(repo, folder)
+    if stale := [*stale, *built_from_other_inputs(locked)]:
+        advice = "dvc.lock is stale. Run `make repro search` and commit the result."
+        sys.exit("\n  ".join([advice, *stale]))
     print("dvc.lock is current.")
 
 

@@ -17,7 +17,11 @@ def main(category: str, kind: Kind) -> None:
     paths = Paths(category)
     origin = read_json(paths.links / kind / "origin.json")
     if "error" in origin:
-        raise PageqaError(origin["error"])
+        (paths.links / kind / "origin.json").unlink()  # So that the next run looks again.
+        raise PageqaError(
+            f"{origin['error']} Once that is put right, run this again. "
+            "Search needs no questions: `dvc repro stages/search/dvc.yaml`."
+        )
     with staged_folder(paths.raw / kind) as folder:
         if "url" in origin:
             download_gzip(origin["url"], folder / origin["name"])

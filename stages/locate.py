@@ -31,10 +31,7 @@ def main(category: str) -> None:
             (links / kind).mkdir()
             origin: dict[str, object] = {"layout": layout}
             if kind is Kind.QA and lack:
-                origin["error"] = (
-                    f"{lack} If you add questions, run `dvc repro --force --single-item "
-                    f"locate@{category}`. Search needs none: `dvc repro stages/search/dvc.yaml`."
-                )
+                origin["error"] = lack
             elif local:
                 origin["files"] = [path.name for path in files[kind]]
                 for path in files[kind]:
@@ -66,8 +63,9 @@ def _local_files(category: str, params: Params) -> tuple[Layout, dict[Kind, list
                 f"`dvc repro --force --single-item locate@{category}`.",
                 file=sys.stderr,
             )
-    lack = f"{folder} holds a search benchmark, which has no questions."
-    return *own, lack * (own[0] is Layout.BENCHMARK)
+    if own[0] is Layout.BENCHMARK:
+        return *own, f"{folder} holds a search benchmark, which has no questions."
+    return *own, ""
 
 
 def _amazon_files(

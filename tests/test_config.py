@@ -44,7 +44,7 @@ def pageqa(*arguments):
         ("[Demo]", "[Demo, Demo]", "categories: Demo is listed twice"),
         ("seeds: [1]", "seeds: [1, 1]", "seeds: 1 is listed twice"),
         ("seeds: [1]", "seeds: [true]", "seeds.0: .*integer"),
-        ("  epochs:", "  seed: 2\n  epochs:", "train: has no `seed`. List it in `seeds`"),
+        ("\n  epochs: 2", "\n  seed: 2\n  epochs: 2", "train: has no `seed`. List it in `seeds`"),
         ("format_version: 1", "format_version: 2", "needs a newer pageqa"),
         ("  release:", "\trelease:", r"params.yaml:\d+: not valid YAML"),
         ("  heads: 2", "  heads: 2\n  heads: 4", r"params.yaml:\d+: .*duplicate key"),
@@ -70,7 +70,11 @@ def test_a_small_rate_is_a_number_however_dvc_writes_it(path, spelling):
 
 def test_quoted_numbers_read_the_same(path):
     path.write_text(re.sub(r"(?m): ([\d.]+)$", r": '\1'", DEMO), encoding="utf-8")
-    assert load_params() == load_params(DEMO_PARAMS)
+    quoted, plain = (
+        params.model_copy(update={"search": search_params(params)})
+        for params in (load_params(), load_params(DEMO_PARAMS))
+    )
+    assert quoted == plain
 
 
 def test_a_file_saved_on_windows_reads_the_same(path):

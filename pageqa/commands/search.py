@@ -47,7 +47,8 @@ def _show(results: Results) -> Iterator[str]:
 
 
 def _named(product: Product) -> str:
-    return f"{product.asin}  {product.title or ''}"
+    brand = f"({product.brand})" if product.brand else None
+    return " ".join(filter(None, [product.asin, product.title, brand]))
 
 
 def _checked(reason: Reason) -> str:

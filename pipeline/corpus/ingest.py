@@ -145,7 +145,7 @@ def _parse_block(source: Path, kind: Kind, read_rows: ReadRows, block: Lines) ->
         counts["no_text"], rows = len(rows) - len(with_text), with_text
         keys = _digests([f"{parent}\n{user}\n{text}" for _, parent, user, _, text, *_ in rows])
     elif kind is Kind.META:
-        keys = _digests([repr(row[:4]) for row in rows])
+        keys = _digests([repr(row) for row in rows])
     table = table_from_rows(rows, READERS[kind][1])
     return _Parsed(table, keys, counts, problems[:SHOWN_PROBLEMS])
 

@@ -5,7 +5,8 @@ import math
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from pipeline.reporting.rating_tables import KIND_LABELS, NOT_RATED
+from pipeline.ratings.forms import NOT_RATED
+from pipeline.reporting.rating_tables import KIND_LABELS
 from pipeline.reporting.results import Results
 
 TEMPLATES = Environment(

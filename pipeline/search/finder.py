@@ -1,9 +1,12 @@
 """A typed query, to ranked products with their reasons."""
 
+import re
+
 import numpy as np
 
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark.ragged import NONE
+from pipeline.search.benchmark.words import STOP_WORDS, words_of
 from pipeline.search.explanations.explainers import explainer_for
 from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import Statement, Wording
@@ -37,6 +40,8 @@ class Finder:
         request = self._engine.request(np.array([user_id]), np.array([words]))
         scores = self._engine.scores(request)[0]
         items = best_items(scores, self._benchmark.owned[user_id], top).tolist()
+        if not items:
+            notes.append("This user has already bought every product.")
         groups = self._explainer.explain(request, items) if self._explainer else [[]] * len(items)
         names, typed = self._benchmark.names, " ".join(query.split())
         products = [
@@ -44,6 +49,7 @@ class Finder:
                 rank,
                 names["item"][item],
                 names["title"][item] or None,
+                self._wording.brand(item),
                 round(float(scores[item]), 4),
                 [self._reason(statement, typed, user_id, item) for statement in statements],
             )
@@ -54,12 +60,17 @@ class Finder:
     def _read(self, query: str) -> tuple[list[int], list[str]]:
         if len(query) > MAX_QUERY_CHARS:
             raise PageqaError(f"the query is over the limit of {MAX_QUERY_CHARS:,} characters")
-        vocabulary = self._benchmark.vocabulary
-        if not (words := vocabulary.query(query)):
-            known = ", ".join(map(repr, self._benchmark.names["query"][:SUGGESTIONS]))
+        vocabulary, taught = self._benchmark.vocabulary, self._benchmark.taught_words
+        if not (words := [word for word in vocabulary.query(query) if word in taught]):
+            examples = np.unique(self._benchmark.queries["train"].values)[:SUGGESTIONS]
+            known = ", ".join(repr(self._benchmark.names["query"][id]) for id in examples)
             raise PageqaError(f"the model knows no word of {query!r:.60}. Try one like {known}.")
-        unknown = vocabulary.unknown(query)
-        return words, [f"Ignored, as unknown to the model: {', '.join(unknown)}."] * bool(unknown)
+        typed = (word for word in dict.fromkeys(words_of(query)) if word not in STOP_WORDS)
+        ignored = [word for word in typed if taught.isdisjoint(vocabulary.query(word))]
+        ignored += re.findall(r"\d+", query)
+        return words, [
+            f"Ignored, as unknown to the model: {', '.join(ignored)}."
+        ] if ignored else []
 
     def _reason(self, statement: Statement, query: str, user: int, item: int) -> Reason:
         relation, cited, share, _ = statement

@@ -15,31 +15,31 @@ Rate = Annotated[float, Field(gt=0)]
 
 class BenchmarkParams(Section):
     seed: Seed = 1
-    test_share: float = Field(0.3, gt=0, lt=1)
-    valid_share: float = Field(0.05, gt=0, lt=1)
+    test_share: float = Field(default=0.3, gt=0, lt=1)
+    valid_share: float = Field(default=0.05, gt=0, lt=1)
     min_count: PositiveInt = 5
 
 
 class LexicalParams(Section):
-    mu: list[Rate] = Field([1000, 1500, 2000, 2500, 3000], min_length=1)
-    k: list[Rate] = Field([0.5, 1, 2, 4], min_length=1)
-    b: list[Share] = Field([0.25, 0.5, 0.75, 1], min_length=1)
+    mu: list[Rate] = Field(default=[1000, 1500, 2000, 2500, 3000], min_length=1)
+    k: list[Rate] = Field(default=[0.5, 1, 2, 4], min_length=1)
+    b: list[Share] = Field(default=[0.25, 0.5, 0.75, 1], min_length=1)
 
 
 class LambdamartParams(Section):
-    trees: int = Field(1000, ge=1, le=100_000)
-    leaves: int = Field(10, ge=2, le=10_000)
-    learning_rates: list[Rate] = Field([0.01, 0.03, 0.1], min_length=1)
+    trees: int = Field(default=1000, ge=1, le=100_000)
+    leaves: int = Field(default=10, ge=2, le=10_000)
+    learning_rates: list[Rate] = Field(default=[0.01, 0.03, 0.1], min_length=1)
     topics: PositiveInt = 2000
 
 
 class ModelParams(Section):
-    dimension: int = Field(100, ge=1, le=2048)
+    dimension: int = Field(default=100, ge=1, le=2048)
     query_weight: Share = 0.5
     purchase_weight: Share = 0.5
-    window: int = Field(3, ge=1, le=100)
-    heads: int = Field(3, ge=1, le=64)
-    history: int = Field(20, ge=1, le=200)
+    window: int = Field(default=3, ge=1, le=100)
+    heads: int = Field(default=3, ge=1, le=64)
+    history: int = Field(default=20, ge=1, le=200)
     zero_in_domains: bool = True
     gate_query: bool = False
 
@@ -50,16 +50,16 @@ class TrainParams(Section):
     batch_size: PositiveInt = 384
     learning_rate: Rate = 0.5
     layer_rate_share: Rate = 1.0
-    accumulator: float = Field(0.1, ge=1e-30)
+    accumulator: float = Field(default=0.1, ge=1e-30)
     clip_norm: Rate = 5.0
-    negatives: int = Field(5, ge=1, le=10_000)
-    noise_samples: int = Field(5, ge=1, le=100_000)
-    l2: float = Field(0.005, ge=0)
+    negatives: int = Field(default=5, ge=1, le=10_000)
+    noise_samples: int = Field(default=5, ge=1, le=100_000)
+    l2: float = Field(default=0.005, ge=0)
     subsampling: Rate = 1e-4
 
 
 class EvaluateParams(Section):
-    resamples: int = Field(100_000, ge=100, le=100_000)
+    resamples: int = Field(default=100_000, ge=100, le=100_000)
 
 
 class StudyParams(Section):
@@ -67,7 +67,7 @@ class StudyParams(Section):
 
 
 class SearchParams(Section):
-    systems: list[str] = Field(list(SYSTEMS), min_length=1)
+    systems: list[str] = Field(default=list(SYSTEMS), min_length=1)
     benchmark: BenchmarkParams = BenchmarkParams()
     lexical: LexicalParams = LexicalParams()
     lambdamart: LambdamartParams = LambdamartParams()

@@ -23,6 +23,7 @@ class Product:
     rank: int
     asin: str
     title: str | None
+    brand: str | None
     score: float
     reasons: list[Reason]
 

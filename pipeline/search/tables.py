@@ -5,7 +5,7 @@ from typing import Any
 from pipeline.reporting.tables import Cell, Figure, Table
 from pipeline.search.systems import LABELS
 
-MEASURES = {"map": "MAP", "mrr": "MRR", "ndcg10": "NDCG@10", "ndcg50": "NDCG@50"}
+HEADINGS = {"map": "MAP", "mrr": "MRR", "ndcg10": "NDCG@10", "ndcg50": "NDCG@50"}
 FIDELITY = {
     "user_has": "User has",
     "item_has": "Item has",
@@ -19,16 +19,18 @@ Json = dict[str, Any]
 def benchmark_table(category: str, size: Json) -> Table:
     counts = {name.capitalize(): size[name] for name in ("users", "items", "queries", "words")}
     for split, label in {"train": "Training", "valid": "Validation", "test": "Test"}.items():
-        counts |= {f"{label} {name}": count for name, count in size["splits"][split].items()}
+        counts |= {
+            f"{label} {key.replace('_', ' ')}": n for key, n in size["splits"][split].items()
+        }
     counts |= {f"Dropped: {why.replace('_', ' ')}": n for why, n in size["dropped"].items()}
     rows: list[list[Cell]] = [[name, Figure(count, 0)] for name, count in counts.items()]
     rows += [
         [f"Links per item: {relation.replace('_', ' ')}", Figure(mean, 2)]
         for relation, mean in size["links_per_item"].items()
     ]
-    notes = ["Each item has one category path, so its prefixes give queries too."] * size[
-        "subpaths"
-    ]
+    notes = []
+    if size["subpaths"]:
+        notes.append("Each item has one category path, so its prefixes give queries too.")
     return Table("benchmark", f"The {category} search benchmark", ["Figure", "Value"], rows, notes)
 
 
@@ -42,7 +44,7 @@ def retrieval_table(category: str, size: Json, analysis: Json) -> Table:
                 interval=found["interval"] if measure == "map" else None,
                 mark="†" * (measure in found["significant"]),
             )
-            for measure in MEASURES
+            for measure in HEADINGS
         )
         rows.append([LABELS[system], *figures])
     test = size["splits"]["test"]
@@ -52,18 +54,24 @@ def retrieval_table(category: str, size: Json, analysis: Json) -> Table:
         "Brackets hold 95% intervals over topics.",
         "Queries are made of category names, so the category relation gives relevance away.",
     ]
+    if seen := test["queries_seen_in_training"]:
+        notes.append(f"{seen:,} of the test queries were also trained on, which makes them easier.")
     if not size["has_text"]:
         notes.append(
             "There is no review text: no model has its word losses, and QL, BM25, LambdaMART and "
             "LSE cannot run."
         )
-    return Table("retrieval", f"Search on {category}", ["System", *MEASURES.values()], rows, notes)
+    return Table("retrieval", f"Search on {category}", ["System", *HEADINGS.values()], rows, notes)
 
 
 def contrast_table(category: str, analysis: Json) -> Table:
     rows: list[list[Cell]] = [
-        [LABELS[each["one"]], LABELS[each["other"]], Figure(each["gain"], 3)]
-        + [Figure(p, 4) for p in each["p"].values()]
+        [
+            LABELS[each["one"]],
+            LABELS[each["other"]],
+            Figure(each["gain"], 3),
+            *(Figure(p, 4) for p in each["p"].values()),
+        ]
         for each in analysis["contrasts"]
     ]
     header = ["System", "Against", "Gain in MAP", "p by topic", "p by query"]
@@ -79,9 +87,12 @@ def fidelity_table(category: str, fidelity: Json) -> Table:
         return Figure(None if share is None else 100 * share, unit="%")
 
     rows: list[list[Cell]] = [
-        [LABELS[system], label]
-        + [percent(found.get(prefix + name)) for name in FIDELITY]
-        + [Figure(found.get(f"{prefix}fall"), 2)]
+        [
+            LABELS[system],
+            label,
+            *(percent(found.get(prefix + name)) for name in FIDELITY),
+            Figure(found.get(f"{prefix}fall"), 2),
+        ]
         for system, found in fidelity.items()
         for prefix, label in {"": "cited", "random_": "random"}.items()
     ]

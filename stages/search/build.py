@@ -22,6 +22,8 @@ def main(category: str) -> None:
             for kind in (Kind.REVIEWS, Kind.META)
         )
         benchmark = build_benchmark(reviews, products, params)
+        unread = read_json(reviews.with_name("counts.json"))["dropped"]
+        benchmark.summary["dropped"] |= unread
     synthetic = read_json(SETTINGS / "synthetic.json")
     with staged_folder(paths.benchmark) as folder, staged(paths.metrics / "benchmark.json") as size:
         benchmark.save(folder)

@@ -135,7 +135,16 @@ stages:
     deps:
       - artifacts/search-settings/evaluate.json
       - artifacts/${item.category}/search/benchmark
-      - artifacts/${item.category}/search/systems
+      - artifacts/${item.category}/search/systems/ql
+      - artifacts/${item.category}/search/systems/bm25
+      - artifacts/${item.category}/search/systems/lambdamart
+      - artifacts/${item.category}/search/systems/lse
+      - artifacts/${item.category}/search/systems/hem
+      - artifacts/${item.category}/search/systems/zam
+      - artifacts/${item.category}/search/systems/drem
+      - artifacts/${item.category}/search/systems/drem_hgn
+      - artifacts/${item.category}/search/systems/drem_no_category
+      - artifacts/${item.category}/search/systems/drem_hgn_no_category
       - stages/search/evaluate.py
       - stages/common.py
       - stages/search/paths.py

@@ -22,7 +22,7 @@ def main(category: str) -> None:
         for name, folder in folders.items()
         if (folder / RUN).exists() and (explainer := explainer_for(Engine.load(folder, benchmark)))
     }
-    most = read_json(SETTINGS / "study.json")["cases"] * (len(explainers) == len(COMPARED))
+    most = read_json(SETTINGS / "study.json")["cases"] if len(explainers) == len(COMPARED) else 0
     with (
         staged(paths.metrics / "fidelity.json") as fidelity,
         staged(paths.artifacts / "cases.json") as cases,

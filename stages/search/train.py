@@ -34,13 +34,15 @@ def _train(
     device = pick_device(load_params().run.device)
     key = fingerprint(CODE, benchmark.digest, params, torch.__version__, device.type)
     prepare_memory(device)
+    torch.set_flush_denormal(True)  # Unused attention underflows, which stalls Intel's processors.
     with memory_advice("Lower search.train.batch_size or search.model.dimension."):
         torch.manual_seed(params.train.seed)
         engine = Engine(system, params.model, benchmark, device)
-        curve = train(engine, params.train, system, Checkpoint(checkpoint, key, CHECKPOINT_EPOCHS))
+        summary = train(
+            engine, params.train, system, Checkpoint(checkpoint, key, CHECKPOINT_EPOCHS)
+        )
     engine.save(folder)
-    best = max(range(len(curve)), key=lambda epoch: (curve[epoch], epoch))
-    return engine.score_topics, {"best_epoch": best + 1, "valid_map": round(curve[best], 4)}
+    return engine.score_topics, summary
 
 
 if __name__ == "__main__":

@@ -64,6 +64,8 @@ def test_reviews_without_questions_serve_search_alone(fresh, tmp_path):
     fresh.dvc("exp", "run", "-S", "search.lexical.mu=[7]", f"{FILE}:tune@Demo-ql")
     assert fresh.json("metrics/search/Demo/training/ql.json")["mu"] == 7
     assert "has no QA_Demo.json.gz" in fresh.dvc("repro", "acquire@Demo-qa", fails=True)
+    write_demo_file(tmp_path / "QA_Demo.json.gz", Kind.QA, "Demo", 2018, size)
+    assert stages_run(fresh.dvc("repro", "acquire@Demo-qa")) == {"locate@Demo", "acquire@Demo-qa"}
 
 
 def test_params_from_before_search_serve_both_pipelines(built):
@@ -71,6 +73,6 @@ def test_params_from_before_search_serve_both_pipelines(built):
     del values["search"]
     YAML().dump(values, built / "params.yaml")
     assert stages_run(built.dvc("repro")) == {"configure"}
-    assert "WARNING" not in built.dvc("metrics", "diff")
+    assert "rougeL" in built.dvc("metrics", "show")
     built.dvc("repro", f"{FILE}:configure")
     assert built.json("artifacts/search-settings/drem.json")["model"]["dimension"] == 100

@@ -73,6 +73,19 @@ def test_a_query_is_its_paths_known_words_where_they_come_last():
     assert (sorted(map(len, made.words)), made.from_subpaths) == ([2, 3], True)
 
 
+def test_the_same_words_in_another_order_are_one_query():
+    vocabulary, _ = index_texts([["books children teen"]], 1)
+    made = queries_of([{"categories": [["Books", "Children & Teen", "Children"]]}], vocabulary)
+    assert (len(made.words), as_lists(made.by_item)) == (1, [[0]])
+
+
+def test_a_later_row_can_fill_in_a_products_listing(tmp_path, shop):
+    reviews, meta = generated_records(tmp_path)
+    listing = {"brand": None, "category": None, "also_buy": None, "also_view": None}
+    bare = [json.loads(line) | listing for line in meta]
+    assert describe(from_records(tmp_path, reviews, bare + meta)) == describe(shop)
+
+
 def test_rare_words_are_dropped():
     vocabulary, (texts,) = index_texts([["cable cables odd", "cable"]], min_count=3)
     assert (vocabulary.spellings, as_lists(texts)) == (["cable"], [[0, 0], [0]])
@@ -105,6 +118,7 @@ def test_the_splits_share_no_purchase_and_the_test_set_no_query(tmp_path, releas
     queries = {split: set(rows.values) for split, rows in benchmark.queries.items()}
     assert queries["test"]
     assert queries["test"].isdisjoint(queries["train"] | queries["valid"])
+    assert describe(benchmark)["splits"]["test"]["queries_seen_in_training"] == 0
     assert benchmark.queries["train"].lengths.min() > 0
     assert describe(benchmark)["links_per_item"]["brand"] == 1
 

@@ -48,9 +48,13 @@ def test_drem_cites_the_best_paths_of_the_three_best_relations(trained):
 def test_hgn_gives_empty_domains_to_popularity_and_leaves_categories_out(graph):
     engine = Engine("drem_hgn", MODEL, graph.benchmark)
     engine.model.across.head_weights.data.zero_()  # Five domains and the zero vector weigh alike.
+    for attend in engine.model.within.values():
+        attend.head_weights.data.zero_()
     (statements,) = explainer_for(engine).explain(asking(engine, user=1), [3])
-    assert [each[:2] for each in statements] == [(POPULARITY, []), ("item", [0]), ("brand", [0])]
-    assert [each.share for each in statements] == pytest.approx([2 / 6, 1 / 6, 1 / 6])
+    assert [each[:2] for each in statements] == [(POPULARITY, []), ("also_bought", [0, 1])]
+    # U1 has one item, one brand, two categories and two also bought, each beside a zero vector.
+    used = (1 / 2 + 1 / 2 + 2 / 3 + 2 / 3) / 6
+    assert [each.share for each in statements] == pytest.approx([1 - used, 2 / 3 / 6])
 
 
 @pytest.mark.parametrize("system", EXPLAINED)
@@ -112,7 +116,10 @@ def test_cases_are_test_purchases_that_both_models_found(shop, trained):
     [
         (Statement(POPULARITY, [], 0.8229), "82% comes from popularity for “{x}”."),
         (Statement(POPULARITY, [], 0.9994), "99.94% comes from popularity for “{x}”."),
-        (Statement("item", [1], 0.0004), "0.04% comes from your earlier purchases, like “I1”."),
+        (
+            Statement("item", [1], 0.0004),
+            "0.04% comes from your earlier purchases, like “I1 (Acme)”.",
+        ),
         (
             Statement("category", [1, 2, 3]),
             "The model links you and this product to categories like “Cases”, “Cables” and “Red”.",
@@ -132,15 +139,16 @@ def test_a_search_is_personal_only_for_a_known_user(shop, trained, system):
     assert unknown.products == nobody.products != known.products
     owned = {shop.names["item"][item] for item in shop.owned[0]}
     assert owned.isdisjoint(product.asin for product in known.products)
-    noted = find("the wireless xyzzy lamp", f" {user} ", 3)
+    noted = find("the wireless xyzzy lamp 360", f" {user} ", 3)
     assert [each.asin for each in noted.products] == [each.asin for each in known.products[:3]]
-    assert noted.notes == ["Ignored, as unknown to the model: xyzzy."]
+    assert noted.notes == ["Ignored, as unknown to the model: xyzzy, 360."]
 
 
 @pytest.mark.parametrize(
     ("query", "top", "message"),
     [
         ("xyzzy the", 1, "knows no word of 'xyzzy the'"),
+        ("red", 1, "knows no word"),  # Only a test query has it.
         ("", 1, "knows no word"),
         ("lamp " * 300, 1, "over the limit"),
         ("lamp", 0, "from 1 to 100"),

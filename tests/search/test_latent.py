@@ -8,6 +8,7 @@ from torch.nn.functional import logsigmoid
 
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark.ragged import NONE
+from pipeline.search.benchmark.ready import LINK_FILES
 from pipeline.search.latent.attention import ZeroAttention
 from pipeline.search.latent.engine import MODELS, Engine
 from pipeline.search.latent.examples import Sampler
@@ -19,7 +20,7 @@ from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.tuning import for_every_user
 from pipeline.search.runs import Judge
 from pipeline.training.checkpoint import Checkpoint
-from tests.search.worlds import MODEL, TRAIN
+from tests.search.worlds import MODEL, TRAIN, ready
 
 SHORT = TRAIN.model_copy(update={"epochs": 3, "batch_size": 1024})
 
@@ -117,10 +118,20 @@ def test_each_model_learns_to_rank_for_unseen_queries(shop, trained, system):
 
 
 @pytest.mark.parametrize("system", ["hem", "zam", "drem", "drem_hgn"])
-def test_a_user_is_ranked_better_as_themselves_than_as_a_stranger(shop, trained, system):
-    test, score = Judge(shop, "test"), trained(system).score_topics
-    stranger = test.mean_precision(lambda users, queries: score(0 * users + NONE, queries))
-    assert test.mean_precision(score) > stranger
+def test_where_only_taste_tells_items_apart_a_user_is_ranked_by_theirs(tmp_path, system):
+    rng, lines = np.random.default_rng(0), {"train": [], "test": []}
+    for user in range(200):
+        for turn, item in enumerate(rng.choice(range(user % 4, 60, 4), 6, replace=False)):
+            lines["train" if turn else "test"].append(f"U{user}_0 0 I{item} 1")
+    lines |= {"users": [f"U{n}" for n in range(200)], "product": [f"I{n}" for n in range(60)]}
+    lines |= {name.removesuffix(".txt"): [""] * 61 for name in LINK_FILES.values()}
+    benchmark = ready(tmp_path, **{name: "\n".join(rows) for name, rows in lines.items()})
+    engine, test = Engine(system, MODEL, benchmark), Judge(benchmark, "test")
+    train(engine, TRAIN, system)
+    stranger = test.mean_precision(
+        lambda users, asked: engine.score_topics(0 * users + NONE, asked)
+    )
+    assert test.mean_precision(engine.score_topics) > 1.5 * stranger
 
 
 @pytest.mark.parametrize("system", ["drem_no_category", "drem_hgn_no_category"])
@@ -146,8 +157,8 @@ def test_the_gate_scales_the_query_by_the_zero_vectors_weight(shop):
 @pytest.mark.parametrize("system", ["hem", "zam", "drem", "drem_hgn"])
 def test_a_benchmark_without_text_trains_and_its_model_is_stored(tiny, tmp_path, system):
     engine = Engine(system, MODEL, tiny)
-    curve = train(engine, TRAIN, system)
-    assert Judge(tiny, "valid").mean_precision(engine.score_topics) == max(curve)
+    best = train(engine, TRAIN, system)["valid_map"]
+    assert round(Judge(tiny, "valid").mean_precision(engine.score_topics), 4) == best
     engine.save(tmp_path)
     asked = np.array([0, 1]), np.array([2, 2])
     assert (Engine.load(tmp_path, tiny).score_topics(*asked) == engine.score_topics(*asked)).all()
@@ -164,16 +175,18 @@ def test_a_resumed_run_ends_with_the_same_weights(shop, tmp_path, capsys):
     torch.testing.assert_close(*(each.model.state_dict() for each in engines), rtol=0, atol=0)
 
 
-def test_divergence_names_the_param(shop):
+def test_divergence_names_the_param_even_in_the_last_step(tiny):
+    params = TRAIN.model_copy(update={"learning_rate": 1e30, "epochs": 1})
     with pytest.raises(PageqaError, match=r"Lower search\.train\.learning_rate"):
-        train(Engine("drem", MODEL, shop), SHORT.model_copy(update={"learning_rate": 1e30}), "drem")
+        train(Engine("drem", MODEL, tiny), params, "drem")
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 @pytest.mark.parametrize("system", MODELS)
 def test_cuda_trains_as_the_cpu_does(shop, system):
-    curves = []
+    scores = []
     for device in ("cpu", "cuda"):
         torch.manual_seed(0)
-        curves.append(train(Engine(system, MODEL, shop, torch.device(device)), SHORT, system))
-    assert curves[1] == pytest.approx(curves[0], abs=0.03)
+        engine = Engine(system, MODEL, shop, torch.device(device))
+        scores.append(train(engine, SHORT, system)["valid_map"])
+    assert scores[1] == pytest.approx(scores[0], abs=0.03)

@@ -39,6 +39,11 @@ def test_files_saved_another_way_read_the_same(tmp_path, tiny, options):
     assert content(ready(tmp_path / "other", **options)) == content(tiny)
 
 
+def test_a_test_query_with_a_training_querys_words_is_counted(tmp_path):
+    benchmark = ready(tmp_path, query_text="phone case\nphone cable\nCases, phones")
+    assert describe(benchmark)["splits"]["test"]["queries_seen_in_training"] == 1
+
+
 def test_a_purchase_in_both_splits_is_not_trained_on(tmp_path, tiny):
     leaky = ready(tmp_path / "leaky", train=READY["train.qrels"] + "U0_0 0 I3 1\n")
     assert (content(leaky), leaky.summary["dropped"]) == (content(tiny), {"also_in_test": 1})
@@ -56,6 +61,7 @@ def test_a_purchase_in_both_splits_is_not_trained_on(tmp_path, tiny):
         ({"brand_p_b": "0\n-1\n\n\n\n"}, r"brand_p_b.txt:2: '-1' is not a line of brand.txt"),
         ({"users": "U0\nU1\nU0\n"}, r"users.txt:3: 'U0' is listed twice"),
         ({"product": "I0\n\nI2\n"}, r"product.txt:2: is blank"),
+        ({"query_text": "case\nthe 360\nred"}, r"query_text.txt:2: 'the 360' has no word"),
         ({"users": ""}, "users.txt is empty"),
         ({"resave": lambda text: text.encode("utf-16")}, r"users.txt:1: not UTF-8"),
     ],

@@ -15,7 +15,7 @@ Listing = dict[str, Any]
 
 
 class Queries(NamedTuple):
-    words: list[tuple[int, ...]]
+    words: list[list[int]]
     by_item: Ragged
     from_subpaths: bool
 
@@ -68,7 +68,14 @@ def queries_of(listings: list[Listing], vocabulary: Vocabulary) -> Queries:
     from_subpaths = max(map(len, paths)) == 1
     if from_subpaths:
         paths = [[path[:end] for path in own for end in range(2, len(path) + 1)] for own in paths]
-    ids: dict[tuple[int, ...], int] = {}
-    queries = ({tuple(vocabulary.query(" ".join(path))) for path in own} - {()} for own in paths)
-    by_item = Ragged.of([ids.setdefault(each, len(ids)) for each in sorted(own)] for own in queries)
-    return Queries(list(ids), by_item, from_subpaths)
+    # No system heeds word order, so the same words in another order must not count as unseen.
+    ids: dict[frozenset[int], int] = {}
+    words: list[list[int]] = []
+
+    def id_of(query: list[int]) -> int:
+        if ids.setdefault(frozenset(query), len(words)) == len(words):
+            words.append(query)
+        return ids[frozenset(query)]
+
+    queries = (filter(None, (vocabulary.query(" ".join(path)) for path in own)) for own in paths)
+    return Queries(words, Ragged.of(sorted(set(map(id_of, own))) for own in queries), from_subpaths)

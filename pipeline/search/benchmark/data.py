@@ -69,6 +69,12 @@ class Benchmark:
     def sales(self) -> Ids:
         return np.bincount(self.purchases["train"][:, 1], minlength=self.count("item"))
 
+    @cached_property
+    def taught_words(self) -> set[int]:
+        """Those in training reviews and queries. No model learns a vector for the others."""
+        asked = self.words["query"].select(np.unique(self.queries["train"].values)).values
+        return {*np.flatnonzero(np.bincount(self.words["review"].values)).tolist(), *asked.tolist()}
+
     def query_words(self, queries: Ids) -> Ids:
         return self.words["query"].padded(queries, self.words["query"].lengths.max())
 

@@ -16,6 +16,11 @@ def describe(benchmark: Benchmark) -> dict[str, Any]:
         }
         for split, purchases in benchmark.purchases.items()
     }
+    train, test = (
+        [frozenset(benchmark.words["query"][id]) for id in np.unique(benchmark.queries[it].values)]
+        for it in ("train", "test")
+    )
+    splits["test"]["queries_seen_in_training"] = sum(map(set(train).__contains__, test))
     links = {name: round(float(rows.lengths.mean()), 2) for name, rows in benchmark.links.items()}
     return {
         "users": benchmark.count("user"),

@@ -51,10 +51,6 @@ class Vocabulary:
         ids = [self._ids.get(stem(word)) for word in words_of(text) if word not in STOP_WORDS]
         return [id for id in dict.fromkeys(reversed(ids)) if id is not None][::-1]
 
-    def unknown(self, text: str) -> list[str]:
-        words = dict.fromkeys(words_of(text))
-        return [word for word in words if word not in STOP_WORDS and stem(word) not in self._ids]
-
 
 def index_texts(sets: Iterable[Iterable[str]], min_count: int) -> tuple[Vocabulary, list[Ragged]]:
     """The stems that occur often enough in all the sets of texts, and each set as their ids."""

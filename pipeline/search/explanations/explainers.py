@@ -48,8 +48,9 @@ class Paths(Explainer):
         self._model, benchmark = model, engine.benchmark
         worded = [word not in STOP_WORDS for word in benchmark.vocabulary.spellings]
         self._citable = {"word": np.flatnonzero(worded)} if benchmark.has_text else {}
-        for relation in model.relations[2:]:
-            self._citable[relation] = np.unique(benchmark.links[relation].values)
+        for relation in model.relations:
+            if relation in benchmark.links:
+                self._citable[relation] = np.unique(benchmark.links[relation].values)
 
     @torch.no_grad()
     def explain(self, request: Request, items: Sequence[int]) -> list[list[Statement]]:
@@ -102,8 +103,11 @@ class Shares(Explainer):
         for domain, share in zip(self._model.domains, attention.domains[0].tolist(), strict=True):
             if len(entities := self.citable(request, domain)):
                 weights = attention.entities[domain][0, : len(entities)].cpu().numpy()
+                # What the domain gave to its own zero vector goes to popularity.
                 best = np.argsort(-weights, kind="stable")[:MOST_ENTITIES]
-                found.append(Statement(domain, entities[best].tolist(), share))
+                found.append(
+                    Statement(domain, entities[best].tolist(), share * float(weights.sum()))
+                )
         found.append(Statement(POPULARITY, [], 1 - sum(each.share or 0 for each in found)))
         largest = sorted(found, key=lambda each: -(each.share or 0))[:MOST_STATEMENTS]
         # The categories would only repeat the query.

@@ -43,7 +43,7 @@ def measure_fidelity(explainer: Explainer, graph: Graph) -> dict[str, float]:
                 exists = graph.exists(relation, np.array(entities), user, item)
                 found[f"{prefix}user_has"] += exists[:, 0].tolist()
                 found[f"{prefix}item_has"] += exists[:, 1].tolist()
-                found[f"{prefix}both_have"] += exists.all(1).tolist()
+                found[f"{prefix}both_have"] += exists.min(1).tolist()
             fall = rank_of(item, explainer.scores_without(request, removed), hidden) - 1
             found[f"{prefix}fall"].append(fall)
             found[f"{prefix}displaced"].append(fall > 0)

@@ -40,17 +40,22 @@ class Wording:
         self._benchmark = benchmark
 
     @cached_property
-    def _titles(self) -> dict[str, str]:
-        names = self._benchmark.names
-        return dict(zip(names["item"], names["title"], strict=True))
+    def _items(self) -> dict[str, int]:
+        return {asin: item for item, asin in enumerate(self._benchmark.names["item"])}
+
+    def brand(self, item: int) -> str | None:
+        brands = self._benchmark.links["brand"][item]
+        return self._benchmark.names["brand"][brands[0]] if len(brands) else None
 
     def name(self, relation: str, entity: int) -> str:
-        """A product is called by its title, if that is known."""
-        kind = RELATIONS[relation]
+        """A product is called by its title or, as many have none, by its ASIN and brand."""
+        kind, names = RELATIONS[relation], self._benchmark.names
         if kind == "word":
             return self._benchmark.vocabulary.spellings[entity]
-        name = self._benchmark.names[kind][entity]
-        return (self._titles.get(name) or name) if kind in ("item", "related") else name
+        name = names[kind][entity]
+        if kind not in ("item", "related") or (item := self._items.get(name)) is None:
+            return name
+        return names["title"][item] or (f"{name} ({it})" if (it := self.brand(item)) else name)
 
     def sentence(self, statement: Statement, query: str) -> str:
         *others, last = [

@@ -58,8 +58,10 @@ class DremHgn(Drem):
         super().__init__(params, sizes, relations)
         self.domains = tuple(name for name in relations if name != "word")
         self.within = nn.ModuleDict(
-            (domain, ZeroAttention(params.dimension, params.heads, params.zero_in_domains))
-            for domain in self.domains
+            {
+                domain: ZeroAttention(params.dimension, params.heads, params.zero_in_domains)
+                for domain in self.domains
+            }
         )
         self.across = ZeroAttention(params.dimension, params.heads)
 

@@ -60,8 +60,8 @@ class Adagrad:
         self.sums = {name: torch.full_like(weight, params.accumulator) for name, weight in weights}
 
     @torch.no_grad()
-    def step(self, rate: float, l2: float) -> float:
-        """Follows `backward`. Each use of a vector adds l2/2 · ‖vector‖². Returns the norm."""
+    def step(self, rate: float, l2: float) -> None:
+        """Follows `backward`. Each use of a vector adds l2/2 · ‖vector‖²."""
         sparse = {name: table.take_gradient(l2) for name, table in self._tables.items()}
         dense = {name: it.grad for name, it in self._dense.items() if it.grad is not None}
         norm = nn.utils.get_total_norm([*dense.values(), *(grad for *_, grad in sparse.values())])
@@ -75,4 +75,3 @@ class Adagrad:
             self.sums[name].index_copy_(0, rows, sums.addcmul_(gradient, gradient, value=scale**2))
             weights.addcdiv_(gradient, sums.sqrt_(), value=-rate * scale)
             self._tables[name].weight.index_copy_(0, rows, weights)
-        return float(norm)

@@ -71,5 +71,5 @@ def tune_ql(field: Field, params: LexicalParams, valid: Judge) -> tuple[Setting,
 
 
 def tune_bm25(field: Field, params: LexicalParams, valid: Judge) -> tuple[Setting, Ranker]:
-    settings = ({"k": k, "b": b} for k, b in product(params.k, params.b))
-    return best_of(((setting, partial(field.bm25, **setting)) for setting in settings), valid)
+    grid = product(params.k, params.b)
+    return best_of((({"k": k, "b": b}, partial(field.bm25, k=k, b=b)) for k, b in grid), valid)

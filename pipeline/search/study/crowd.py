@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
 from pathlib import Path
 
 from pipeline.corpus.lines import name_key
@@ -13,6 +12,7 @@ from pipeline.search.study.preferences import BITS, Votes
 
 MODELS = {name_key(model): model for model in BITS}
 ASPECTS = {"informationrelevance": "informativeness"} | {name: name for name in EXPLANATIONS.scales}
+MOST_COLUMNS = 1000
 CASE = name_key("Input.sample_id")
 
 
@@ -21,9 +21,11 @@ def read_votes(path: Path) -> Votes:
     models, rows = _find_models(path)
     _, header = next((row for row in rows if any(row[1])), (0, []))
     header = list(map(name_key, header))
+    if len(header) > MOST_COLUMNS:
+        raise PageqaError(f"{path} is over the limit of {MOST_COLUMNS} columns")
     # A model's name stands only over its first column.
-    above = accumulate([*models, *[""] * len(header)], lambda last, name: name or last)
-    named = [(MODELS.get(model), ASPECTS.get(it)) for model, it in zip(above, header, strict=False)]
+    above = [next(filter(None, models[column::-1]), "") for column in range(len(header))]
+    named = [(MODELS.get(model), ASPECTS.get(it)) for model, it in zip(above, header, strict=True)]
     wanted = [(model, aspect) for aspect in EXPLANATIONS.scales for model in BITS]
     if header.count(CASE) != 1 or any(named.count(column) != 1 for column in wanted):
         raise PageqaError(

@@ -9,7 +9,7 @@ from pipeline.ratings.summary import gather
 from pipeline.search.study.predictor import cross_validate
 from pipeline.search.study.preferences import BITS, margin, preferences
 
-Case = dict[str, Any]
+Case = dict[str, Any]  # As `draw_cases` gives it. Importing that would load torch.
 
 
 def sheet_item(category: str, case: Case) -> Item:

@@ -8,7 +8,7 @@ from pipeline.search.study.features import FAMILIES
 from pipeline.search.study.predictor import FEWEST_CASES
 
 WINS = {"drem_hgn": "DREM-HGN wins", "drem": "DREM wins", "tie": "Tie"}
-MAJORITIES = {
+FOUND_GOOD = {
     "drem_hgn": "Only DREM-HGN",
     "drem": "Only DREM",
     "both": "Both",
@@ -23,13 +23,13 @@ PREDICTIONS = {
 
 
 def preference_table(title: str, aspects: dict[str, Any], outdated: int = 0) -> Table:
-    header = ["Aspect", *WINS.values(), "Sign test p", *MAJORITIES.values(), "Fleiss' κ"]
+    header = ["Aspect", *WINS.values(), "Sign test p", *FOUND_GOOD.values(), "Fleiss' κ"]
     rows = []
     for aspect in EXPLANATIONS.scales:
         cells: list[Cell] = [NOT_RATED] * (len(header) - 1)
         if found := aspects.get(aspect):
-            cells = [Figure(found["wins"][name], 0) for name in WINS] + [Figure(found["p"], 3)]
-            cells += [Figure(found["majority"][name], 0) for name in MAJORITIES]
+            cells = [*(Figure(found["wins"][name], 0) for name in WINS), Figure(found["p"], 3)]
+            cells += [Figure(found["majority"][name], 0) for name in FOUND_GOOD]
             cells.append(Figure(found["kappa"], 3))
         rows.append([aspect.capitalize(), *cells])
     notes = [
