@@ -44,7 +44,8 @@ def merge(values, changes):
 
 
 def params_with(**changes):
-    return validate(merge(read_yaml(DEMO_PARAMS), changes), DEMO_PARAMS)
+    values = merge(read_yaml(DEMO_PARAMS), {"retrieve": {"facts": 5, "history": 5}})
+    return validate(merge(values, changes), DEMO_PARAMS)
 
 
 def write_lines(path, lines):

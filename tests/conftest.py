@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
@@ -18,3 +20,11 @@ torch.set_num_threads(1)
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
+
+
+@pytest.fixture(autouse=True)
+def csv_limit():
+    """Reading a table raises it for the whole process."""
+    before = csv.field_size_limit()
+    yield
+    csv.field_size_limit(before)
