@@ -45,7 +45,7 @@ class _Bags:
 
 
 class _Attend(torch.autograd.Function):
-    """Memory traffic bounds DREM-HGN's speed, and autograd's own backward has thrice as much."""
+    """Memory traffic bounds DREM-HGN's speed, and autograd's own backward makes far more."""
 
     @staticmethod
     def forward(
@@ -58,17 +58,15 @@ class _Attend(torch.autograd.Function):
         logits[bags.owners, bags.places] = bags.dot(key)
         grid = logits.softmax(1)[:, :-1]
         weights = grid[bags.owners, bags.places]
-        mix = bags.mix(weights)
-        ctx.save_for_backward(key, weights, grid)
-        return mix, grid
+        ctx.save_for_backward(key, weights)
+        return bags.mix(weights), grid
 
     @staticmethod
     def backward(ctx: Any, d_mix: Tensor, d_grid: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        (key, weights, grid), bags = ctx.saved_tensors, ctx.bags
+        (key, weights), bags = ctx.saved_tensors, ctx.bags
         pull = weights * (bags.dot(d_mix.contiguous()) + d_grid[bags.owners, bags.places])
-        d_logits = (
-            pull - weights * grid.new_zeros(len(key)).index_add(0, bags.owners, pull)[bags.owners]
-        )
+        total = pull.new_zeros(len(key)).index_add(0, bags.owners, pull)
+        d_logits = pull - weights * total[bags.owners]  # Through the softmax.
         # Each value's gradient is its weight · d_mix + d_logit · key, both of its owner.
         d_values = embedding_bag(
             torch.stack([bags.owners, bags.owners + len(key)], 1),
