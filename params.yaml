@@ -89,7 +89,7 @@ chunk:
 
 # Snippets per example.
 retrieve:
-  facts: 3
+  facts: 2
   history: 3
 
 vectorize:

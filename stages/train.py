@@ -21,9 +21,11 @@ def main(category: str, system: str, seed: int) -> None:
         return
 
     from pipeline.models.storage import save_model
+    from pipeline.training.hardware import flush_denormals
     from pipeline.training.job import Job, train_system
     from pipeline.training.team import join_team, launch, needs_launch
 
+    flush_denormals()
     how, training = load_params().run, TrainSettings(seed=seed, **settings["train"])
     if needs_launch(training):
         launch("stages.train", [category, system, str(seed)], training, how)

@@ -43,6 +43,14 @@ def uses_bf16(precision: str, device: torch.device) -> bool:
     return device.type == "cpu" and cpu.exists() and "avx512_bf16" in cpu.read_text()
 
 
+def flush_denormals() -> None:
+    """Unlikely words and unused attention underflow, and Intel's processors stall on such numbers.
+
+    It holds for the thread and those that it starts, so a stage calls it before anything else.
+    """
+    torch.set_flush_denormal(True)
+
+
 def prepare_memory(device: torch.device) -> None:
     """Settings for the whole process, so only for one that does nothing but run a model."""
     if device.type == "cpu":

@@ -29,12 +29,17 @@ def _train(
     from pipeline.search.latent.engine import Engine
     from pipeline.search.latent.training import CODE, train
     from pipeline.training.checkpoint import Checkpoint, fingerprint
-    from pipeline.training.hardware import memory_advice, pick_device, prepare_memory
+    from pipeline.training.hardware import (
+        flush_denormals,
+        memory_advice,
+        pick_device,
+        prepare_memory,
+    )
 
+    flush_denormals()
     device = pick_device(load_params().run.device)
     key = fingerprint(CODE, benchmark.digest, params, torch.__version__, device.type)
     prepare_memory(device)
-    torch.set_flush_denormal(True)  # Unused attention underflows, which stalls Intel's processors.
     with memory_advice("Lower search.train.batch_size or search.model.dimension."):
         torch.manual_seed(params.train.seed)
         engine = Engine(system, params.model, benchmark, device)

@@ -19,6 +19,7 @@ TINY = {
     "systems": ["bm25", "tfmr", "page"],
     "demo": {"products": 10, "users": 20, "reviews": 80, "questions": 30},
     "split": {"valid": 6, "test": 6},
+    "retrieve": {"facts": 5, "history": 5},
     "vectorize": {"min_count": 2},
     "model": {"hidden_size": 16, "ffn_size": 16},
     "train": {
