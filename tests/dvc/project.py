@@ -71,6 +71,10 @@ class Project:
     def dvc(self, *arguments, fails=False):
         return self.run("dvc", *arguments, fails=fails)
 
+    def metrics_diff(self, *revisions):
+        command = ["dvc", "metrics", "diff", "--json", *revisions]
+        return json.loads(subprocess.check_output(command, cwd=self.folder, env=self.env))
+
     def set(self, **changes):
         YAML().dump(merge(read_yaml(self / "params.yaml"), changes), self / "params.yaml")
 

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from tests.dvc.project import SCORING, Project, stages_run
@@ -16,7 +14,7 @@ def assert_only_topic_systems_ran(output):
 
 def test_num_topics_reruns_only_topic_systems_and_dvc_shows_the_change(built):
     assert_only_topic_systems_ran(built.dvc("exp", "run", *CHANGE))
-    changed = json.loads(built.dvc("metrics", "diff", "--json"))
+    changed = built.metrics_diff()
     assert changed["metrics/Demo/training/page-1.json"]["parameters"]["diff"] > 0
     assert not changed.get("metrics/Demo/training/tfmr-1.json")
     shown = built.dvc("exp", "show", "--only-changed", "--csv")
@@ -50,5 +48,5 @@ def test_an_experiment_outside_the_workspace_does_the_same(built, mode):
         built.run("git", "checkout", "pipeline")
     assert_only_topic_systems_ran(output)
     assert built.metrics() == before
-    changed = json.loads(built.dvc("metrics", "diff", "HEAD", "twenty", "--json"))
+    changed = built.metrics_diff("HEAD", "twenty")
     assert changed["metrics/Demo/training/page-1.json"]["parameters"]["diff"] > 0

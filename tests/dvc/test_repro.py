@@ -17,7 +17,9 @@ def test_the_outputs_have_their_public_names(built):
     controls = ["echo", "constant", "echo_constant", "other_answer", "page_swapped", "oracle"]
     assert list(scores) == ["bm25", "tfmr", "page", *controls]
     metrics = "rouge1 rouge2 rougeL es_extrema es_greedy es_average persona_coverage udist1 udist2"
-    assert {*metrics.split(), "uppl", "new_content_f1", "length"} <= set(scores["page"])
+    # After four steps, a model may write too few words to have a bigram.
+    assert {*metrics.split(), "uppl", "new_content_f1", "length"} <= set(scores["bm25"])
+    assert set(scores["bm25"]) - set(scores["page"]) <= {"udist2", "udist2_shared"}
     assert all(1 < scores["bm25"][metric] < 100 for metric in ("rouge1", "rouge2", "rougeL"))
     dataset = built.json("metrics/Demo/dataset.json")
     kept = sum(split["examples"] for split in dataset["splits"].values())

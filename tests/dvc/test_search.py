@@ -76,3 +76,12 @@ def test_params_from_before_search_serve_both_pipelines(built):
     assert "rougeL" in built.dvc("metrics", "show")
     built.dvc("repro", f"{FILE}:configure")
     assert built.json("artifacts/search-settings/drem.json")["model"]["dimension"] == 100
+
+
+def test_a_project_that_ignores_the_search_pipeline_hears_nothing_of_it(built):
+    assert FILE in built.dvc("status")
+    with (built / ".dvcignore").open("a") as ignored:
+        print(FILE, file=ignored)
+    built.commit()
+    built.dvc("status", "--quiet")
+    assert "failed" not in built.dvc("metrics", "diff")
