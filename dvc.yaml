@@ -2,7 +2,7 @@
 # A stage's deps are its inputs, then every module that it imports.
 stages:
   configure:
-    desc: Check params.yaml, and note which params and model code each system uses.
+    desc: Check PAGE's params, and note which params and model code each system uses.
     cmd: python -m stages.configure
     deps:
       - stages/configure.py

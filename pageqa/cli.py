@@ -8,7 +8,8 @@ import typer
 from pageqa.commands import answer, export, listing, score, search, setup, study
 
 app = typer.Typer(
-    help="Personalised answers to product questions. Set a project up, run `dvc repro`, then ask.",
+    help="Personalised answers to product questions, and explainable product search. "
+    "Set a project up, run `dvc repro`, then ask.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -4,15 +4,19 @@ import hashlib
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from pageqa.lock import require_current
 from pipeline.config import load_params
 from pipeline.errors import PageqaError
 from pipeline.files import read_json
+from pipeline.search.benchmark.data import Benchmark
+from pipeline.search.listing import listing
 from pipeline.serving.index import Index
 from pipeline.serving.indexing import INDEX_VERSION, index_inputs, write_index
 from pipeline.serving.manifest import CONFIG, EVIDENCE, Manifest, Trained, read_export
 from stages.common import Paths
+from stages.search.paths import PIPELINE, SearchPaths
 
 
 class Project:
@@ -23,6 +27,7 @@ class Project:
             raise PageqaError(f"choose a category from {', '.join(listed)}")
         self.category = category or listed[0]
         self.artifacts = root / Paths(self.category).artifacts
+        self._benchmark = root / SearchPaths(self.category).benchmark
 
     def made_by(self, stage: str, path: Path) -> Path:
         if not path.exists():
@@ -49,6 +54,18 @@ class Project:
         )
         vocabulary = self.made_by(stage, self.artifacts / "vectorize/vocabulary.json")
         return Trained(manifest, folder, vocabulary)
+
+    def benchmark(self) -> Benchmark:
+        return Benchmark.load(self.made_by(PIPELINE, self._benchmark))
+
+    def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
+        """Users and products are PAGE's, unless only search has run."""
+        has_posts = all(map(Path.exists, index_inputs(self.artifacts)))
+        if what == "queries" or (
+            what != "questions" and self._benchmark.exists() and not has_posts
+        ):
+            return listing(self.benchmark(), what, search, limit)
+        return self.index().listing(what, search, limit)
 
     def index(self) -> Index:
         return Index(self.index_file())
@@ -81,6 +98,11 @@ class Export:
         self._require("system", system)
         self._require("seed", seed)
         return self._trained
+
+    def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
+        if what == "queries":
+            raise PageqaError(f"{self._folder} is an exported model, and only a project can search")
+        return self.index().listing(what, search, limit)
 
     def index(self) -> Index:
         if not (self._folder / EVIDENCE).is_file():

@@ -1,4 +1,4 @@
-"""Check all of params.yaml, and write out for each system the params and code that it uses.
+"""Check PAGE's params, and write out for each system the params and code that it uses.
 
 A train stage depends on its own system's file, so a change reruns only the systems that it affects.
 """

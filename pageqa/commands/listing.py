@@ -17,6 +17,7 @@ class Listing(StrEnum):
     PRODUCTS = "products"
     USERS = "users"
     QUESTIONS = "questions"
+    QUERIES = "queries"
 
 
 def list_items(
@@ -27,11 +28,11 @@ def list_items(
     model: Model = Path(),
     category: Category = None,
 ) -> None:
-    """List products, users or test questions to try, those with the most posts first."""
+    """List products, users, test questions or search queries to try, the best known first."""
     from pageqa.folders import open_folder
 
     with short_errors():
-        rows = open_folder(model, category).index().listing(what, printable(search), limit)
+        rows = open_folder(model, category).listing(what, printable(search), limit)
         if not rows:
             cause = f"match {search!r}" if search else "are known, as the data has no such ids"
             raise PageqaError(f"no {what} {cause}")

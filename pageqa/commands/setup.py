@@ -9,8 +9,9 @@ import typer
 from pipeline.config import GENERATED
 from pipeline.corpus.sources import is_url
 from pipeline.errors import PageqaError, short_errors
-from pipeline.presets import Preset, apply_preset
+from pipeline.presets import FOR_SEARCH, Preset, apply_preset
 from pipeline.project import create_project
+from stages.search.paths import PIPELINE
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
@@ -33,4 +34,5 @@ def preset(
             if not folder.is_dir():
                 raise PageqaError(f"--source {source} is neither a folder nor an http(s) URL")
         apply_preset(Path("params.yaml"), name, source)
-    print(f"params.yaml now holds the {name.value} preset. Next: dvc repro")
+    target = f" {PIPELINE}" if name in FOR_SEARCH else ""
+    print(f"params.yaml now holds the {name.value} preset. Next: dvc repro{target}")

@@ -80,7 +80,8 @@ def find_in_folder(folder: Path, kind: Kind, category: str, data: "DataParams") 
     raise PageqaError(
         f"{folder} has no {published.name}. "
         "The name follows from categories, data.release and data.five_core. Data of your own "
-        "needs answers.csv (or .tsv, .jsonl, .parquet), or train.src and its fellows."
+        "needs answers.csv (or .tsv, .jsonl, .parquet), or train.src and its fellows. "
+        "A search benchmark needs train.qrels and its fellows."
     )
 
 

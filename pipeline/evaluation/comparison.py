@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from pipeline.evaluation.metrics import METRICS
-from pipeline.evaluation.significance import LEVEL, compare, estimate
+from pipeline.evaluation.significance import beats_the_best, compare, estimate
 from pipeline.models.registry import SYSTEMS
 
 CONTRASTED = ("rouge1", "rouge2", "rougeL", "new_content_f1", "length")
@@ -31,13 +31,10 @@ def estimates(scored: pd.DataFrame, resamples: int) -> dict[str, ByMetric]:
     spread = by_seed.groupby("system").std().stack().dropna().to_dict()
     found: dict[str, ByMetric] = {system: {} for system in tables}
     for metric, (_, _, sign) in METRICS.items():
-        rivals = [table[metric] for table in baselines if table[metric].notna().any()]
-        best = max(rivals, key=lambda scores: sign * scores.mean(), default=None)
+        rivals = [sign * table[metric] for table in baselines]
         for system, table in tables.items():
-            wins = False
-            if sign and best is not None and system in SYSTEMS and not SYSTEMS[system].baseline:
-                gain = compare(sign * table[metric], sign * best, resamples)
-                wins = gain.p is not None and gain.p < LEVEL and (gain.mean or 0) > 0
+            competes = system in SYSTEMS and not SYSTEMS[system].baseline
+            wins = competes and beats_the_best(sign * table[metric], rivals, resamples)
             found[system][metric] = estimate(table[metric], resamples)._asdict() | {
                 "beats_baselines": wins,
                 "deviation": spread.get((system, metric)),

@@ -4,6 +4,7 @@ Scores are Series with a `question_id` level in their index, and NaN where undef
 another level to resample.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,17 @@ def estimate(scores: pd.Series, resamples: int, by: str = "question_id") -> Esti
 def compare(one: pd.Series, other: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
     """`one` less `other`, where both are defined."""
     return estimate(one - other, resamples, by)._replace(p=p_value(one - other, resamples, by))
+
+
+def beats_the_best(
+    scores: pd.Series, rivals: Iterable[pd.Series], resamples: int, by: str = "question_id"
+) -> bool:
+    """Whether `scores` is significantly above the rival with the highest mean, which earns a †."""
+    best = max((each for each in rivals if each.notna().any()), key=pd.Series.mean, default=None)
+    if best is None or not (scores - best).mean() > 0:
+        return False
+    p = p_value(scores - best, resamples, by)
+    return p is not None and p < LEVEL
 
 
 def p_value(differences: pd.Series, resamples: int, by: str = "question_id") -> float | None:

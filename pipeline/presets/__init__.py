@@ -17,10 +17,12 @@ class Preset(StrEnum):
     DEMO = "demo"
     GAMES = "games"
     PAPER = "paper"
-    # For search.
     MAGAZINES = "magazines"
     CELL_PHONES = "cell-phones"
     SEARCH_PAPER = "search-paper"
+
+
+FOR_SEARCH = {Preset.MAGAZINES, Preset.CELL_PHONES, Preset.SEARCH_PAPER}
 
 
 def apply_preset(path: Path, preset: Preset, source: str | None = None) -> None:

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.evaluation.significance import LEVEL, estimate, p_value
+from pipeline.evaluation.significance import beats_the_best, estimate, p_value
 from pipeline.search.runs import MEASURES, Judge, Run
-from pipeline.search.systems import CONTROLS, NO_CATEGORY, SYSTEMS
+from pipeline.search.systems import NO_CATEGORY, SYSTEMS
 
 
 def score_topics(judge: Judge, run: Run) -> pd.DataFrame:
@@ -15,15 +15,12 @@ def score_topics(judge: Judge, run: Run) -> pd.DataFrame:
 
 
 def analyse(scored: dict[str, pd.DataFrame], resamples: int) -> dict[str, Any]:
-    ours = [name for name in scored if name not in CONTROLS and SYSTEMS[name].explains]
-    baselines = [name for name in scored if name not in CONTROLS and name not in ours]
+    baselines = [name for name in scored if name in SYSTEMS and SYSTEMS[name].baseline]
 
     def beats_baselines(name: str, measure: str) -> bool:
-        if name not in ours or not baselines:
-            return False
-        best = max((scored[other][measure] for other in baselines), key=pd.Series.mean)
-        gains = scored[name][measure] - best
-        return bool(gains.mean() > 0 and (p_value(gains, resamples, "topic") or 1) < LEVEL)
+        rivals = (scored[other][measure] for other in baselines)
+        competes = name in SYSTEMS and not SYSTEMS[name].baseline
+        return competes and beats_the_best(scored[name][measure], rivals, resamples, "topic")
 
     def contrast(one: str, other: str) -> dict[str, Any]:
         gains = scored[one]["map"] - scored[other]["map"]

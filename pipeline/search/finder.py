@@ -31,11 +31,13 @@ class Finder:
             raise PageqaError(f"top must be a whole number from 1 to {DEPTH}")
         if not isinstance(query, str) or not isinstance(user, str | None):
             raise PageqaError("the query and the user must be text")
-        words, notes = self._read(query)
+        words, heeded, notes = self._read(query)
         user_id, model = self._users.get((user or "").strip(), NONE), self._engine.model
         personalised = user_id != NONE and bool(model.domains or model.has_user_vectors)
-        if user is not None and user_id == NONE:
-            notes.append(f"No purchase by {user!r:.60} is known, so this is not personalised.")
+        if user is not None and not personalised:
+            unknown = f"No purchase by {user!r:.60} is known"
+            cause = unknown if user_id == NONE else "This system takes no account of the user"
+            notes.append(f"{cause}, so this is not personalised.")
 
         request = self._engine.request(np.array([user_id]), np.array([words]))
         scores = self._engine.scores(request)[0]
@@ -43,7 +45,7 @@ class Finder:
         if not items:
             notes.append("This user has already bought every product.")
         groups = self._explainer.explain(request, items) if self._explainer else [[]] * len(items)
-        names, typed = self._benchmark.names, " ".join(query.split())
+        names = self._benchmark.names
         products = [
             Product(
                 rank,
@@ -51,13 +53,14 @@ class Finder:
                 names["title"][item] or None,
                 self._wording.brand(item),
                 round(float(scores[item]), 4),
-                [self._reason(statement, typed, user_id, item) for statement in statements],
+                [self._reason(statement, heeded, user_id, item) for statement in statements],
             )
             for rank, (item, statements) in enumerate(zip(items, groups, strict=True), 1)
         ]
         return Results(query, user, personalised, notes, products)
 
-    def _read(self, query: str) -> tuple[list[int], list[str]]:
+    def _read(self, query: str) -> tuple[list[int], str, list[str]]:
+        """The words that the model knows, as ids and as text, and notes on the rest."""
         if len(query) > MAX_QUERY_CHARS:
             raise PageqaError(f"the query is over the limit of {MAX_QUERY_CHARS:,} characters")
         vocabulary, taught = self._benchmark.vocabulary, self._benchmark.taught_words
@@ -65,12 +68,14 @@ class Finder:
             examples = np.unique(self._benchmark.queries["train"].values)[:SUGGESTIONS]
             known = ", ".join(repr(self._benchmark.names["query"][id]) for id in examples)
             raise PageqaError(f"the model knows no word of {query!r:.60}. Try one like {known}.")
-        typed = (word for word in dict.fromkeys(words_of(query)) if word not in STOP_WORDS)
-        ignored = [word for word in typed if taught.isdisjoint(vocabulary.query(word))]
-        ignored += re.findall(r"\d+", query)
-        return words, [
-            f"Ignored, as unknown to the model: {', '.join(ignored)}."
-        ] if ignored else []
+        typed = {word: vocabulary.query(word) for word in words_of(query) if word not in STOP_WORDS}
+        heeded, notes = [word for word, ids in typed.items() if taught.intersection(ids)], []
+        if ignored := [word for word in typed if word not in heeded] + re.findall(r"\d+", query):
+            notes.append(f"Ignored, as unknown to the model: {', '.join(ignored)}.")
+        unasked = [word for word in heeded if self._benchmark.asked_words.isdisjoint(typed[word])]
+        if unasked and self._engine.model.learns_from_queries:
+            notes.append(f"In no training query, so results may not match: {', '.join(unasked)}.")
+        return words, " ".join(heeded), notes
 
     def _reason(self, statement: Statement, query: str, user: int, item: int) -> Reason:
         relation, cited, share, _ = statement

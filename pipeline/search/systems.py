@@ -13,7 +13,7 @@ class System(NamedTuple):
     label: str
     reads: tuple[str, ...]  # Sections and keys of the `search` params.
     needs_text: bool = False
-    explains: bool = False  # These earn a † by beating the best of the others.
+    baseline: bool = True  # The others earn a † by beating the best of these.
 
 
 SYSTEMS = {
@@ -23,10 +23,10 @@ SYSTEMS = {
     "lse": System("LSE", (*LATENT, "model.window"), needs_text=True),
     "hem": System("HEM", (*LATENT, "model.query_weight")),
     "zam": System("ZAM", (*LATENT, *ATTENTION, "model.query_weight")),
-    "drem": System("DREM", DREM, explains=True),
-    "drem_hgn": System("DREM-HGN", HGN, explains=True),
-    "drem_no_category": System("DREM w/o categories", DREM, explains=True),
-    "drem_hgn_no_category": System("DREM-HGN w/o categories", HGN, explains=True),
+    "drem": System("DREM", DREM, baseline=False),
+    "drem_hgn": System("DREM-HGN", HGN, baseline=False),
+    "drem_no_category": System("DREM w/o categories", DREM, baseline=False),
+    "drem_hgn_no_category": System("DREM-HGN w/o categories", HGN, baseline=False),
 }
 CONTROLS = {"popularity": "Control: popularity", "overlap": "Control: category-word overlap"}
 LABELS = {name: system.label for name, system in SYSTEMS.items()} | CONTROLS

@@ -113,5 +113,7 @@ def example_table(category: str, cases: list[Json]) -> Table:
         for system, group in case["groups"].items()
     ]
     header = ["Query", "Purchase", "System", "Explanation"]
-    note = "Drawn at random from the test purchases that both models rank in their first ten."
-    return Table("examples", f"Explanations on {category}", header, rows, [note])
+    notes = ["Drawn at random from the test purchases that both models rank in their first ten."]
+    if not cases:
+        notes.append("There are none, or search.systems lacks drem or drem_hgn.")
+    return Table("examples", f"Explanations on {category}", header, rows, notes)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from stages.common import Paths
 
+PIPELINE = "stages/search/dvc.yaml"
 SETTINGS = Path("artifacts/search-settings")
 # A system's folder has one or the other.
 RUN, SKIPPED = "test.run", "skipped"

@@ -20,7 +20,8 @@ def search_stages(output):
 
 
 def test_a_ready_benchmark_from_its_files_to_searches_and_ratings(fresh, tmp_path, command):
-    fresh.run("pageqa", "preset", "cell-phones", "--source", str(write_ready(tmp_path / "files")))
+    source = str(write_ready(tmp_path / "files"))
+    assert f"dvc repro {FILE}" in fresh.run("pageqa", "preset", "cell-phones", "--source", source)
     small = {"model": {"dimension": 8}, "train": {"epochs": 1}, "evaluate": {"resamples": 100}}
     fresh.set(search=small | {"systems": ["bm25", "drem", "drem_hgn"]})
     search = ("search", "--model", fresh.folder)
@@ -31,6 +32,8 @@ def test_a_ready_benchmark_from_its_files_to_searches_and_ratings(fresh, tmp_pat
     assert scores["overlap"] == {"map": 1, "mrr": 1, "ndcg10": 1, "ndcg50": 1}
     assert len(list((fresh / "metrics/search/Cell_Phones/tables").iterdir())) == 3 * 7
 
+    for what, listed in {"users": "U0", "products": "I0", "queries": "case"}.items():
+        assert listed in command("list", what, "--model", fresh.folder)
     found = json.loads(command(*search, "--user", "U0", "--json", "Red cases"))
     assert sorted(product["asin"] for product in found["products"]) == ["0123456789", "I3"]
     assert "% comes from" in command(*search, "--user", "U0", "red", "case")
@@ -53,6 +56,8 @@ def test_a_ready_benchmark_from_its_files_to_searches_and_ratings(fresh, tmp_pat
     assert ran == {"configure", "study@Cell_Phones", "tables@Cell_Phones"}
     study = fresh.json("metrics/search/Cell_Phones/study.json")
     assert study["aspects"]["informativeness"]["wins"]["tie"] == 2
+    predictor = (fresh / "metrics/search/Cell_Phones/tables/predictor.csv").read_text()
+    assert '"Correct","2 of 25 cases","not rated"' in predictor
     assert "which has no questions" in fresh.dvc("repro", "acquire@Cell_Phones-qa", fails=True)
 
 

@@ -12,6 +12,7 @@ from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import POPULARITY, Statement, Wording
 from pipeline.search.finder import Finder
 from pipeline.search.latent.engine import Engine
+from pipeline.search.listing import listing
 from pipeline.search.study.cases import draw_cases
 from pipeline.search.study.features import FAMILIES, group_features
 from tests.search.worlds import MODEL
@@ -45,16 +46,17 @@ def test_drem_cites_the_best_paths_of_the_three_best_relations(trained):
         assert confidences == pytest.approx([score for score, _ in best[relation]], abs=1e-4)
 
 
-def test_hgn_gives_empty_domains_to_popularity_and_leaves_categories_out(graph):
+def test_hgn_gives_empty_domains_to_popularity(graph):
     engine = Engine("drem_hgn", MODEL, graph.benchmark)
     engine.model.across.head_weights.data.zero_()  # Five domains and the zero vector weigh alike.
     for attend in engine.model.within.values():
         attend.head_weights.data.zero_()
     (statements,) = explainer_for(engine).explain(asking(engine, user=1), [3])
-    assert [each[:2] for each in statements] == [(POPULARITY, []), ("also_bought", [0, 1])]
+    expected = [(POPULARITY, []), ("category", [0, 1]), ("also_bought", [0, 1])]
+    assert [each[:2] for each in statements] == expected
     # U1 has one item, one brand, two categories and two also bought, each beside a zero vector.
     used = (1 / 2 + 1 / 2 + 2 / 3 + 2 / 3) / 6
-    assert [each.share for each in statements] == pytest.approx([1 - used, 2 / 3 / 6])
+    assert [each.share for each in statements] == pytest.approx([1 - used, 2 / 3 / 6, 2 / 3 / 6])
 
 
 @pytest.mark.parametrize("system", EXPLAINED)
@@ -142,6 +144,25 @@ def test_a_search_is_personal_only_for_a_known_user(shop, trained, system):
     noted = find("the wireless xyzzy lamp 360", f" {user} ", 3)
     assert [each.asin for each in noted.products] == [each.asin for each in known.products[:3]]
     assert noted.notes == ["Ignored, as unknown to the model: xyzzy, 360."]
+    (reason,) = find("the Wireless xyzzy lamp 360", None, 1).products[0].reasons
+    assert reason.text == "100% comes from popularity for “wireless lamp”."
+
+
+def test_a_note_says_what_a_system_cannot_heed(shop):
+    user, word = shop.names["user"][0], "warranty"
+    hem, lse = (Finder(Engine(it, MODEL, shop))(f"lamp {word}", user, 1) for it in ("hem", "lse"))
+    assert hem.notes == [f"In no training query, so results may not match: {word}."]
+    assert lse.notes == ["This system takes no account of the user, so this is not personalised."]
+
+
+def test_a_listing_has_the_best_known_first_and_nothing_untrained(graph):
+    assert listing(graph.benchmark, "users", "", 0) == [
+        {"user": "U0", "purchases": 3},
+        {"user": "U1", "purchases": 1},
+    ]
+    assert [row["asin"] for row in listing(graph.benchmark, "products", "i", 2)] == ["I0", "I1"]
+    assert listing(graph.benchmark, "queries", "CASE", 0)
+    assert not listing(graph.benchmark, "queries", "red", 0)  # Only a test query has it.
 
 
 @pytest.mark.parametrize(

@@ -70,10 +70,16 @@ class Benchmark:
         return np.bincount(self.purchases["train"][:, 1], minlength=self.count("item"))
 
     @cached_property
+    def asked_words(self) -> set[int]:
+        """Those in training queries."""
+        return {
+            *self.words["query"].select(np.unique(self.queries["train"].values)).values.tolist()
+        }
+
+    @cached_property
     def taught_words(self) -> set[int]:
-        """Those in training reviews and queries. No model learns a vector for the others."""
-        asked = self.words["query"].select(np.unique(self.queries["train"].values)).values
-        return {*np.flatnonzero(np.bincount(self.words["review"].values)).tolist(), *asked.tolist()}
+        """With those in training reviews. No model learns a vector for the others."""
+        return self.asked_words | {*np.bincount(self.words["review"].values).nonzero()[0].tolist()}
 
     def query_words(self, queries: Ids) -> Ids:
         return self.words["query"].padded(queries, self.words["query"].lengths.max())

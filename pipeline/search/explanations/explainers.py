@@ -110,9 +110,7 @@ class Shares(Explainer):
                 )
         found.append(Statement(POPULARITY, [], 1 - sum(each.share or 0 for each in found)))
         largest = sorted(found, key=lambda each: -(each.share or 0))[:MOST_STATEMENTS]
-        # The categories would only repeat the query.
-        shown = [s for s in largest if s.relation != "category" and (s.share or 0) >= LEAST_SHARE]
-        return [shown] * len(items)
+        return [[each for each in largest if (each.share or 0) >= LEAST_SHARE]] * len(items)
 
     def citable(self, request: Request, relation: str) -> Ids:
         entities = request.history[relation][0].cpu().numpy()

@@ -22,6 +22,7 @@ SHARES = {
     POPULARITY: "{share} comes from popularity for “{query}”.",
     "item": "{share} comes from your earlier purchases, like {names}.",
     "brand": "{share} comes from the brands of your purchases, like {names}.",
+    "category": "{share} comes from the categories of your purchases, like {names}.",
     "also_bought": "{share} comes from what buyers of your purchases also bought, like {names}.",
     "also_viewed": "{share} comes from what viewers of your purchases also viewed, like {names}.",
     "bought_together": "{share} comes from what is bought with your purchases, like {names}.",

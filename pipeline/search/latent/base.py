@@ -30,6 +30,8 @@ class Model(nn.Module):
     domains: tuple[str, ...] = ()  # Of the history that it reads.
     starts_at_zero: tuple[str, ...] = ()
     has_user_vectors = False
+    learns_from_queries = True
+    learns_from_links = False
 
     def __init__(
         self, params: ModelParams, sizes: dict[str, int], relations: tuple[str, ...]

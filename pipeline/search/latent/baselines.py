@@ -12,6 +12,7 @@ class Lse(Model):
     """Learns to find an item from its reviews' n-grams. It never sees a query or a user."""
 
     starts_at_zero = ("item",)
+    learns_from_queries = False
 
     def intent(self, request: Request) -> Tensor:
         return self.encode(request.words)

@@ -14,6 +14,7 @@ class Drem(Model):
     """The query is the relation that takes a user to an item: s = u + q."""
 
     has_user_vectors = True
+    learns_from_links = True
 
     def __init__(
         self, params: ModelParams, sizes: dict[str, int], relations: tuple[str, ...]

@@ -29,14 +29,15 @@ class Engine:
         self, system: str, params: ModelParams, benchmark: Benchmark, device: torch.device = CPU
     ) -> None:
         self.system, self.benchmark, self.device = system, benchmark, device
+        architecture = MODELS[system.removesuffix(NO_CATEGORY)]
         links = [
             name
             for name in LINKS
-            if SYSTEMS[system].explains and len(benchmark.links[name].values)
+            if architecture.learns_from_links and len(benchmark.links[name].values)
             if not (name == "category" and system.endswith(NO_CATEGORY))
         ]
         sizes = {kind: benchmark.count(kind) for kind in ("user", *RELATIONS.values())}
-        model = MODELS[system.removesuffix(NO_CATEGORY)](params, sizes, ("item", "word", *links))
+        model = architecture(params, sizes, ("item", "word", *links))
         self.model: Model = model.to(device).eval()
 
     def tensor(self, ids: Ids) -> Tensor:

@@ -38,16 +38,24 @@ def preference_table(title: str, aspects: dict[str, Any], outdated: int = 0) -> 
         "κ is over the four answers that a rater can give.",
     ]
     if outdated:
-        notes.append(f"Left out, as their explanations have since changed: {outdated} rated cases.")
+        notes.append(
+            f"Left out, as the sheet no longer has them: {outdated} rated cases. "
+            "It follows the drem and drem_hgn that search.systems now trains."
+        )
     return Table("preferences", title, header, rows, notes)
 
 
 def predictor_table(category: str, aspects: dict[str, Any]) -> Table:
-    found = [aspects.get(aspect, {}).get("predictor") for aspect in EXPLANATIONS.scales]
-    shares = [each and each | each["importance"] for each in found]
+    def cell(found: dict[str, Any] | None, name: str) -> Cell:
+        if not found:
+            return NOT_RATED
+        if not (shares := found["predictor"]):
+            return f"{sum(found['wins'].values())} of {FEWEST_CASES} cases"
+        return Figure(100 * (shares | shares["importance"])[name], unit="%")
+
     labels = PREDICTIONS | {name: f"Importance: {name.replace('_', ' ')}" for name in FAMILIES}
     rows: list[list[Cell]] = [
-        [label, *(Figure(100 * each[name], unit="%") if each else NOT_RATED for each in shares)]
+        [label, *(cell(aspects.get(aspect), name) for aspect in EXPLANATIONS.scales)]
         for name, label in labels.items()
     ]
     notes = [
