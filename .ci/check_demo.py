@@ -45,12 +45,13 @@ def search_claims() -> dict[str, bool]:
     }
     for name in ("drem", "drem_hgn"):
         # Overlap knows all that the query tells, so only the user's taste can beat it.
-        claims[f"{name} is far above overlap"] = precision[name] > 1.5 * precision["overlap"]
+        claims[f"{name} has twice overlap's MAP"] = precision[name] > 2 * precision["overlap"]
     paths, shares = (read_json(folder / "fidelity.json")[name] for name in ("drem", "drem_hgn"))
     return claims | {
         "no MAP is near 1, as a leak's would be": max(precision.values()) < 0.8,
         "DREM's links are truer than random ones": paths["both_have"] > paths["random_both_have"],
-        "DREM-HGN's entities matter most": shares["displaced"] > shares["random_displaced"],
+        "DREM-HGN's entities matter more than random ones": shares["fall"] > shares["random_fall"],
+        "and they move the item more often": shares["displaced"] > shares["random_displaced"],
     }
 
 

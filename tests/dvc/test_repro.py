@@ -4,6 +4,7 @@ import time
 
 import pyarrow.parquet as pq
 
+from pipeline.evaluation.words import words_of
 from tests.dvc.project import CHECKOUT, SCORING, stages_run
 
 WEIGHTS = "artifacts/Demo/models/page-1/weights.safetensors"
@@ -17,9 +18,11 @@ def test_the_outputs_have_their_public_names(built):
     controls = ["echo", "constant", "echo_constant", "other_answer", "page_swapped", "oracle"]
     assert list(scores) == ["bm25", "tfmr", "page", *controls]
     metrics = "rouge1 rouge2 rougeL es_extrema es_greedy es_average persona_coverage udist1 udist2"
-    # After four steps, a model may write too few words to have a bigram.
     assert {*metrics.split(), "uppl", "new_content_f1", "length"} <= set(scores["bm25"])
     assert set(scores["bm25"]) - set(scores["page"]) <= {"udist2", "udist2_shared"}
+    # After four steps, a model may write little but full stops.
+    has_bigram = any(len(words_of(answer)) > 1 for answer in built.answers("page").values())
+    assert ("udist2" in scores["page"]) == has_bigram
     assert all(1 < scores["bm25"][metric] < 100 for metric in ("rouge1", "rouge2", "rougeL"))
     dataset = built.json("metrics/Demo/dataset.json")
     kept = sum(split["examples"] for split in dataset["splits"].values())
