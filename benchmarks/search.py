@@ -11,7 +11,7 @@ from pipeline.config import load_params
 from pipeline.presets import Preset, apply_preset
 from pipeline.project import create_project
 from pipeline.search.benchmark.data import Benchmark
-from stages.search.paths import SearchPaths
+from stages.search.paths import PIPELINE, SearchPaths
 
 QUERIES = 300
 
@@ -20,8 +20,8 @@ def train_and_search(project: Path, source: Path) -> list[Figure]:
     create_project(project)
     apply_preset(project / "params.yaml", Preset.CELL_PHONES, str(source.resolve()))
     (category,) = load_params(project / "params.yaml").categories
-    watch(["dvc", "repro", f"stages/search/dvc.yaml:build@{category}"], project)
-    used = watch(["dvc", "repro", f"stages/search/dvc.yaml:train@{category}-drem_hgn"], project)
+    watch(["dvc", "repro", f"{PIPELINE}:build@{category}"], project)
+    used = watch(["dvc", "repro", f"{PIPELINE}:train@{category}-drem_hgn"], project)
     return [
         Figure("Training DREM-HGN and ranking the test topics", used.seconds, "s"),
         Figure("Training DREM-HGN: peak memory", used.peak_gib, "GiB"),
