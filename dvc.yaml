@@ -1,35 +1,66 @@
 # Commands use `python -m`, so that an experiment runs its own copy of the code.
-# A stage's deps are its inputs, then every module that it imports.
+# A stage's deps are its inputs, then the code that it imports, which `pageqa deps` writes.
+# The code and params of a reader, retriever, system or metric come through artifacts/settings.
 stages:
   configure:
-    desc: Check PAGE's params, and note which params and model code each system uses.
+    desc: Check PAGE's params, and write the recipe of each reader, retriever, system and metric.
     cmd: python -m stages.configure
     deps:
-      - stages/configure.py
+      - pipeline
+      - stages/__init__.py
+      - stages/acquire.py
+      - stages/chunk.py
       - stages/common.py
-      - pipeline/config.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/settings.py
-      - pipeline/models
+      - stages/configure.py
+      - stages/deps.py
+      - stages/describe.py
+      - stages/evaluate.py
+      - stages/generate.py
+      - stages/ingest.py
+      - stages/locate.py
+      - stages/locate_vectors.py
+      - stages/rate.py
+      - stages/report.py
+      - stages/retrieve.py
+      - stages/search/__init__.py
+      - stages/search/build.py
+      - stages/search/configure.py
+      - stages/search/evaluate.py
+      - stages/search/explain.py
+      - stages/search/fitting.py
+      - stages/search/study.py
+      - stages/search/tables.py
+      - stages/search/train.py
+      - stages/search/tune.py
+      - stages/select.py
+      - stages/settings.py
+      - stages/swap.py
+      - stages/tables.py
+      - stages/train.py
+      - stages/vectorize.py
     params:
       - params.yaml:
     outs:
       - artifacts/settings
 
   locate:
-    desc: Note where the raw files come from, and link to local ones to notice changes.
+    desc: Choose the reader, note where the raw files come from, and link to local ones.
     matrix:
       category: ${categories}
     cmd: python -m stages.locate ${item.category}
     deps:
-      - stages/locate.py
-      - stages/common.py
-      - pipeline/config.py
+      - artifacts/settings/readers.json
+      - pipeline/corpus/params/ingest.py
+      - pipeline/corpus/params/source.py
+      - pipeline/corpus/readers/base.py
+      - pipeline/corpus/sources.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/settings.py
-      - pipeline/corpus/sources.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/recipe.py
+      - stages/common.py
+      - stages/locate.py
     params: [categories, data, demo]
     outs:
       - data/links/${item.category}:
@@ -39,12 +70,13 @@ stages:
     desc: Link to a local file of word vectors, to notice changes.
     cmd: python -m stages.locate_vectors
     deps:
-      - stages/locate_vectors.py
-      - stages/common.py
-      - pipeline/config.py
       - pipeline/errors.py
+      - pipeline/evaluation/params.py
       - pipeline/files.py
-      - pipeline/settings.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - stages/common.py
+      - stages/locate_vectors.py
     params: [evaluate.vectors]
     outs:
       - data/vectors:
@@ -58,14 +90,17 @@ stages:
     cmd: python -m stages.acquire ${item.category} ${item.kind}
     deps:
       - data/links/${item.category}/${item.kind}
-      - stages/acquire.py
-      - stages/common.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/progress.py
-      - pipeline/corpus/demo
+      - pipeline/corpus/demo/files.py
+      - pipeline/corpus/demo/phrases.py
+      - pipeline/corpus/demo/world.py
       - pipeline/corpus/download.py
       - pipeline/corpus/sources.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/layout.py
+      - pipeline/progress.py
+      - stages/acquire.py
+      - stages/common.py
     outs:
       - data/raw/${item.category}/${item.kind}
 
@@ -76,27 +111,32 @@ stages:
       kind: [qa, reviews, meta]
     cmd: python -m stages.ingest ${item.category} ${item.kind}
     deps:
+      - data/links/${item.category}/reader.json
       - data/raw/${item.category}/${item.kind}
-      - stages/ingest.py
-      - stages/common.py
-      - pipeline/config.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/settings.py
-      - pipeline/parallel.py
-      - pipeline/progress.py
-      - pipeline/rows.py
-      - pipeline/corpus/aligned.py
       - pipeline/corpus/cleaning.py
-      - pipeline/corpus/detokenise.py
       - pipeline/corpus/ingest.py
       - pipeline/corpus/lines.py
       - pipeline/corpus/listing.py
+      - pipeline/corpus/params/ingest.py
       - pipeline/corpus/records.py
       - pipeline/corpus/seen.py
       - pipeline/corpus/sources.py
-      - pipeline/corpus/tables
-    params: [ingest, tables]
+      - pipeline/corpus/tables/cells.py
+      - pipeline/corpus/tables/reading.py
+      - pipeline/corpus/tables/rows.py
+      - pipeline/digests.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/layout.py
+      - pipeline/parallel.py
+      - pipeline/params.py
+      - pipeline/progress.py
+      - pipeline/provenance.py
+      - pipeline/recipe.py
+      - pipeline/rows.py
+      - stages/common.py
+      - stages/ingest.py
+    params: [ingest]
     outs:
       - artifacts/${item.category}/ingest/${item.kind}
 
@@ -109,23 +149,28 @@ stages:
       - artifacts/${item.category}/ingest/qa
       - artifacts/${item.category}/ingest/reviews
       - artifacts/${item.category}/ingest/meta
-      - stages/select.py
-      - stages/common.py
-      - pipeline/config.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/settings.py
-      - pipeline/parallel.py
-      - pipeline/progress.py
-      - pipeline/rows.py
+      - pipeline/corpus/sources.py
       - pipeline/dataset/answers.py
-      - pipeline/dataset/given.py
       - pipeline/dataset/joins.py
       - pipeline/dataset/leaks.py
+      - pipeline/dataset/params/select.py
       - pipeline/dataset/posts.py
+      - pipeline/dataset/presplit.py
       - pipeline/dataset/selection.py
       - pipeline/dataset/shards.py
       - pipeline/dataset/split.py
+      - pipeline/digests.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/layout.py
+      - pipeline/parallel.py
+      - pipeline/params.py
+      - pipeline/progress.py
+      - pipeline/provenance.py
+      - pipeline/recipe.py
+      - pipeline/rows.py
+      - stages/common.py
+      - stages/select.py
     params: [helpful, split, facts, history]
     outs:
       - artifacts/${item.category}/select
@@ -137,44 +182,55 @@ stages:
     cmd: python -m stages.chunk ${item.category}
     deps:
       - artifacts/${item.category}/select
-      - stages/chunk.py
-      - stages/common.py
-      - pipeline/config.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/settings.py
-      - pipeline/parallel.py
-      - pipeline/progress.py
-      - pipeline/rows.py
       - pipeline/dataset/chunking.py
+      - pipeline/dataset/params/chunk.py
       - pipeline/dataset/shards.py
       - pipeline/dataset/tokens.py
+      - pipeline/digests.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/import_graph.py
+      - pipeline/layout.py
+      - pipeline/parallel.py
+      - pipeline/params.py
+      - pipeline/progress.py
+      - pipeline/provenance.py
+      - pipeline/recipe.py
+      - pipeline/rows.py
+      - stages/chunk.py
+      - stages/common.py
     params: [chunk]
     outs:
       - artifacts/${item.category}/chunk
 
   retrieve:
-    desc: Rank facts and history with BM25.
+    desc: Rank facts and history.
     matrix:
       category: ${categories}
     cmd: python -m stages.retrieve ${item.category}
     deps:
+      - artifacts/settings/retriever.json
       - artifacts/${item.category}/chunk
-      - stages/retrieve.py
-      - stages/common.py
-      - pipeline/config.py
+      - pipeline/dataset/shards.py
+      - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/settings.py
+      - pipeline/layout.py
       - pipeline/parallel.py
+      - pipeline/params.py
       - pipeline/progress.py
+      - pipeline/provenance.py
+      - pipeline/recipe.py
+      - pipeline/retrieval/base.py
+      - pipeline/retrieval/examples.py
+      - pipeline/retrieval/params.py
       - pipeline/rows.py
-      - pipeline/dataset/bm25.py
-      - pipeline/dataset/retrieval.py
-      - pipeline/dataset/shards.py
+      - stages/common.py
+      - stages/retrieve.py
     params: [retrieve]
     outs:
       - artifacts/${item.category}/examples.parquet
+      - artifacts/${item.category}/provenance/retrieve.json
 
   describe:
     desc: Table 2's figures, and dropped rows by reason.
@@ -187,13 +243,15 @@ stages:
       - artifacts/${item.category}/ingest/meta
       - artifacts/${item.category}/select
       - artifacts/${item.category}/examples.parquet
-      - stages/describe.py
-      - stages/common.py
-      - pipeline/config.py
+      - pipeline/corpus/params/source.py
+      - pipeline/corpus/sources.py
+      - pipeline/dataset/statistics.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/settings.py
-      - pipeline/dataset/statistics.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - stages/common.py
+      - stages/describe.py
     params: [data.source]
     metrics:
       - metrics/${item.category}/dataset.json:
@@ -206,20 +264,28 @@ stages:
     cmd: python -m stages.vectorize ${item.category}
     deps:
       - artifacts/${item.category}/examples.parquet
-      - stages/vectorize.py
-      - stages/common.py
-      - pipeline/config.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/settings.py
-      - pipeline/rows.py
+      - artifacts/${item.category}/provenance/retrieve.json
+      - pipeline/dataset/params/vectorize.py
       - pipeline/dataset/tokens.py
       - pipeline/dataset/vectorize.py
       - pipeline/dataset/vectors.py
       - pipeline/dataset/vocabulary.py
+      - pipeline/dataset/vocabulary_building.py
+      - pipeline/digests.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/import_graph.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/provenance.py
+      - pipeline/recipe.py
+      - pipeline/rows.py
+      - stages/common.py
+      - stages/vectorize.py
     params: [vectorize]
     outs:
       - artifacts/${item.category}/vectorize
+      - artifacts/${item.category}/provenance/vectorize.json
 
   swap:
     desc: Give each test example another user's history, and none.
@@ -227,54 +293,51 @@ stages:
       category: ${categories}
     cmd: python -m stages.swap ${item.category}
     deps:
+      - artifacts/settings/retriever.json
       - artifacts/${item.category}/chunk
-      - artifacts/${item.category}/vectorize
-      - stages/swap.py
-      - stages/common.py
-      - pipeline/config.py
+      - pipeline/dataset/shards.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/settings.py
+      - pipeline/layout.py
       - pipeline/parallel.py
+      - pipeline/params.py
       - pipeline/progress.py
+      - pipeline/recipe.py
+      - pipeline/retrieval/base.py
+      - pipeline/retrieval/examples.py
+      - pipeline/retrieval/params.py
+      - pipeline/retrieval/swaps.py
       - pipeline/rows.py
-      - pipeline/dataset/bm25.py
-      - pipeline/dataset/retrieval.py
-      - pipeline/dataset/shards.py
-      - pipeline/dataset/swaps.py
-      - pipeline/dataset/tokens.py
-      - pipeline/dataset/vectorize.py
-      - pipeline/dataset/vectors.py
-      - pipeline/dataset/vocabulary.py
-    params: [retrieve, vectorize]
+      - stages/common.py
+      - stages/swap.py
+    params: [retrieve]
     outs:
       - artifacts/${item.category}/swapped.parquet
 
   train:
-    desc: Train a system. Its params, and a hash of its own code, come through `configure`.
+    desc: Fit a system, if it has anything to learn.
     matrix:
       category: ${categories}
       system: ${systems}
       seed: ${seeds}
     cmd: python -m stages.train ${item.category} ${item.system} ${item.seed}
     deps:
-      - artifacts/settings/${item.system}.json
+      - artifacts/settings/train/${item.system}.json
+      - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/vectorize
-      - stages/train.py
-      - stages/common.py
-      - pipeline/config.py
+      - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/settings.py
+      - pipeline/layout.py
+      - pipeline/params.py
       - pipeline/progress.py
-      - pipeline/rows.py
-      - pipeline/dataset/vectors.py
-      - pipeline/dataset/vocabulary.py
-      - pipeline/models/architecture.py
-      - pipeline/models/base.py
-      - pipeline/models/batch.py
-      - pipeline/models/storage.py
-      - pipeline/training
+      - pipeline/provenance.py
+      - pipeline/recipe.py
+      - pipeline/systems/base.py
+      - pipeline/systems/messages.py
+      - pipeline/training/resume.py
+      - stages/common.py
+      - stages/train.py
     outs:
       - artifacts/${item.category}/models/${item.system}-${item.seed}
     metrics:
@@ -295,30 +358,23 @@ stages:
       seed: ${seeds}
     cmd: python -m stages.generate ${item.category} ${item.system} ${item.seed}
     deps:
-      - artifacts/settings/${item.system}.json
+      - artifacts/settings/generate/${item.system}.json
       - artifacts/${item.category}/models/${item.system}-${item.seed}
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/vectorize
       - artifacts/${item.category}/swapped.parquet
-      - stages/generate.py
-      - stages/common.py
-      - pipeline/config.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/settings.py
+      - pipeline/layout.py
+      - pipeline/params.py
       - pipeline/progress.py
-      - pipeline/rows.py
-      - pipeline/dataset/vectors.py
-      - pipeline/dataset/vocabulary.py
-      - pipeline/models/architecture.py
-      - pipeline/models/base.py
-      - pipeline/models/batch.py
-      - pipeline/models/storage.py
-      - pipeline/training/batching.py
-      - pipeline/training/hardware.py
-      - pipeline/corpus/detokenise.py
-      - pipeline/decoding
-    params: [decode]
+      - pipeline/recipe.py
+      - pipeline/systems/answer_tables.py
+      - pipeline/systems/base.py
+      - pipeline/systems/messages.py
+      - pipeline/training/resume.py
+      - stages/common.py
+      - stages/generate.py
     outs:
       - artifacts/${item.category}/answers/${item.system}-${item.seed}.parquet
       - artifacts/${item.category}/topics/${item.system}-${item.seed}.json
@@ -329,21 +385,38 @@ stages:
       category: ${categories}
     cmd: python -m stages.evaluate ${item.category}
     deps:
+      - artifacts/settings/evaluation.json
       - artifacts/${item.category}/answers
       - artifacts/${item.category}/topics
       - artifacts/${item.category}/examples.parquet
       - data/vectors
-      - stages/evaluate.py
-      - stages/common.py
-      - pipeline/config.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/settings.py
       - pipeline/dataset/tokens.py
-      - pipeline/models/architecture.py
-      - pipeline/models/registry.py
-      - pipeline/evaluation
-    params: [systems, seeds, evaluate]
+      - pipeline/errors.py
+      - pipeline/evaluation/analysis.py
+      - pipeline/evaluation/answers.py
+      - pipeline/evaluation/case_study.py
+      - pipeline/evaluation/comparison.py
+      - pipeline/evaluation/controls.py
+      - pipeline/evaluation/daggers.py
+      - pipeline/evaluation/history_use.py
+      - pipeline/evaluation/metrics/base.py
+      - pipeline/evaluation/metrics/entry.py
+      - pipeline/evaluation/metrics/rouge.py
+      - pipeline/evaluation/params.py
+      - pipeline/evaluation/plan.py
+      - pipeline/evaluation/scoring.py
+      - pipeline/evaluation/significance.py
+      - pipeline/evaluation/topics.py
+      - pipeline/evaluation/word_vectors.py
+      - pipeline/evaluation/words.py
+      - pipeline/files.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/recipe.py
+      - pipeline/registry.py
+      - stages/common.py
+      - stages/evaluate.py
+    params: [evaluate]
     outs:
       - artifacts/${item.category}/scored.parquet
       - artifacts/${item.category}/analysis.json
@@ -359,16 +432,21 @@ stages:
     deps:
       - ratings
       - artifacts/${item.category}/examples.parquet
-      - artifacts/${item.category}/scored.parquet
-      - stages/rate.py
-      - stages/common.py
-      - pipeline/config.py
+      - artifacts/${item.category}/answers
       - pipeline/errors.py
+      - pipeline/evaluation/answers.py
       - pipeline/files.py
-      - pipeline/settings.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/ratings/forms.py
+      - pipeline/ratings/params.py
+      - pipeline/ratings/reading.py
+      - pipeline/ratings/sheets.py
+      - pipeline/ratings/summary.py
       - pipeline/spreadsheet.py
-      - pipeline/ratings
-    params: [ratings]
+      - stages/common.py
+      - stages/rate.py
+    params: [systems, seeds, ratings]
     outs:
       - artifacts/${item.category}/sheets
     metrics:
@@ -384,18 +462,33 @@ stages:
       - metrics/${item.category}/dataset.json
       - metrics/${item.category}/ratings.json
       - artifacts/${item.category}/analysis.json
-      - stages/tables.py
-      - stages/common.py
       - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/settings.py
-      - pipeline/spreadsheet.py
-      - pipeline/models/architecture.py
-      - pipeline/models/registry.py
-      - pipeline/evaluation/metrics.py
+      - pipeline/evaluation/metrics/entry.py
+      - pipeline/evaluation/plan.py
       - pipeline/evaluation/significance.py
+      - pipeline/files.py
+      - pipeline/layout.py
+      - pipeline/params.py
       - pipeline/ratings/forms.py
-      - pipeline/reporting
+      - pipeline/recipe.py
+      - pipeline/registry.py
+      - pipeline/reporting/catalogue.py
+      - pipeline/reporting/charts.py
+      - pipeline/reporting/dataset_tables.py
+      - pipeline/reporting/published.yaml
+      - pipeline/reporting/rating_tables.py
+      - pipeline/reporting/results.py
+      - pipeline/reporting/score_tables.py
+      - pipeline/reporting/tables.py
+      - pipeline/reporting/templates/curves.svg
+      - pipeline/reporting/templates/report.css
+      - pipeline/reporting/templates/report.html
+      - pipeline/reporting/templates/report.js
+      - pipeline/reporting/templates/survey.svg
+      - pipeline/reporting/text_tables.py
+      - pipeline/spreadsheet.py
+      - stages/common.py
+      - stages/tables.py
     outs:
       - metrics/tables/${item.category}:
           cache: false
@@ -412,19 +505,33 @@ stages:
       - artifacts/${item.category}/analysis.json
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/scored.parquet
-      - stages/report.py
-      - stages/common.py
-      - pipeline/config.py
       - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/settings.py
-      - pipeline/spreadsheet.py
-      - pipeline/models/architecture.py
-      - pipeline/models/registry.py
-      - pipeline/evaluation/metrics.py
+      - pipeline/evaluation/metrics/entry.py
+      - pipeline/evaluation/plan.py
       - pipeline/evaluation/significance.py
+      - pipeline/files.py
+      - pipeline/layout.py
+      - pipeline/params.py
       - pipeline/ratings/forms.py
-      - pipeline/reporting
-    params: [systems, seeds]
+      - pipeline/recipe.py
+      - pipeline/registry.py
+      - pipeline/reporting/catalogue.py
+      - pipeline/reporting/charts.py
+      - pipeline/reporting/dataset_tables.py
+      - pipeline/reporting/published.yaml
+      - pipeline/reporting/rating_tables.py
+      - pipeline/reporting/report.py
+      - pipeline/reporting/results.py
+      - pipeline/reporting/score_tables.py
+      - pipeline/reporting/tables.py
+      - pipeline/reporting/templates/curves.svg
+      - pipeline/reporting/templates/report.css
+      - pipeline/reporting/templates/report.html
+      - pipeline/reporting/templates/report.js
+      - pipeline/reporting/templates/survey.svg
+      - pipeline/reporting/text_tables.py
+      - pipeline/spreadsheet.py
+      - stages/common.py
+      - stages/report.py
     outs:
       - artifacts/${item.category}/report.html

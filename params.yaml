@@ -87,8 +87,10 @@ history:
 chunk:
   snippet_tokens: 50
 
-# Snippets per example.
 retrieve:
+  # A name from pipeline/retrieval/registry.py.
+  retriever: bm25
+  # Snippets per example.
   facts: 2
   history: 3
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pipeline.corpus.demo.phrases import ASPECTS
 from pipeline.files import read_json
-from pipeline.search.systems import SYSTEMS
+from pipeline.search.registry import SYSTEMS
 
 RECOVERED_WORDS = 6  # Of a topic's top ten, so that no topic can count for two aspects.
 LEAST_ASPECTS = 4  # Of five. On some seeds, two end up sharing a topic.

@@ -13,8 +13,8 @@ import typer
 
 from benchmarks import answering, data, model, search
 from benchmarks.figures import Figure, report
-from pipeline.settings import TrainSettings
 from pipeline.training.hardware import uses_bf16
+from pipeline.training.params import TrainSettings
 
 
 class Part(StrEnum):

@@ -12,11 +12,14 @@ import psutil
 from ruamel.yaml import YAML
 
 from benchmarks.figures import Figure
-from pipeline.config import load_params, read_yaml
+from pageqa.project.creation import create_project
+from pipeline.config import load_params
 from pipeline.corpus.demo.files import Size, write_demo_file
-from pipeline.corpus.sources import Kind, find_in_folder, published_path
+from pipeline.corpus.readers.registry import READERS
+from pipeline.corpus.sources import Kind, published_path
+from pipeline.layout import Paths
+from pipeline.params import read_yaml
 from pipeline.presets import DEMO_PARAMS, Preset, apply_preset
-from pipeline.project import create_project
 
 
 class Usage(NamedTuple):
@@ -82,8 +85,9 @@ def prepare(project: Path, name: str, against_direct: bool) -> list[Figure]:
         Figure(f"Preparing {name}: peak memory", ours.peak_gib, "GiB"),
     ]
     if against_direct:
-        source = Path(params.data.source)
-        files = [str(find_in_folder(source, kind, category, params.data)) for kind in Kind]
+        amazon = READERS.recipe("amazon", params.sections()).build()
+        found = amazon.find(Path(params.data.source), category)
+        files = [str(found.files[kind][0]) for kind in Kind]
         arguments = [*files, params.split.train_on, str(project / "direct.parquet")]
         direct = watch(["python", "-m", "benchmarks.direct", *arguments], Path(__file__).parents[1])
         figures += [
@@ -100,4 +104,4 @@ def paper_vectors(project: Path) -> Path:
     YAML().dump(values, project / "params.yaml")
     (category,) = values["categories"]
     watch(["dvc", "repro", f"vectorize@{category}"], project)
-    return project / "artifacts" / category / "vectorize/vectors.parquet"
+    return Paths(category, project).vectors

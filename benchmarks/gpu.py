@@ -15,8 +15,8 @@ from benchmarks import workloads
 from benchmarks.figures import Figure, median_seconds, report
 from benchmarks.workloads import paper_model, random_examples, stepper_for
 from pipeline.decoding.answers import decode
-from pipeline.settings import RunSettings, TrainSettings
 from pipeline.training.batching import in_batches
+from pipeline.training.params import RunSettings, TrainSettings
 
 CHECKED_EXAMPLES, TIMED_STEPS, TIMED_ANSWERS = 8, 50, 2000
 TRAINING = {
@@ -41,14 +41,17 @@ def check(device: torch.device) -> tuple[list[Figure], list[str]]:
     for name, (settings, allowed) in TRAINING.items():
         error = float((two_steps(device, settings) / expected - 1).abs().max())
         figures.append(Figure(f"Loss and gradient norm against the CPU, {name}", error, "error"))
-        failed += [] if error <= allowed else [figures[-1].name]
+        if not error <= allowed:  # So that NaN fails too.
+            failed.append(figures[-1].name)
 
     # Short, as an untrained model's longer answers hang on near ties.
     short = replace(workloads.BEAM_10, min_tokens=5, max_tokens=5)
     here, there = (decode(paper_model(d, steady).eval(), examples, short) for d in (cpu, device))
     same = sum(one == other for one, other in zip(here, there, strict=True)) / len(examples)
     figures.append(Figure("Answers equal to the CPU's", 100 * same, "%"))
-    return figures, failed + ([] if same >= 0.75 else [figures[-1].name])
+    if same < 0.75:
+        failed.append(figures[-1].name)
+    return figures, failed
 
 
 def time_training(device: torch.device, name: str, shortest: float) -> Figure:

@@ -16,9 +16,9 @@ from pipeline.dataset.vectors import read_examples
 from pipeline.decoding.answers import decode
 from pipeline.models.batch import to_device
 from pipeline.models.kernels import linear
-from pipeline.settings import TrainSettings
 from pipeline.training.batching import Schedule
 from pipeline.training.hardware import prepare_memory
+from pipeline.training.params import TrainSettings
 
 CPU = torch.device("cpu")
 MATMUL_SHAPES = [(4096, 1024, 2048), (16_800, 512, 2048)]  # The second is the encoder's largest.

@@ -5,11 +5,13 @@ import torch
 
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import FIRST_WORD
-from pipeline.models.base import Generator
+from pipeline.decoding.params import DecodeSettings
+from pipeline.models.base import Generator, build_generator
+from pipeline.models.params import ModelSettings
 from pipeline.models.registry import SYSTEMS
-from pipeline.settings import DecodeSettings, ModelSettings, TrainSettings
+from pipeline.training.params import TrainSettings
+from pipeline.training.process_group import ProcessGroup
 from pipeline.training.step import Stepper
-from pipeline.training.team import Team
 
 VOCAB_SIZE, BOW_SIZE = 50_000, 10_000
 QUESTION_TOKENS, SNIPPETS, SNIPPET_TOKENS, ANSWER_TOKENS = 25, 5, 50, 50
@@ -21,13 +23,11 @@ PAPER_SIZE = ModelSettings()
 
 def paper_model(device: torch.device, settings: ModelSettings = PAPER_SIZE) -> Generator:
     torch.manual_seed(0)
-    page = SYSTEMS["page"].architecture
-    assert page
-    return page.build(settings, VOCAB_SIZE, BOW_SIZE).to(device)
+    return build_generator(SYSTEMS["page"].architecture, settings, VOCAB_SIZE, BOW_SIZE).to(device)
 
 
 def stepper_for(model: Generator, settings: TrainSettings) -> Stepper:
-    return Stepper(model, settings, steps=10**6, team=Team(model.device))
+    return Stepper(model, settings, steps=10**6, group=ProcessGroup(model.device))
 
 
 def random_examples(count: int, seed: int = 0, shortest: float = 1.0) -> list[Example]:

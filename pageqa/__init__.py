@@ -2,7 +2,10 @@
 
 from pageqa.answerer import Answerer
 from pageqa.searcher import Searcher
+from pageqa.source import VERSION
 from pipeline.errors import PageqaError
-from pipeline.serving.messages import Answer, Aspect, Query
+from pipeline.serving.messages import Answer, Query
+from pipeline.systems.messages import Aspect
 
+__version__ = VERSION
 __all__ = ["Answer", "Answerer", "Aspect", "PageqaError", "Query", "Searcher"]

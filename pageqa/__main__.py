@@ -1,4 +1,4 @@
-"""In a project, `python -m pageqa` runs the project's own copy of the code."""
+"""`python -m pageqa`."""
 
 from pageqa.cli import app
 

@@ -1,17 +1,25 @@
-"""The Python API."""
+"""The Python API for answers."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import astuple
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Literal
 
+from pageqa.own_code import as_ours, our_errors, own_pageqa
 from pipeline.errors import PageqaError
 from pipeline.serving.messages import Answer, Query
 
+if TYPE_CHECKING:
+    from pipeline.serving.responder import Responder
+
+Device = Literal["auto", "cuda", "mps", "cpu"]
+
 
 class Answerer:
-    """A trained model, loaded once, from a project or from a folder that `pageqa export` wrote."""
+    """A trained system, loaded once, from a project or from a folder that `pageqa export` wrote."""
 
     def __init__(
         self,
@@ -20,14 +28,15 @@ class Answerer:
         category: str | None = None,
         system: str | None = None,
         seed: int | None = None,
-        device: Literal["auto", "cuda", "mps", "cpu"] = "auto",
+        device: Device = "auto",
     ) -> None:
-        # Here, so that `import pageqa` and the other commands need not wait for torch.
-        from pageqa.folders import open_folder
-        from pipeline.serving.responder import Responder
-
-        folder = open_folder(Path(path), category)
-        self._respond = Responder(folder.trained(system, seed), cache(folder.index), device)
+        self._responder: Responder | _OwnAnswerer
+        if own := own_pageqa(Path(path)):
+            self._responder = _OwnAnswerer(
+                own, path=path, category=category, system=system, seed=seed, device=device
+            )
+        else:
+            self._responder = _responder(Path(path), category, system, seed, device)
 
     def answer(
         self,
@@ -47,9 +56,44 @@ class Answerer:
         asked = list(queries)
         for query in asked:
             self.check(query)
-        starts = range(0, len(asked), batch_size)
-        return [answer for at in starts for answer in self._respond(asked[at : at + batch_size])]
+        answers = []
+        for start in range(0, len(asked), batch_size):
+            answers += self._responder.answer_batch(asked[start : start + batch_size])
+        return answers
 
     def check(self, query: Query) -> None:
         """Raise PageqaError if the query cannot be answered, as for an unknown product."""
-        self._respond.retriever.check(query)
+        if not isinstance(query, Query):
+            raise PageqaError(f"{query!r:.60} is not a Query")
+        self._responder.check(query)
+
+
+def _responder(
+    path: Path, category: str | None, system: str | None, seed: int | None, device: Device
+) -> "Responder":
+    # Here, so that `import pageqa` and the other commands need not wait for spaCy.
+    from pageqa.folders import open_folder
+    from pipeline.serving.responder import Responder
+    from pipeline.training.params import RunSettings
+
+    folder = open_folder(path, category)
+    return Responder(folder.trained(system, seed), cache(folder.index), RunSettings(device=device))
+
+
+class _OwnAnswerer:
+    """The `Answerer` of a folder's own code, behind this package's types."""
+
+    def __init__(self, own: ModuleType, **choices: Any) -> None:
+        self._own = own
+        with our_errors(own):
+            self._answerer = own.Answerer(**choices)
+
+    def check(self, query: Query) -> None:
+        with our_errors(self._own):
+            self._answerer.check(self._own.Query(*astuple(query)))
+
+    def answer_batch(self, queries: Sequence[Query]) -> list[Answer]:
+        with our_errors(self._own):
+            theirs = [self._own.Query(*astuple(query)) for query in queries]
+            answers = self._answerer.answer_many(theirs, batch_size=len(theirs))
+        return [as_ours(Answer, answer) for answer in answers]

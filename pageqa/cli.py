@@ -5,9 +5,11 @@ from io import TextIOWrapper
 
 import typer
 
-from pageqa.commands import answer, export, listing, score, search, setup, study
+from pageqa.commands import answer, export, listing, score, search, setup, study, upgrade
+from pageqa.commands.handover import RemembersArguments
 
 app = typer.Typer(
+    cls=RemembersArguments,
     help="Personalised answers to product questions, and explainable product search. "
     "Set a project up, run `dvc repro`, then ask.",
     no_args_is_help=True,
@@ -25,6 +27,8 @@ def _print_any_text() -> None:
 
 app.command()(setup.init)
 app.command()(setup.preset)
+app.command()(upgrade.upgrade)
+app.command()(upgrade.deps)
 app.command()(answer.answer)
 app.command("list")(listing.list_items)
 app.command()(export.export)

@@ -1,33 +1,43 @@
 """The two places that a model and its evidence can be: a project, and an exported folder."""
 
-import hashlib
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from pageqa.lock import require_current
+from pageqa.source import RUNNING_CODE
 from pipeline.config import load_params
 from pipeline.errors import PageqaError
-from pipeline.files import read_json
+from pipeline.layout import (
+    EXPORT_CONFIG,
+    EXPORT_EVIDENCE,
+    PROVENANCE,
+    SEARCH_PIPELINE,
+    Paths,
+    SearchPaths,
+)
+from pipeline.params import PARAMS
+from pipeline.search import registry as search_registry
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.listing import listing
+from pipeline.serving.export import read_export
+from pipeline.serving.freshness import TrainedWith
 from pipeline.serving.index import Index
-from pipeline.serving.indexing import INDEX_VERSION, index_inputs, write_index
-from pipeline.serving.manifest import CONFIG, EVIDENCE, Manifest, Trained, read_export
-from stages.common import Paths
-from stages.search.paths import PIPELINE, SearchPaths
+from pipeline.serving.indexing import current_index, index_inputs
+from pipeline.serving.trained import Trained
+from pipeline.systems.registry import SYSTEMS
 
 
 class Project:
     def __init__(self, root: Path, category: str | None) -> None:
-        self._root, self.params = root, load_params(root / "params.yaml")
+        self._params_file = root / PARAMS
+        self.params = load_params(self._params_file)
         listed = self.params.categories
         if category not in listed and (category or len(listed) > 1):
             raise PageqaError(f"choose a category from {', '.join(listed)}")
         self.category = category or listed[0]
-        self.artifacts = root / Paths(self.category).artifacts
-        self._benchmark = root / SearchPaths(self.category).benchmark
+        self.paths = Paths(self.category, root)
+        self._search_paths = SearchPaths(self.category, root)
+        self._trained_with: TrainedWith | None = None  # Of the model that was opened, if any.
 
     def made_by(self, stage: str, path: Path) -> Path:
         if not path.exists():
@@ -35,35 +45,49 @@ class Project:
         return path
 
     def trained(self, system: str | None, seed: int | None) -> Trained:
-        params, category = self.params, self.category
-        system = system or ("page" if "page" in params.systems else params.systems[-1])
-        seed = params.seeds[0] if seed is None else seed
-        if system not in params.systems or seed not in params.seeds:
-            raise PageqaError(
-                f"params.yaml has the systems {', '.join(params.systems)} and the seeds "
-                f"{params.seeds}, and not {system} with seed {seed}"
-            )
-        stage, name = f"train@{category}-{system}-{seed}", f"{system}-{seed}"
-        folder = self.made_by(stage, self.artifacts / "models" / name)
-        if not (stored := read_json(folder / "model.json")):
-            raise PageqaError(f"{system} has no model. Choose another system.")
-        require_current(self._root, stage)
-        shared = params.model_dump(include={"chunk", "retrieve", "vectorize", "decode"})
-        manifest = Manifest(
-            category=category, system=system, seed=seed, model=stored["settings"], **shared
-        )
-        vocabulary = self.made_by(stage, self.artifacts / "vectorize/vocabulary.json")
-        return Trained(manifest, folder, vocabulary)
+        """With the params that it was trained with. Other code or data is an error."""
+        system, seed = self._choose(system, seed)
+        stage = f"train@{self.category}-{system}-{seed}"
+        folder = self.made_by(stage, self.paths.model(f"{system}-{seed}"))
+        records = [self.paths.provenance("vectorize"), folder / PROVENANCE]
+        self._trained_with = record = TrainedWith(system, f"dvc repro {stage}", records)
+        record.require_code(RUNNING_CODE)
+
+        now = self.params.sections()
+        # Nothing is trained with the `decode` params, so they count as they stand.
+        params = record.params | {"decode": now["decode"]}
+        trained = Trained(self.category, system, seed, params, folder, self._params_file)
+        fitting = SYSTEMS[system].fitting_recipe(system, SYSTEMS.folder, now)
+        record.require_entry("system", fitting)
+        record.require_entry("retriever", trained.retriever_recipe)
+        if note := record.note_on_params(
+            now | fitting.params, [system, trained.retrieve.retriever]
+        ):
+            print(f"note: {note}", file=sys.stderr)
+        return trained
+
+    def search_model(self, system: str) -> Path:
+        systems = search_registry.SYSTEMS
+        latent = [name for name, entry in systems.items() if entry.is_latent]
+        if system not in latent:
+            raise PageqaError(f"choose a system from {', '.join(latent)}, not {system!r:.60}")
+        folder = self.made_by(SEARCH_PIPELINE, self._search_paths.system(system))
+        skip_note = self._search_paths.skip_note(system)
+        if skip_note.exists():
+            raise PageqaError(f"{system} was not trained, as {skip_note.read_text()}")
+        record = TrainedWith(system, f"dvc repro {SEARCH_PIPELINE}", [folder / PROVENANCE])
+        record.require_code(RUNNING_CODE)
+        record.require_entry("system", systems.recipe(system, record.params))
+        return folder
 
     def benchmark(self) -> Benchmark:
-        return Benchmark.load(self.made_by(PIPELINE, self._benchmark))
+        return Benchmark.load(self.made_by(SEARCH_PIPELINE, self._search_paths.benchmark))
 
     def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
         """Users and products are PAGE's, unless only search has run."""
-        has_posts = all(map(Path.exists, index_inputs(self.artifacts)))
-        if what == "queries" or (
-            what != "questions" and self._benchmark.exists() and not has_posts
-        ):
+        has_posts = all(path.exists() for path in index_inputs(self.paths))
+        only_search = self._search_paths.benchmark.exists() and not has_posts
+        if what == "queries" or (only_search and what != "questions"):
             return listing(self.benchmark(), what, search, limit)
         return self.index().listing(what, search, limit)
 
@@ -71,22 +95,25 @@ class Project:
         return Index(self.index_file())
 
     def index_file(self) -> Path:
-        """Built on first use, and named after its inputs so that an outdated one is never read."""
-        inputs = [self.made_by(f"select@{self.category}", p) for p in index_inputs(self.artifacts)]
-        stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in inputs]
-        with_answers = self.params.facts.with_answers
-        name = hashlib.sha256(repr([INDEX_VERSION, with_answers, stamps]).encode()).hexdigest()[:16]
-        path = self.artifacts / "index" / f"{name}.sqlite"
-        if not path.exists():
-            print(f"Indexing the posts of {self.category}, once.", file=sys.stderr)
-            path.parent.mkdir(exist_ok=True)
-            # A draft of its own, as several processes may start at once.
-            with TemporaryDirectory(dir=path.parent) as scratch:
-                write_index(inputs, with_answers, Path(scratch, path.name))
-                Path(scratch, path.name).replace(path)
-            for outdated in set(path.parent.glob("*.sqlite")) - {path}:
-                outdated.unlink(missing_ok=True)
-        return path
+        inputs = [
+            self.made_by(f"select@{self.category}", path) for path in index_inputs(self.paths)
+        ]
+        if not self._trained_with:
+            return current_index(self.paths, self.params.facts.with_answers)
+        self._trained_with.require_data(path.with_name(PROVENANCE) for path in inputs)
+        return current_index(self.paths, self._trained_with.params["facts"]["with_answers"])
+
+    def _choose(self, system: str | None, seed: int | None) -> tuple[str, int]:
+        systems, seeds = self.params.systems, self.params.seeds
+        system = system or ("page" if "page" in systems else systems[-1])
+        seed = seeds[0] if seed is None else seed
+        if system not in systems or seed not in seeds:
+            raise PageqaError(
+                f"params.yaml has the systems {', '.join(systems)} and the seeds {seeds}, "
+                f"and not {system} with seed {seed}"
+            )
+        SYSTEMS.require([system], "systems")
+        return system, seed
 
 
 class Export:
@@ -105,23 +132,23 @@ class Export:
         return self.index().listing(what, search, limit)
 
     def index(self) -> Index:
-        if not (self._folder / EVIDENCE).is_file():
+        if not (self._folder / EXPORT_EVIDENCE).is_file():
             raise PageqaError(
                 f"{self._folder} holds no products or users. Give the facts and history "
                 "directly, or export the model with --with-evidence."
             )
-        return Index(self._folder / EVIDENCE)
+        return Index(self._folder / EXPORT_EVIDENCE)
 
     def _require(self, name: str, wanted: object) -> None:
-        held = getattr(self._trained.manifest, name)
+        held = getattr(self._trained, name)
         if wanted not in (None, held):
             raise PageqaError(f"{self._folder} holds the {name} {held}, and not {wanted}")
 
 
 def open_folder(path: Path, category: str | None) -> Project | Export:
     path = path.expanduser().resolve()
-    if (path / "params.yaml").is_file():
+    if (path / PARAMS).is_file():
         return Project(path, category)
-    if (path / CONFIG).is_file():
+    if (path / EXPORT_CONFIG).is_file():
         return Export(path, category)
     raise PageqaError(f"{path} is neither a project nor an exported model")

@@ -1,1 +1,1 @@
-"""The pageqa library. It knows nothing of where a project keeps its artifacts."""
+"""The pageqa library, with one folder for each step. docs/code.md is its map."""

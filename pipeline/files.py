@@ -7,6 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pipeline.errors import PageqaError
+
+
+def require_empty_folder(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise PageqaError(f"{folder} exists and is not an empty folder")
+
 
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():

@@ -9,20 +9,21 @@ from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.download import download_gzip
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
-from pipeline.files import read_json, staged_folder, write_json
-from stages.common import Paths, run
+from pipeline.files import read_json, staged_folder
+from pipeline.layout import ORIGIN, SEARCH_PIPELINE, Paths
+from stages.common import run
 
 
 def main(category: str, kind: Kind) -> None:
     paths = Paths(category)
-    origin = read_json(paths.links / kind / "origin.json")
+    origin = read_json(paths.links / kind / ORIGIN)
     if "error" in origin:
-        (paths.links / kind / "origin.json").unlink()  # So that the next run looks again.
+        (paths.links / kind / ORIGIN).unlink()  # So that the next run looks again.
         raise PageqaError(
             f"{origin['error']} Once that is put right, run this again. "
-            "Search needs no questions: `dvc repro stages/search/dvc.yaml`."
+            f"Search needs no questions: `dvc repro {SEARCH_PIPELINE}`."
         )
-    with staged_folder(paths.raw / kind) as folder:
+    with staged_folder(paths.raw(kind)) as folder:
         if "url" in origin:
             download_gzip(origin["url"], folder / origin["name"])
         elif "demo" in origin:
@@ -31,7 +32,7 @@ def main(category: str, kind: Kind) -> None:
         else:
             for name in origin["files"]:
                 shutil.copyfile(paths.links / kind / name, folder / name)
-        write_json(folder / "layout", origin["layout"])
+        (folder / ".keep").touch()  # There may be no file, and DVC warns of an empty output.
 
 
 if __name__ == "__main__":

@@ -2,22 +2,27 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.config import load_params
+from pipeline.dataset.chunking import chunk
+from pipeline.dataset.params.chunk import ChunkParams
 from pipeline.files import staged_folder
-from stages.common import Paths, run, without
-
-with without("torch"):
-    from pipeline.dataset.chunking import chunk
+from pipeline.import_graph import ImportGraph
+from pipeline.layout import PROVENANCE, Paths
+from pipeline.params import load_section
+from pipeline.provenance import Provenance
+from stages.common import run
 
 
 def main(category: str) -> None:
-    limit, artifacts = load_params().chunk.snippet_tokens, Paths(category).artifacts
-    examples = pq.read_table(artifacts / "select/examples.parquet")
-    with staged_folder(artifacts / "chunk") as folder:
-        posts, snippets = artifacts / "select/posts.parquet", folder / "snippets.parquet"
-        pq.write_table(chunk(examples, posts, snippets, limit), folder / "examples.parquet")
+    paths, params = Paths(category), load_section("chunk", ChunkParams)
+    made_with = Provenance.read(paths.selected.with_name(PROVENANCE))
+    made_with |= Provenance({"chunk": params.model_dump()}, ImportGraph().code_of(chunk))
+    examples = pq.read_table(paths.selected)
+    with staged_folder(paths.snippets.parent) as folder:
+        snippets = folder / paths.snippets.name
+        tokenised = chunk(examples, paths.posts, snippets, params.snippet_tokens)
+        pq.write_table(tokenised, folder / paths.tokenised.name)
+        made_with.write(folder / PROVENANCE)
 
 
 if __name__ == "__main__":
-    with without("pandas"):
-        run(main)
+    run(main)

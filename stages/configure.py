@@ -1,22 +1,34 @@
-"""Check PAGE's params, and write out for each system the params and code that it uses.
+"""Check PAGE's params, and write the recipe of each reader, retriever, system and metric."""
 
-A train stage depends on its own system's file, so a change reruns only the systems that it affects.
-"""
+from pathlib import Path
 
+from pipeline import layout
 from pipeline.config import load_params
-from pipeline.files import staged_folder, write_json
-from pipeline.models.registry import check_known, recipe_for
-from stages.common import SETTINGS, run
+from pipeline.corpus.readers.registry import READERS
+from pipeline.evaluation.metrics.registry import METRICS
+from pipeline.evaluation.plan import EvaluationPlan
+from pipeline.retrieval.registry import RETRIEVERS
+from pipeline.systems.registry import SYSTEMS
+from stages.common import run
+from stages.settings import write_settings
 
 
 def main() -> None:
     params = load_params()
-    check_known(params.systems, "systems")
-    check_known(params.ratings.systems, "ratings.systems")
-    with staged_folder(SETTINGS) as folder:
-        for system in params.systems:
-            recipe = recipe_for(system, params.model, params.train, params.finetune)
-            write_json(folder / f"{system}.json", recipe)
+    SYSTEMS.require(params.systems, "systems")
+    SYSTEMS.require(params.ratings.systems, "ratings.systems")
+    RETRIEVERS.require([params.retrieve.retriever], "retrieve.retriever")
+    sections = params.sections()
+    settings: dict[Path, object] = {
+        layout.READER_RECIPES: READERS.recipes(sections),
+        layout.RETRIEVER_RECIPE: RETRIEVERS.recipe(params.retrieve.retriever, sections),
+        layout.EVALUATION_PLAN: EvaluationPlan.make(SYSTEMS, METRICS, sections),
+    }
+    for name in params.systems:
+        fitting = SYSTEMS[name].fitting_recipe(name, SYSTEMS.folder, sections)
+        settings[layout.fitting_recipe(name)] = fitting
+        settings[layout.answering_recipe(name)] = SYSTEMS.recipe(name, sections)
+    write_settings(layout.MAIN_PIPELINE, layout.SETTINGS, settings)
 
 
 if __name__ == "__main__":

@@ -2,27 +2,26 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.config import GENERATED, load_params
+from pipeline.corpus.params.source import GENERATED, DataParams
+from pipeline.corpus.sources import Kind
 from pipeline.dataset.statistics import describe_splits
 from pipeline.files import read_json, staged, write_json
-from stages.common import Paths, run, without
+from pipeline.layout import Paths
+from pipeline.params import load_section
+from stages.common import run
 
 
 def main(category: str) -> None:
     paths = Paths(category)
-    ingested = paths.artifacts / "ingest"
     figures = {
-        "synthetic": load_params().data.source == GENERATED,
-        **read_json(paths.artifacts / "select/counts.json"),
-        "splits": describe_splits(pq.read_table(paths.artifacts / "examples.parquet")),
-        "files": {
-            kind: read_json(ingested / kind / "counts.json") for kind in ("qa", "reviews", "meta")
-        },
+        "synthetic": load_section("data", DataParams).source == GENERATED,
+        **read_json(paths.select_counts),
+        "splits": describe_splits(pq.read_table(paths.examples)),
+        "files": {kind: read_json(paths.ingest_counts(kind)) for kind in Kind},
     }
-    with staged(paths.metrics / "dataset.json") as draft:
+    with staged(paths.dataset_summary) as draft:
         write_json(draft, figures)
 
 
 if __name__ == "__main__":
-    with without("pandas"):
-        run(main)
+    run(main)

@@ -1,30 +1,29 @@
-"""Parse and clean one raw file into Parquet."""
+"""Parse and clean the raw files of one kind into Parquet."""
 
-from pipeline.config import load_params
-from pipeline.corpus.aligned import ingest_aligned
-from pipeline.corpus.ingest import ingest, ingest_nothing, ingest_table
-from pipeline.corpus.sources import Kind, Layout
-from pipeline.files import read_json, staged_folder, write_json
-from stages.common import Paths, run, without
+from pipeline.corpus.ingest import ingest_nothing
+from pipeline.corpus.params.ingest import IngestParams
+from pipeline.corpus.sources import Kind
+from pipeline.files import staged_folder, write_json
+from pipeline.layout import PROVENANCE, Paths
+from pipeline.params import load_section
+from pipeline.provenance import Provenance
+from pipeline.recipe import Recipe
+from stages.common import run
 
 
 def main(category: str, kind: Kind) -> None:
-    params, paths = load_params(), Paths(category)
-    raw = paths.raw / kind
-    layout, source = read_json(raw / "layout"), next(raw.glob("[!.]*.*"), None)
-    with staged_folder(paths.artifacts / "ingest" / kind) as folder:
-        rows = folder / "rows.parquet"
-        if not source or layout == Layout.BENCHMARK:  # Search reads that itself.
-            counts = ingest_nothing(kind, rows)
-        elif layout == Layout.ALIGNED:
-            counts = ingest_aligned(raw, rows, params.ingest.max_line_mib)
-        elif layout == Layout.TABLES:
-            counts = ingest_table(source, kind, rows, params.ingest, params.tables)
+    paths, limits = Paths(category), load_section("ingest", IngestParams)
+    recipe, files = Recipe.read(paths.reader), sorted(paths.raw(kind).glob("[!.]*"))
+    table = paths.ingested(kind)
+    with staged_folder(table.parent) as folder:
+        if files:
+            counts = recipe.build().read(kind, files, folder / table.name, limits)
         else:
-            counts = ingest(source, kind, rows, params.ingest)
-        write_json(folder / "counts.json", counts)
+            counts = ingest_nothing(kind, folder / table.name)
+        write_json(folder / paths.ingest_counts(kind).name, counts)
+        made_with = Provenance.of_recipe("reader", recipe) | Provenance.of_data([table], folder)
+        made_with.write(folder / PROVENANCE)
 
 
 if __name__ == "__main__":
-    with without("pandas"):
-        run(main)
+    run(main)

@@ -1,85 +1,53 @@
-"""Note where each raw file comes from, and link to local ones so that DVC sees them change.
+"""Choose the reader, note where each raw file comes from, and link to local ones.
 
-`data.source` cannot be a dependency itself, as it may be a URL or `generated`.
+Through the links DVC sees them change. `data.source` cannot be a dependency itself, as it may be
+a URL or `generated`.
 """
 
-import sys
+from dataclasses import asdict
 from pathlib import Path
 
-from pipeline.config import GENERATED, Params, load_params
-from pipeline.corpus.sources import (
-    TABLE_NAMES,
-    Kind,
-    Layout,
-    find_in_folder,
-    find_own_files,
-    is_url,
-    published_path,
-)
-from pipeline.errors import PageqaError
-from pipeline.files import staged_folder, write_json
-from stages.common import Paths, in_project, run
+from pipeline.corpus.params.source import GENERATED, DataParams, DemoParams
+from pipeline.corpus.readers.base import Found, find_source
+from pipeline.corpus.sources import PUBLISHED_READER, Kind, is_url, published_path
+from pipeline.files import read_json, staged_folder, write_json
+from pipeline.layout import ORIGIN, READER_RECIPES, Paths, in_project
+from pipeline.params import load_section
+from pipeline.recipe import Recipe
+from stages.common import run
 
 
 def main(category: str) -> None:
-    params = load_params()
-    data = params.data
-    local = data.source != GENERATED and not is_url(data.source)
-    layout, files, lack = _local_files(category, params) if local else (Layout.AMAZON, {}, "")
-    with staged_folder(Paths(category).links) as links:
+    paths, data = Paths(category), load_section("data", DataParams)
+    recipes = {stored["name"]: Recipe(**stored) for stored in read_json(READER_RECIPES)}
+    name, found = PUBLISHED_READER, None
+    if data.source != GENERATED and not is_url(data.source):
+        readers = {name: recipe.build() for name, recipe in recipes.items()}
+        is_only = len(load_section("categories", list[str])) == 1
+        name, found = find_source(readers, in_project(data.source), category, is_only)
+    with staged_folder(paths.links) as links:
+        write_json(links / paths.reader.name, asdict(recipes[name]))
         for kind in Kind:
             (links / kind).mkdir()
-            origin: dict[str, object] = {"layout": layout}
-            if kind is Kind.QA and lack:
-                origin["error"] = lack
-            elif local:
-                origin["files"] = [path.name for path in files[kind]]
-                for path in files[kind]:
-                    (links / kind / path.name).symlink_to(path.resolve())
-            else:
-                published = published_path(kind, category, data)
-                origin["name"] = published.name
-                if data.source == GENERATED:
-                    origin |= {"demo": params.demo.model_dump(), "release": data.release}
-                else:
-                    origin["url"] = f"{data.source.rstrip('/')}/{published}"
-            write_json(links / kind / "origin.json", origin)
+            origin = _link(found, kind, links / kind) if found else _published(kind, category, data)
+            write_json(links / kind / ORIGIN, origin)
 
 
-def _local_files(category: str, params: Params) -> tuple[Layout, dict[Kind, list[Path]], str]:
-    """Also why there are no questions, if so. Search needs none, so `acquire` raises that."""
-    folder = in_project(params.data.source)
-    own = find_own_files(folder / category)
-    if not own and (own := find_own_files(folder)) and len(params.categories) > 1:
-        raise PageqaError(
-            f"with several categories, each needs a folder, as in {folder / category}"
-        )
-    if not own:
-        return _amazon_files(folder, category, params)
-    for kind, paths in own[1].items():
-        if own[0] is Layout.TABLES and not paths:
-            print(
-                f"note: {category} has no table named {TABLE_NAMES[kind]}. If you add one, run "
-                f"`dvc repro --force --single-item locate@{category}`.",
-                file=sys.stderr,
-            )
-    if own[0] is Layout.BENCHMARK:
-        return *own, f"{folder} holds a search benchmark, which has no questions."
-    return *own, ""
+def _link(found: Found, kind: Kind, folder: Path) -> dict[str, object]:
+    if kind is Kind.QA and found.no_questions:
+        return {"error": found.no_questions}  # For `acquire` to raise, which search never runs.
+    files = found.files.get(kind, [])
+    for path in files:
+        (folder / path.name).symlink_to(path.resolve())
+    return {"files": [path.name for path in files]}
 
 
-def _amazon_files(
-    folder: Path, category: str, params: Params
-) -> tuple[Layout, dict[Kind, list[Path]], str]:
-    found = {
-        kind: [find_in_folder(folder, kind, category, params.data)]
-        for kind in (Kind.REVIEWS, Kind.META)
-    }
-    try:
-        found[Kind.QA] = [find_in_folder(folder, Kind.QA, category, params.data)]
-    except PageqaError as error:
-        return Layout.AMAZON, found, str(error)
-    return Layout.AMAZON, found, ""
+def _published(kind: Kind, category: str, data: DataParams) -> dict[str, object]:
+    path = published_path(kind, category, data)
+    if data.source == GENERATED:
+        size = load_section("demo", DemoParams).model_dump()
+        return {"name": path.name, "demo": size, "release": data.release}
+    return {"name": path.name, "url": f"{data.source.rstrip('/')}/{path}"}
 
 
 if __name__ == "__main__":

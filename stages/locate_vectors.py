@@ -2,14 +2,16 @@
 
 from importlib.util import find_spec
 
-from pipeline.config import FITTED, SPACY, load_params
 from pipeline.errors import PageqaError
+from pipeline.evaluation.params import FITTED, SPACY, EvaluateParams
 from pipeline.files import staged_folder, write_json
-from stages.common import WORD_VECTORS, in_project, run
+from pipeline.layout import ORIGIN, WORD_VECTORS, in_project
+from pipeline.params import load_section
+from stages.common import run
 
 
 def main() -> None:
-    choice = load_params().evaluate.vectors
+    choice = load_section("evaluate", EvaluateParams).vectors
     with staged_folder(WORD_VECTORS) as folder:
         if choice.startswith(SPACY):
             package = choice.removeprefix(SPACY).strip()
@@ -25,7 +27,7 @@ def main() -> None:
             raise PageqaError(
                 f"evaluate.vectors: {choice} is not a file, `{FITTED}`, or `{SPACY}PACKAGE`"
             )
-        write_json(folder / "origin.json", origin)
+        write_json(folder / ORIGIN, origin)
 
 
 if __name__ == "__main__":

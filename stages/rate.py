@@ -1,29 +1,28 @@
 """Write the blank rating sheets, and sum up the filled ones in ratings/."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from pipeline.config import load_params
+from pipeline.evaluation.answers import read_answers
 from pipeline.files import staged, staged_folder, write_json
+from pipeline.layout import RATINGS, Paths
+from pipeline.params import load_section
 from pipeline.ratings.forms import ANSWERS, SURVEY
+from pipeline.ratings.params import RatingsParams
 from pipeline.ratings.reading import read_sheets
 from pipeline.ratings.sheets import answer_items, survey_items, write_sheet
 from pipeline.ratings.summary import summarise
-from stages.common import Paths, run
+from stages.common import run
 
 
 def main(category: str) -> None:
-    paths, params = Paths(category), load_params().ratings
-    filled = read_sheets(Path("ratings"))
-    examples = pd.read_parquet(paths.artifacts / "examples.parquet")
-    scored = pd.read_parquet(paths.artifacts / "scored.parquet")
-    answers = answer_items(category, examples, scored, params)
+    paths, params = Paths(category), load_section("ratings", RatingsParams)
+    filled = read_sheets(RATINGS)
+    examples = pd.read_parquet(paths.examples)
+    systems, seeds = load_section("systems", list[str]), load_section("seeds", list[int])
+    written = read_answers(paths, systems, seeds[:1])
+    answers = answer_items(category, examples, written[written["history"] == "own"], params)
     survey = survey_items(category, examples, params)
-    with (
-        staged_folder(paths.artifacts / "sheets") as folder,
-        staged(paths.metrics / "ratings.json") as summary,
-    ):
+    with staged_folder(paths.sheets) as folder, staged(paths.rating_summary) as summary:
         write_sheet(folder / "answers.csv", ANSWERS, answers)
         write_sheet(folder / "survey.csv", SURVEY, survey)
         write_json(summary, summarise(category, filled, answers, survey))

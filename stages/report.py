@@ -2,24 +2,22 @@
 
 import pandas as pd
 
-from pipeline.config import load_params
-from pipeline.files import read_json, staged
+from pipeline.files import staged
+from pipeline.layout import Paths
 from pipeline.reporting.report import render_report
 from pipeline.reporting.results import Results
-from stages.common import Paths, run
+from stages.common import run
 
 
 def main(category: str) -> None:
-    paths, params = Paths(category), load_params()
-    results = Results(category, *map(read_json, paths.results))
-    test = pd.read_parquet(paths.artifacts / "examples.parquet", filters=[("split", "=", "test")])
-    scored = pd.read_parquet(paths.artifacts / "scored.parquet")
-    curves = {
-        system: pd.read_csv(paths.metrics / "curves" / f"{system}-{params.seeds[0]}.csv")
-        for system in params.systems
-    }
-    with staged(paths.artifacts / "report.html") as draft:
-        draft.write_text(render_report(results, test, scored, curves), encoding="utf-8")
+    paths = Paths(category)
+    results = Results.read(paths)
+    test = pd.read_parquet(paths.examples, filters=[("split", "=", "test")])
+    seed = results.plan.seeds[0]
+    curves = {name: pd.read_csv(paths.curve(f"{name}-{seed}")) for name in results.plan.labels}
+    page = render_report(results, test, pd.read_parquet(paths.scored), curves)
+    with staged(paths.report) as draft:
+        draft.write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":

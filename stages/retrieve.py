@@ -2,20 +2,28 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.config import load_params
-from pipeline.dataset.retrieval import retrieve
 from pipeline.files import staged
-from stages.common import Paths, run, without
+from pipeline.layout import PROVENANCE, RETRIEVER_RECIPE, Paths
+from pipeline.params import load_section
+from pipeline.provenance import Provenance
+from pipeline.recipe import Recipe
+from pipeline.retrieval.examples import retrieve
+from pipeline.retrieval.params import RetrieveParams
+from stages.common import run
 
 
 def main(category: str) -> None:
-    params, artifacts = load_params(), Paths(category).artifacts
-    examples = pq.read_table(artifacts / "chunk/examples.parquet")
-    examples = retrieve(examples, artifacts / "chunk/snippets.parquet", params.retrieve)
-    with staged(artifacts / "examples.parquet") as draft:
+    paths, params = Paths(category), load_section("retrieve", RetrieveParams)
+    recipe = Recipe.read(RETRIEVER_RECIPE)
+    examples = retrieve(pq.read_table(paths.tokenised), paths.snippets, recipe.build(), params)
+    with staged(paths.examples) as draft:
         pq.write_table(examples, draft)
+
+    made_with = Provenance.read(paths.snippets.with_name(PROVENANCE))
+    made_with |= Provenance({"retrieve": params.model_dump() | {"retriever": recipe.name}})
+    made_with |= Provenance.of_recipe("retriever", recipe) | Provenance.of_data([paths.examples])
+    made_with.write(paths.provenance("retrieve"))
 
 
 if __name__ == "__main__":
-    with without("pandas"):
-        run(main)
+    run(main)

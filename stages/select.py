@@ -2,24 +2,34 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.config import load_params
-from pipeline.dataset.given import is_given, select_given
+from pipeline.corpus.sources import Kind
+from pipeline.dataset.params.select import SelectParams
+from pipeline.dataset.presplit import is_presplit, select_presplit
 from pipeline.dataset.selection import Corpus, select
 from pipeline.files import staged_folder, write_json
-from stages.common import Paths, run
+from pipeline.layout import PROVENANCE, Paths
+from pipeline.params import load_sections
+from pipeline.provenance import Provenance
+from stages.common import run
 
 
 def main(category: str) -> None:
-    params, artifacts = load_params(), Paths(category).artifacts
-    tables = (artifacts / "ingest" / kind / "rows.parquet" for kind in ("qa", "reviews", "meta"))
-    with staged_folder(artifacts / "select") as folder:
-        corpus, posts = Corpus(*tables), folder / "posts.parquet"
-        if is_given(corpus.answers):
-            examples, counts = select_given(corpus.answers, posts)
+    paths, params = Paths(category), load_sections(SelectParams)
+    corpus = Corpus(*map(paths.ingested, Kind))
+    with staged_folder(paths.selected.parent) as folder:
+        posts = folder / paths.posts.name
+        if is_presplit(corpus.answers):
+            examples, counts = select_presplit(corpus.answers, posts)
         else:
             examples, counts = select(corpus, params, posts)
-        pq.write_table(examples, folder / "examples.parquet")
-        write_json(folder / "counts.json", counts)
+        pq.write_table(examples, folder / paths.selected.name)
+        write_json(folder / paths.select_counts.name, counts)
+
+        made_with = Provenance(params.model_dump())
+        for kind in Kind:
+            made_with |= Provenance.read(paths.ingested(kind).with_name(PROVENANCE))
+        made_with |= Provenance.of_data([paths.selected, paths.posts], folder)
+        made_with.write(folder / PROVENANCE)
 
 
 if __name__ == "__main__":

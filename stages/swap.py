@@ -2,23 +2,21 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.config import load_params
-from pipeline.dataset.swaps import other_histories
-from pipeline.dataset.vocabulary import Vocabulary
 from pipeline.files import staged
-from stages.common import Paths, run, without
-
-with without("torch"):
-    from pipeline.dataset.vectorize import vectorize
+from pipeline.layout import RETRIEVER_RECIPE, Paths
+from pipeline.params import load_section
+from pipeline.recipe import Recipe
+from pipeline.retrieval.params import RetrieveParams
+from pipeline.retrieval.swaps import other_histories
+from stages.common import run
 
 
 def main(category: str) -> None:
-    params, artifacts = load_params(), Paths(category).artifacts
-    examples = pq.read_table(artifacts / "chunk/examples.parquet")
-    swapped = other_histories(examples, artifacts / "chunk/snippets.parquet", params.retrieve)
-    vocabulary = Vocabulary.load(artifacts / "vectorize/vocabulary.json")
-    with staged(artifacts / "swapped.parquet") as draft:
-        pq.write_table(vectorize(swapped, vocabulary, params.vectorize), draft)
+    paths, params = Paths(category), load_section("retrieve", RetrieveParams)
+    retriever = Recipe.read(RETRIEVER_RECIPE).build()
+    swapped = other_histories(pq.read_table(paths.tokenised), paths.snippets, retriever, params)
+    with staged(paths.swapped) as draft:
+        pq.write_table(swapped, draft)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,18 @@
 """Write a category's tables as Markdown, CSV and LaTeX, and Figure 1 as SVG."""
 
-from pipeline.files import read_json, staged_folder
+from pipeline.files import staged_folder
+from pipeline.layout import Paths
 from pipeline.reporting.catalogue import all_tables
 from pipeline.reporting.charts import survey_figure
 from pipeline.reporting.results import Results
 from pipeline.reporting.tables import write_table
-from stages.common import TABLES, Paths, run
+from stages.common import run
 
 
 def main(category: str) -> None:
-    results = Results(category, *map(read_json, Paths(category).results))
-    with staged_folder(TABLES / category) as folder:
+    paths = Paths(category)
+    results = Results.read(paths)
+    with staged_folder(paths.tables) as folder:
         for table in all_tables(results):
             write_table(table, folder, results.dataset["synthetic"])
         (folder / "survey.svg").write_text(f"{survey_figure(results)}\n", encoding="utf-8")

@@ -2,21 +2,29 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.config import load_params
+from pipeline.dataset.params.vectorize import VectorizeParams
+from pipeline.dataset.vectorize import vectorize
+from pipeline.dataset.vocabulary_building import build_vocabulary
 from pipeline.files import staged_folder
-from stages.common import Paths, run, without
-
-with without("torch"):
-    from pipeline.dataset.vectorize import build_vocabulary, vectorize
+from pipeline.import_graph import ImportGraph
+from pipeline.layout import Paths
+from pipeline.params import load_section
+from pipeline.provenance import Provenance
+from stages.common import run
 
 
 def main(category: str) -> None:
-    params, artifacts = load_params().vectorize, Paths(category).artifacts
-    examples = pq.read_table(artifacts / "examples.parquet")
+    paths, params = Paths(category), load_section("vectorize", VectorizeParams)
+    examples = pq.read_table(paths.examples)
     vocabulary = build_vocabulary(examples, params)
-    with staged_folder(artifacts / "vectorize") as folder:
-        vocabulary.save(folder / "vocabulary.json")
-        pq.write_table(vectorize(examples, vocabulary, params), folder / "vectors.parquet")
+    with staged_folder(paths.vectors.parent) as folder:
+        vocabulary.save(folder / paths.vocabulary.name)
+        pq.write_table(vectorize(examples, vocabulary, params), folder / paths.vectors.name)
+
+    made_with = Provenance.read(paths.provenance("retrieve"))
+    made_with |= Provenance({"vectorize": params.model_dump()}, ImportGraph().code_of(vectorize))
+    made_with |= Provenance.of_data([paths.vocabulary, paths.vectors])
+    made_with.write(paths.provenance("vectorize"))
 
 
 if __name__ == "__main__":

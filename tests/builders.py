@@ -7,20 +7,30 @@ from random import Random
 
 import torch
 
-from pipeline.config import read_yaml, validate
+from pipeline.config import validate
 from pipeline.corpus.ingest import ingest
+from pipeline.corpus.readers.base import find_source
+from pipeline.corpus.readers.registry import READERS
 from pipeline.corpus.sources import Kind
 from pipeline.dataset.chunking import chunk
-from pipeline.dataset.retrieval import retrieve
 from pipeline.dataset.selection import Corpus, select
 from pipeline.dataset.vectors import Example
-from pipeline.dataset.vocabulary import BOS, EOS, FIRST_WORD, UNK
+from pipeline.dataset.vocabulary import BOS, EOS, FIRST_WORD, UNK, Vocabulary
+from pipeline.evaluation.metrics.base import Background, Prediction
+from pipeline.evaluation.metrics.registry import METRICS
+from pipeline.evaluation.plan import EvaluationPlan
+from pipeline.models.base import build_generator
+from pipeline.models.params import ModelSettings
 from pipeline.models.registry import SYSTEMS
+from pipeline.params import read_yaml
 from pipeline.presets import DEMO_PARAMS
-from pipeline.settings import ModelSettings
+from pipeline.retrieval.bm25 import Bm25
+from pipeline.retrieval.examples import retrieve
+from pipeline.systems import registry as all_systems
 
 VOCAB, BOW = 30, 12
-TRAINED = [name for name, system in SYSTEMS.items() if system.architecture]
+VOCABULARY = Vocabulary([f"w{n}" for n in range(VOCAB)], BOW)
+TRAINED = list(SYSTEMS)
 NEURAL = [name for name in TRAINED if not SYSTEMS[name].architecture.pretrained]
 PAGE_FAMILY = [name for name in NEURAL if SYSTEMS[name].architecture.model == "page.Page"]
 TINY = ModelSettings(
@@ -46,6 +56,18 @@ def merge(values, changes):
 def params_with(**changes):
     values = merge(read_yaml(DEMO_PARAMS), {"retrieve": {"facts": 5, "history": 5}})
     return validate(merge(values, changes), DEMO_PARAMS)
+
+
+def plan_for(systems=None, **changes):
+    params = params_with(systems=systems or list(all_systems.SYSTEMS), **changes)
+    return EvaluationPlan.make(all_systems.SYSTEMS, METRICS, params.sections())
+
+
+def find_data(folder, category="Baby", is_only_category=True, **changes):
+    """The reader's name and what it found, as `locate` chooses them."""
+    recipes = READERS.recipes(params_with(**changes).sections())
+    readers = {recipe.name: recipe.build() for recipe in recipes}
+    return find_source(readers, folder, category, is_only_category)
 
 
 def write_lines(path, lines):
@@ -98,12 +120,12 @@ def prepare(folder, qa, reviews=(), meta=(), **changes):
     posts, snippets = folder / "posts.parquet", folder / "snippets.parquet"
     examples, counts = select(Corpus(*tables), params, posts)
     examples = chunk(examples, posts, snippets, params.chunk.snippet_tokens)
-    return retrieve(examples, snippets, params.retrieve).to_pylist(), counts
+    return retrieve(examples, snippets, Bm25(None), params.retrieve).to_pylist(), counts
 
 
 def tiny_model(system="page", **changes):
     """With weights far from their start, so that no term is too small to notice."""
-    model = SYSTEMS[system].architecture.build(replace(TINY, **changes), VOCAB, BOW)
+    model = build_generator(SYSTEMS[system].architecture, replace(TINY, **changes), VOCAB, BOW)
     model.prepare(random_examples(5), None)
     with torch.no_grad():
         for parameter in model.parameters():
@@ -139,3 +161,10 @@ def training_batch(model, examples):
 def first_words(model, examples):
     start = torch.full((len(examples), 1), BOS)
     return model.start_decoding(model.collate(examples)).step(start)[:, 0]
+
+
+def similarities(answer, reference, vectors):
+    """The three embedding similarities, by key."""
+    prediction, background = Prediction(answer, {"answer": reference}), Background([], vectors)
+    keys = ("es_extrema", "es_greedy", "es_average")
+    return {key: METRICS.recipe(key, {}).build(background).score(prediction) for key in keys}

@@ -1,13 +1,16 @@
 """The benchmarks run and report. Nothing here depends on how long they take."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
+import pytest
 import torch
 
-from benchmarks import answering, direct, gpu, workloads
+from benchmarks import answering, direct, figures, gpu, workloads
 from benchmarks.figures import report
 from tests.builders import TINY, answer, asked, filler, prepare, review, write_lines
 
@@ -20,12 +23,18 @@ def test_the_gpu_benchmark_checks_and_reports_on_any_device(monkeypatch, tmp_pat
     monkeypatch.setattr(gpu, "TIMED_STEPS", 1)
     monkeypatch.setattr(gpu, "TIMED_ANSWERS", 2)
     monkeypatch.delitem(gpu.TRAINING, "bf16, compiled")
-    figures, failed = gpu.measure(torch.device("cpu"))
+    monkeypatch.setattr(gpu, "median_seconds", lambda work, *_, **__: work() and 0.25)
+    measured, failed = gpu.measure(torch.device("cpu"))
     assert failed == []
-    report(figures, tmp_path / "figures.json")
+    report(measured, tmp_path / "figures.json")
     stored = json.loads((tmp_path / "figures.json").read_text())["figures"]
     assert {"name": "Answers equal to the CPU's", "value": 100, "unit": "%"} in stored
-    assert "| Training step, bf16, full length" in capsys.readouterr().out
+    assert {
+        "name": "Loss and gradient norm against the CPU, fp32",
+        "value": 0,
+        "unit": "error",
+    } in stored
+    assert re.search(r"\| Training step, bf16, full length +\| +250 \| ms", capsys.readouterr().out)
 
     monkeypatch.setitem(gpu.TRAINING, "bf16", (gpu.TRAINING["bf16"][0], 0))
     assert gpu.check(torch.device("cpu"))[1] == ["Loss and gradient norm against the CPU, bf16"]
@@ -45,7 +54,18 @@ def test_the_direct_script_finds_what_the_pipeline_does(tmp_path):
         assert sorted(theirs[column]) == sorted(ours[column])
 
 
-def test_the_answer_benchmark_reports_a_median_and_a_tail():
-    median, tail = answering.latency(Path(__file__).parent / "serving/export-v1")
-    assert (median.unit, tail.unit) == ("ms", "ms")
-    assert 0 < median.value <= tail.value
+def test_the_answer_benchmark_times_each_question_and_leaves_out_the_warm_up(monkeypatch):
+    # The clock makes the first answer take a minute, and the next two 10 and 30 ms.
+    ticks = iter([0, 60, 0, 0.01, 0, 0.03])
+    monkeypatch.setattr(answering, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
+    monkeypatch.setattr(answering, "QUESTIONS", 2)
+    assert answering.latency(Path(__file__).parent / "serving/export-v1") == [
+        ("One answer, warm: median", pytest.approx(20), "ms"),
+        ("One answer, warm: 95th percentile", pytest.approx(29), "ms"),
+    ]
+
+
+def test_a_timing_is_the_median_after_the_warm_ups(monkeypatch):
+    ticks = iter([0, 60, 0, 1, 0, 9, 0, 2])
+    monkeypatch.setattr(figures, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
+    assert figures.median_seconds(lambda: None, repeats=3) == 2

@@ -7,10 +7,14 @@ from typer.testing import CliRunner
 
 from pageqa.cli import app
 from pipeline.config import load_params
+from pipeline.decoding.params import DecodeSettings
 from pipeline.errors import PageqaError
+from pipeline.models.params import ModelSettings
+from pipeline.params import load_section
 from pipeline.presets import DEMO_PARAMS, Preset, apply_preset
-from pipeline.search.params import SearchParams, search_params
-from pipeline.settings import DecodeSettings, ModelSettings, TrainSettings
+from pipeline.search.params import SearchParams
+from pipeline.search.registry import SYSTEMS as SEARCH_SYSTEMS
+from pipeline.training.params import TrainSettings
 
 DEMO = DEMO_PARAMS.read_text(encoding="utf-8")
 
@@ -71,7 +75,7 @@ def test_a_small_rate_is_a_number_however_dvc_writes_it(path, spelling):
 def test_quoted_numbers_read_the_same(path):
     path.write_text(re.sub(r"(?m): ([\d.]+)$", r": '\1'", DEMO), encoding="utf-8")
     quoted, plain = (
-        params.model_copy(update={"search": search_params(params)})
+        params.model_copy(update={"search": SearchParams(**params.search)})
         for params in (load_params(), load_params(DEMO_PARAMS))
     )
     assert quoted == plain
@@ -138,20 +142,21 @@ def test_a_preset_keeps_the_column_mapping(tmp_path):
 def test_a_bad_search_param_is_refused_by_name(path, old, new, message):
     path.write_text(DEMO.replace(old, new), encoding="utf-8")
     with pytest.raises(PageqaError, match=f"params.yaml: {message}"):
-        search_params(load_params())
+        load_section("search", SearchParams)
 
 
 def test_search_defaults_to_the_papers_settings(path):
     path.write_text(DEMO.partition("\nsearch:")[0], encoding="utf-8")
-    assert search_params(load_params()) == SearchParams()
+    assert load_section("search", SearchParams) == SearchParams()
     for preset in ("magazines", "cell-phones", "search-paper"):
         assert pageqa("preset", preset).exit_code == 0
-        search = search_params(load_params())
+        search = load_section("search", SearchParams)
     assert search == SearchParams()
     assert load_params().categories[1] == "Health_and_Personal_Care"
 
 
 def test_a_search_param_reruns_only_the_systems_that_read_it():
-    before, after = SearchParams(), SearchParams(model={"heads": 1})
-    changed = [name for name in before.systems if before.recipe_for(name) != after.recipe_for(name)]
+    before = SEARCH_SYSTEMS.recipes(SearchParams().model_dump())
+    after = SEARCH_SYSTEMS.recipes(SearchParams(model={"heads": 1}).model_dump())
+    changed = [recipe.name for recipe in after if recipe not in before]
     assert changed == ["zam", "drem_hgn", "drem_hgn_no_category"]

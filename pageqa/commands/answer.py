@@ -11,6 +11,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from pageqa.answerer import Answerer
+from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json, Model, Seed, System
 from pageqa.commands.terminal import show_answers
 from pipeline.corpus.lines import name_key, read_records
@@ -32,6 +33,7 @@ class Row(NamedTuple):
 
 
 def answer(
+    context: typer.Context,
     question: Annotated[str | None, typer.Argument(show_default=False)] = None,
     asin: Annotated[str | None, typer.Option(help="The product.")] = None,
     user: Annotated[Texts, typer.Option(help="Repeat it to compare users.")] = None,
@@ -51,6 +53,7 @@ def answer(
     seed: Seed = None,
 ) -> None:
     """Answer a question, and show the facts and history that the answer drew on."""
+    hand_over(context, model)
     with short_errors():
         if batch:
             if question or asin or user or fact or history:
@@ -71,23 +74,32 @@ def _read_batch(path: Path) -> list[Row]:
     rows = []
     unused: set[str] = set()
     for number, record in read_records(path, MAX_LINE_MIB):
-        # pandas saves a column of whole numbers as floats, if it has a gap.
-        record |= {k: int(v) for k, v in record.items() if type(v) is float and v.is_integer()}
-        question, asin, user, user_id, *texts = (record.pop(name_key(k), None) for k in FIELDS)
-        echoed = {key: record.pop(name_key(key)) for key in ECHOED if name_key(key) in record}
-        unused |= record.keys()
-        ids = [
-            str(id) if type(id) is int else id for id in (asin, user_id if user is None else user)
-        ]
-        with _located(place := f"{path}:{number}"):
-            if not all(isinstance(id, str | int | None) for id in echoed.values()):
-                raise PageqaError("an id must be text or a whole number")
-            rows.append(Row(place, echoed, Query(question, *ids, *texts)))
+        place = f"{path}:{number}"
+        with _located(place):
+            rows.append(_read_row(place, record))
+        unused |= record.keys() - {name_key(name) for name in (*ECHOED, *FIELDS)}
     if not rows:
         raise PageqaError(f"{path} holds no questions")
     if unused:
         print(f"note: {path}: ignoring {sorted(unused)!r:.200}", file=sys.stderr)
     return rows
+
+
+def _read_row(place: str, record: dict[str, Any]) -> Row:
+    def cell(name: str) -> Any:
+        value = record.get(name_key(name))
+        # pandas saves a column of whole numbers as floats, if it has a gap.
+        return int(value) if type(value) is float and value.is_integer() else value
+
+    def id_cell(name: str) -> Any:
+        return str(cell(name)) if type(cell(name)) is int else cell(name)
+
+    echoed = {name: cell(name) for name in ECHOED if name_key(name) in record}
+    if not all(isinstance(id, str | int | None) for id in echoed.values()):
+        raise PageqaError("an id must be text or a whole number")
+    user = id_cell("user_id" if cell("user") is None else "user")
+    query = Query(cell("question"), id_cell("asin"), user, cell("facts"), cell("history"))
+    return Row(place, echoed, query)
 
 
 def _answer_batch(answerer: Answerer, rows: list[Row]) -> None:

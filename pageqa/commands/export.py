@@ -6,11 +6,14 @@ from typing import Annotated
 
 import typer
 
+from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Seed, System
+from pageqa.source import code_files
 from pipeline.errors import short_errors
 
 
 def export(
+    context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     with_evidence: Annotated[
         bool, typer.Option("--with-evidence", help="Add all posts, for --asin and --user.")
@@ -19,12 +22,18 @@ def export(
     system: System = None,
     seed: Seed = None,
 ) -> None:
-    """Write a trained model to DIR, as one folder that needs no project."""
+    """Write a trained system to DIR, as one folder that needs no project."""
+    hand_over(context, Path())
+
     from pageqa.folders import Project
-    from pipeline.serving.manifest import write_export
+    from pageqa.project.release import has_own_code
+    from pipeline.serving.export import write_export
 
     with short_errors():
         project = Project(Path(), category)
         trained = project.trained(system, seed)
-        write_export(trained, folder, project.index_file() if with_evidence else None)
-    print(f"Exported {trained.manifest.system}. Use it with --model {shlex.quote(str(folder))}")
+        code = code_files(Path()) if has_own_code(Path()) else {}
+        write_export(trained, folder, project.index_file() if with_evidence else None, code)
+    print(f"Exported {trained.system}. Use it with --model {shlex.quote(str(folder))}")
+    if code:
+        print("It holds this project's code, which runs when it is opened.")

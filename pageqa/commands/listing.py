@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from tabulate import tabulate
 
+from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json, Model
 from pageqa.commands.terminal import printable
 from pipeline.errors import PageqaError, short_errors
@@ -21,6 +22,7 @@ class Listing(StrEnum):
 
 
 def list_items(
+    context: typer.Context,
     what: Listing,
     search: Annotated[str, typer.Option(help="Only those whose id or text holds this.")] = "",
     limit: Annotated[int, typer.Option(min=0, max=10**9, help="0 lists them all.")] = 10,
@@ -29,6 +31,8 @@ def list_items(
     category: Category = None,
 ) -> None:
     """List products, users, test questions or search queries to try, the best known first."""
+    hand_over(context, model)
+
     from pageqa.folders import open_folder
 
     with short_errors():

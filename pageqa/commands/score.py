@@ -2,21 +2,25 @@
 
 import json
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json
-from pipeline.config import FITTED, GENERATED, SPACY
+from pipeline.corpus.params.source import GENERATED
 from pipeline.errors import PageqaError, short_errors
-from stages.common import in_project
+from pipeline.evaluation.params import FITTED, SPACY
+from pipeline.layout import in_project
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 def score(
+    context: typer.Context,
     predictions: Annotated[Path, typer.Argument(help="JSON Lines of example_id and answer.")],
     against: Annotated[
         list[str] | None, typer.Option(help="A trained system, in place of page. Repeatable.")
@@ -25,31 +29,36 @@ def score(
     category: Category = None,
 ) -> None:
     """Score any system's answers to the test set, beside the controls and with significance."""
+    hand_over(context, Path())
+
     import pandas as pd
 
     from pageqa.folders import Project
-    from pipeline.evaluation.outside import compare_outside, read_predictions, score_controls
-    from pipeline.evaluation.scoring import scorer_for
-    from pipeline.reporting.outside_tables import outside_tables
+    from pipeline.evaluation.metrics.registry import METRICS
+    from pipeline.evaluation.plan import EvaluationPlan
+    from pipeline.evaluation.predictions import compare_predictions, read_predictions
+    from pipeline.evaluation.scoring import score_controls, scorer_for
+    from pipeline.reporting.prediction_tables import prediction_tables
     from pipeline.reporting.tables import as_markdown
+    from pipeline.systems.registry import SYSTEMS
 
     with short_errors():
         project = Project(Path(), category)
         params, name = project.params.evaluate, project.category
-        path = project.made_by(f"retrieve@{name}", project.artifacts / "examples.parquet")
-        examples = pd.read_parquet(path)
+        SYSTEMS.require(project.params.systems, "systems")
+        plan = EvaluationPlan.make(SYSTEMS, METRICS, project.params.sections())
+        examples = pd.read_parquet(project.made_by(f"retrieve@{name}", project.paths.examples))
         test_ids = set(examples.loc[examples["split"] == "test", "example_id"])
         answers = read_predictions(predictions, test_ids)
-        scorer = scorer_for(examples, answers, _vectors(params.vectors), params.history_weight)
-        rivals = _with_systems(
-            score_controls(scorer), project.artifacts / "scored.parquet", against
-        )
-        found = compare_outside(scorer(answers), rivals, params.resamples)
+        scorer = scorer_for(examples, plan, answers, _vectors(params.vectors))
+        rivals = _with_systems(score_controls(scorer), project.paths.scored, against, plan.metrics)
+        found = compare_predictions(scorer.score(answers), rivals, plan.metrics, params.resamples)
     synthetic = project.params.data.source == GENERATED
     if as_json:
         print(json.dumps({"category": name, "synthetic": synthetic, **found}, allow_nan=False))
     else:
-        print("\n".join(as_markdown(t, synthetic) for t in outside_tables(name, found)), end="")
+        tables = prediction_tables(name, plan, found)
+        print("\n".join(as_markdown(table, synthetic) for table in tables), end="")
 
 
 def _vectors(choice: str) -> Path | str | None:
@@ -58,20 +67,24 @@ def _vectors(choice: str) -> Path | str | None:
     return None if choice == FITTED else in_project(choice)
 
 
-def _with_systems(controls: "DataFrame", path: Path, wanted: list[str] | None) -> "DataFrame":
+def _with_systems(
+    controls: "DataFrame", path: Path, wanted: list[str] | None, metrics: Collection[str]
+) -> "DataFrame":
     """The controls need no training, so a project that has trained nothing can still score."""
     import pandas as pd
 
-    from pipeline.evaluation.outside import is_comparable
+    from pipeline.evaluation.predictions import is_comparable
 
     stored = pd.read_parquet(path) if path.exists() else None
-    if stored is None or not is_comparable(stored, controls):
+    if stored is None or not is_comparable(stored, controls, metrics):
         problem = "the project's own systems have no current scores. `dvc repro` makes them."
         if wanted:
             raise PageqaError(f"--against: {problem}")
         print(f"note: {problem}", file=sys.stderr)
         return controls
-    for name in sorted(set(wanted or []) - set(stored["system"])):
-        raise PageqaError(f"--against {name}: choose from {', '.join(stored['system'].unique())}")
+    unknown = sorted(set(wanted or []) - set(stored["system"]))
+    if unknown:
+        choices = ", ".join(stored["system"].unique())
+        raise PageqaError(f"--against {unknown[0]}: choose from {choices}")
     shown = {*(wanted or ["page"]), "page_swapped"} - set(controls["system"])
     return pd.concat([controls, stored[stored["system"].isin(shown)]])

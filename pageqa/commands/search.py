@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json
 from pageqa.commands.terminal import wrapped
 from pageqa.searcher import Searcher
@@ -16,6 +17,7 @@ from pipeline.search.results import Product, Reason, Results
 
 
 def search(
+    context: typer.Context,
     query: Annotated[list[str], typer.Argument(show_default=False)],
     user: Annotated[str | None, typer.Option(help="Without one, no ranking is personal.")] = None,
     top: Annotated[int, typer.Option(help="How many products, up to 100.")] = 10,
@@ -25,6 +27,7 @@ def search(
     system: Annotated[str, typer.Option(help="drem explains each product.")] = "drem_hgn",
 ) -> None:
     """Rank products for a query, and say why."""
+    hand_over(context, model)
     with short_errors():
         searcher = Searcher(model, category=category, system=system)
         results = searcher.search(" ".join(query), user=user, top=top)

@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from pipeline.config import GENERATED
+from pageqa.commands.handover import hand_over
+from pageqa.project.creation import create_project
+from pipeline.corpus.params.source import GENERATED
 from pipeline.corpus.sources import is_url
 from pipeline.errors import PageqaError, short_errors
+from pipeline.layout import SEARCH_PIPELINE
 from pipeline.presets import FOR_SEARCH, Preset, apply_preset
-from pipeline.project import create_project
-from stages.search.paths import PIPELINE
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
@@ -22,17 +23,19 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 def preset(
+    context: typer.Context,
     name: Preset,
     source: Annotated[
         str | None, typer.Option(metavar="DIR_OR_URL", help="Amazon's raw files, or your own.")
     ] = None,
 ) -> None:
     """Rewrite the values in ./params.yaml, keeping its comments and `tables`."""
+    hand_over(context, Path())
     with short_errors():
         if source is not None and source != GENERATED and not is_url(source):
             folder = Path(source).expanduser()
             if not folder.is_dir():
                 raise PageqaError(f"--source {source} is neither a folder nor an http(s) URL")
         apply_preset(Path("params.yaml"), name, source)
-    target = f" {PIPELINE}" if name in FOR_SEARCH else ""
+    target = f" {SEARCH_PIPELINE}" if name in FOR_SEARCH else ""
     print(f"params.yaml now holds the {name.value} preset. Next: dvc repro{target}")

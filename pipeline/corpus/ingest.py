@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from pipeline.config import IngestParams, TablesParams
 from pipeline.corpus import records
 from pipeline.corpus.lines import MalformedError, parse_line, read_blocks
+from pipeline.corpus.params.ingest import IngestParams, TablesParams
 from pipeline.corpus.seen import SeenKeys
 from pipeline.corpus.sources import SINGLE_ANSWER, Kind
 from pipeline.corpus.tables.rows import table_blocks, table_rows
@@ -26,14 +26,16 @@ from pipeline.rows import table_from_rows
 
 SHOWN_PROBLEMS = 5
 ROW_GROUP_BYTES = 16 * 2**20
-# So many malformed lines, if they are most so far, show a wrong file before its end is read.
+# A file is given up on early once it has this many malformed lines, and they are the majority.
 HOPELESS_LINES = 1000
 
-READERS = {
-    Kind.QA: (records.answer_rows, records.ANSWERS),
-    Kind.REVIEWS: (records.review_rows, records.REVIEWS),
-    Kind.META: (records.product_rows, records.PRODUCTS),
+SCHEMAS = {Kind.QA: records.ANSWERS, Kind.REVIEWS: records.REVIEWS, Kind.META: records.PRODUCTS}
+AMAZON_PARSERS = {
+    Kind.QA: records.answer_rows,
+    Kind.REVIEWS: records.review_rows,
+    Kind.META: records.product_rows,
 }
+_REVIEW_TEXT = records.REVIEWS.names.index("text")
 Lines = Iterable[tuple[int, Any]]  # Numbered.
 ReadRows = Callable[[Any], list[records.Row]]
 
@@ -49,26 +51,28 @@ class _Parsed:
 def ingest(source: Path, kind: Kind, destination: Path, params: IngestParams) -> dict[str, Any]:
     """Write the table, and return how many lines were read and why rows were dropped."""
     blocks = read_blocks(source, params.max_line_mib)
-    return _ingest(source, kind, destination, params, blocks, partial(_amazon_rows, kind))
+    return ingest_blocks(source, kind, destination, params, blocks, partial(_amazon_rows, kind))
 
 
 def ingest_table(
     source: Path, kind: Kind, destination: Path, params: IngestParams, tables: TablesParams
 ) -> dict[str, Any]:
     blocks = table_blocks(source, kind, tables, params.max_line_mib)
-    return _ingest(source, kind, destination, params, blocks, partial(table_rows, kind, tables))
+    return ingest_blocks(
+        source, kind, destination, params, blocks, partial(table_rows, kind, tables)
+    )
 
 
 def ingest_nothing(kind: Kind, destination: Path) -> dict[str, Any]:
-    pq.write_table(table_from_rows([], READERS[kind][1]), destination)
+    pq.write_table(table_from_rows([], SCHEMAS[kind]), destination)
     return {"lines": 0, "rows": 0, "dropped": {}}
 
 
 def _amazon_rows(kind: Kind, line: bytes) -> list[records.Row]:
-    return READERS[kind][0](parse_line(line))
+    return AMAZON_PARSERS[kind](parse_line(line))
 
 
-def _ingest(
+def ingest_blocks(
     source: Path,
     kind: Kind,
     destination: Path,
@@ -80,7 +84,7 @@ def _ingest(
     problems: list[str] = []
     seen = SeenKeys()
     waiting: list[pa.Table] = []
-    with pq.ParquetWriter(destination, READERS[kind][1]) as writer:
+    with pq.ParquetWriter(destination, SCHEMAS[kind]) as writer:
         for parsed in parallel_map(partial(_parse_block, source, kind, read_rows), blocks):
             counts += parsed.counts
             problems = (problems + parsed.problems)[:SHOWN_PROBLEMS]
@@ -141,12 +145,13 @@ def _parse_block(source: Path, kind: Kind, read_rows: ReadRows, block: Lines) ->
 
     keys = None  # Answers are compared later, where their votes decide which copy stays.
     if kind is Kind.REVIEWS:
-        with_text = [row for row in rows if row[4]]
-        counts["no_text"], rows = len(rows) - len(with_text), with_text
+        with_text = [row for row in rows if row[_REVIEW_TEXT]]
+        counts["no_text"] = len(rows) - len(with_text)
+        rows = with_text
         keys = _digests([f"{parent}\n{user}\n{text}" for _, parent, user, _, text, *_ in rows])
     elif kind is Kind.META:
         keys = _digests([repr(row) for row in rows])
-    table = table_from_rows(rows, READERS[kind][1])
+    table = table_from_rows(rows, SCHEMAS[kind])
     return _Parsed(table, keys, counts, problems[:SHOWN_PROBLEMS])
 
 

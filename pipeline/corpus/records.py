@@ -48,8 +48,8 @@ PRODUCTS = pa.schema(
         **LISTING,
     }
 )
-# The paper's processed data set, in place of all three.
-ALIGNED = pa.schema(
+# Examples that come split and with their evidence, in place of all three.
+PRESPLIT = pa.schema(
     {
         "split": pa.string(),
         "line": pa.int32(),
@@ -57,6 +57,7 @@ ALIGNED = pa.schema(
         "answer": pa.string(),
         "facts": pa.list_(pa.string()),
         "history": pa.list_(pa.string()),
+        "labels": pa.list_(pa.int32()),  # One for each fact, or null.
     }
 )
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pandas as pd
 
-from pipeline.config import HelpfulParams
+from pipeline.dataset.params.select import HelpfulParams
 
 # Different people write the same shorter texts, such as "yes it does", by chance.
 DISTINCTIVE_WORDS = 8

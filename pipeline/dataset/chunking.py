@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -34,12 +35,12 @@ def chunk(examples: pa.Table, posts: Path, snippets: Path, limit: int) -> pa.Tab
     """Write `snippets`, and return the examples with their tokens."""
     splitter()  # Built before the workers fork, so that they need not.
     file = pq.ParquetFile(posts)
+    texts = examples.select(["question", "answer"])
     starts = range(0, len(examples), EXAMPLES_PER_TASK)
+    # `take` and not `slice`, which would send every worker the whole table.
+    blocks = (texts.take(np.arange(s, min(s + EXAMPLES_PER_TASK, len(texts)))) for s in starts)
     # One pool does both jobs, as each worker remembers the words that it has split.
-    tasks = chain(
-        (examples.select(["question", "answer"]).take(rows) for rows in _ranges(starts)),
-        map(file.read_row_group, range(file.num_row_groups)),
-    )
+    tasks = chain(blocks, map(file.read_row_group, range(file.num_row_groups)))
     results = parallel_map(partial(_split_texts, limit=limit), tasks)
     tokenised = []
     with file, open_sharded(snippets, SNIPPETS) as writer:
@@ -52,10 +53,6 @@ def chunk(examples: pa.Table, posts: Path, snippets: Path, limit: int) -> pa.Tab
     for name, column in zip(TOKENS.names, pa.concat_tables(tokenised).columns, strict=True):
         examples = examples.append_column(name, column)
     return examples
-
-
-def _ranges(starts: range) -> Iterator[list[int]]:
-    return (list(range(start, min(start + starts.step, starts.stop))) for start in starts)
 
 
 def _split_texts(table: pa.Table, limit: int) -> pa.Table:
@@ -71,8 +68,9 @@ def _split_texts(table: pa.Table, limit: int) -> pa.Table:
 
 
 def _spans(pieces: list[str], limit: int) -> Iterator[tuple[int, int]]:
-    start = end = 0
-    for sentence_end in sentence_ends(pieces) if len(pieces) > limit else [len(pieces)]:
+    start = end = 0  # Of the whole sentences gathered for the next snippet.
+    ends = sentence_ends(pieces) if len(pieces) > limit else [len(pieces)]
+    for sentence_end in ends:
         if sentence_end - start > limit and end > start:
             yield start, end
             start = end

@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.config import Params
 from pipeline.dataset.answers import annotate, distinct_answers, drop, good_enough
 from pipeline.dataset.joins import warn_if_unmatched
 from pipeline.dataset.leaks import LeakGuard, Post
+from pipeline.dataset.params.select import SelectParams
 from pipeline.dataset.posts import PostGatherer, Screening, product_parents
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.dataset.split import ADVICE, group_column, short_hash, split_answers
@@ -55,7 +55,7 @@ class Corpus:
     products: Path
 
 
-def select(corpus: Corpus, params: Params, posts: Path) -> tuple[pa.Table, dict[str, Any]]:
+def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table, dict[str, Any]]:
     """Write `posts`. Return the examples, and counts that account for every answer read."""
     rows = annotate(_read_answers(corpus.answers), params.helpful)
     rows["parent_asin"] = product_parents(rows["asin"], corpus.reviews)
@@ -106,7 +106,7 @@ def _identify(answers: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _split(candidates: pd.DataFrame, params: Params, dropped: Counter[str]) -> pd.DataFrame:
+def _split(candidates: pd.DataFrame, params: SelectParams, dropped: Counter[str]) -> pd.DataFrame:
     examples = split_answers(candidates, params.split, dropped)
     guard = LeakGuard(examples)
     repeats = [
@@ -130,7 +130,7 @@ def _near_held_out(rows: pd.DataFrame, examples: pd.DataFrame, group: str) -> pd
 
 
 def _qa_posts(
-    rows: pd.DataFrame, answers: pd.DataFrame, examples: pd.DataFrame, params: Params
+    rows: pd.DataFrame, answers: pd.DataFrame, examples: pd.DataFrame, params: SelectParams
 ) -> Iterator[tuple[str, Post]]:
     """Everyone's questions and answers, helpful or not, outside the held-out groups, by owner."""
     questions = rows[rows["question"] != ""].drop_duplicates(["question_key", "asker_id"])
@@ -138,14 +138,14 @@ def _qa_posts(
         frame[~_near_held_out(frame, examples, group_column(params.split))]
         for frame in (questions, answers)
     )
-    answer = ("answer", "user_id", "day", "question_key")
+    post_columns = ("answer", "user_id", "day", "question_key")  # As `Post` takes them.
     posts = chain(
         rows_of(questions, "question", "asker_id", "question_day", "question_key"),
-        rows_of(answers, *answer),
+        rows_of(answers, *post_columns),
     )
     yield from ((USER + post.author, post) for post in starmap(Post, posts) if post.author)
     if params.facts.with_answers:
-        for product, *fields in rows_of(answers, "parent_asin", *answer, "question"):
+        for product, *fields in rows_of(answers, "parent_asin", *post_columns, "question"):
             yield PRODUCT + product, Post(*fields)
 
 

@@ -5,8 +5,8 @@ from hashlib import blake2b
 
 import pandas as pd
 
-from pipeline.config import SplitParams
 from pipeline.dataset.answers import drop
+from pipeline.dataset.params.select import SplitParams
 from pipeline.errors import PageqaError
 
 ADVICE = "Lower split.valid or split.test, or relax helpful.min_votes or history.required."

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -54,19 +54,21 @@ class Example:
     upvotes: int = 0
     texts: Texts | None = None
 
+    def as_row(self, split: str) -> tuple[Any, ...]:
+        """With the columns of `VECTORS`."""
+        assert self.texts
+        return split, *(getattr(self, name) for name in _COLUMNS), *self.texts
 
-_COLUMNS = [field.name for field in fields(Example)][:-1]
+
+_COLUMNS = [field.name for field in fields(Example) if field.name != "texts"]
 _TEXT_COLUMNS = [f"{name}_text" for name in Texts._fields]
 
 
 def read_examples(path: Path, split: str, with_texts: bool = False) -> list[Example]:
-    columns = _COLUMNS + _TEXT_COLUMNS * with_texts
-    return examples_of(pq.read_table(path, columns=columns, filters=[("split", "=", split)]))
-
-
-def examples_of(table: pa.Table) -> list[Example]:
+    columns = _COLUMNS + _TEXT_COLUMNS if with_texts else _COLUMNS
+    table = pq.read_table(path, columns=columns, filters=[("split", "=", split)])
     examples = [Example(*row) for row in rows_of(table, *_COLUMNS)]
-    if _TEXT_COLUMNS[0] not in table.column_names:
+    if not with_texts:
         return examples
-    texts = map(Texts._make, rows_of(table, *_TEXT_COLUMNS))
+    texts = (Texts(*row) for row in rows_of(table, *_TEXT_COLUMNS))
     return [replace(example, texts=text) for example, text in zip(examples, texts, strict=True)]

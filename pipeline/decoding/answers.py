@@ -11,9 +11,9 @@ from pipeline.corpus.detokenise import detokenise
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import UNK, Vocabulary
 from pipeline.decoding.beam import beam_search
+from pipeline.decoding.params import DecodeSettings
 from pipeline.models.base import Generator
 from pipeline.models.batch import to_device
-from pipeline.settings import DecodeSettings
 from pipeline.training.batching import in_batches
 
 

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from pipeline.dataset.vocabulary import BOS, EOS, UNK
+from pipeline.decoding.params import DecodeSettings
 from pipeline.models.base import Decoding
-from pipeline.settings import DecodeSettings
 
 _BLOCK = 128
 

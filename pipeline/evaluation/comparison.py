@@ -1,55 +1,53 @@
 """Systems side by side: intervals, tests against the best baseline, and the spread over seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
-from pipeline.evaluation.metrics import METRICS
-from pipeline.evaluation.significance import beats_the_best, compare, estimate
-from pipeline.models.registry import SYSTEMS
+from pipeline.evaluation.daggers import earn_daggers
+from pipeline.evaluation.metrics.entry import CONTRASTS
+from pipeline.evaluation.plan import ORACLE, EvaluationPlan
+from pipeline.evaluation.significance import compare, estimate
 
-CONTRASTED = ("rouge1", "rouge2", "rougeL", "new_content_f1", "length")
 ByMetric = dict[str, dict[str, Any]]
 
 
-def by_system(scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def by_system(scored: pd.DataFrame, metrics: Iterable[str]) -> dict[str, pd.DataFrame]:
     """Each system's scores by example, averaged over seeds."""
     return {
-        system: rows.groupby(["question_id", "example_id"])[list(METRICS)].mean()
+        system: rows.groupby(["question_id", "example_id"])[list(metrics)].mean()
         for system, rows in scored.groupby("system", sort=False)
     }
 
 
-def estimates(scored: pd.DataFrame, resamples: int) -> dict[str, ByMetric]:
+def estimates(scored: pd.DataFrame, plan: EvaluationPlan, resamples: int) -> dict[str, ByMetric]:
     """Each mean with its interval, its deviation over seeds, and whether it earns a †."""
-    tables = by_system(scored)
-    baselines = [
-        table for name, table in tables.items() if name in SYSTEMS and SYSTEMS[name].baseline
-    ]
-    by_seed = scored.groupby(["system", "seed"])[list(METRICS)].mean()
-    spread = by_seed.groupby("system").std().stack().dropna().to_dict()
+    tables = by_system(scored, plan.metrics)
+    by_seed = scored.groupby(["system", "seed"])[list(plan.metrics)].mean()
+    deviations = by_seed.groupby("system").std().stack().dropna().to_dict()
     found: dict[str, ByMetric] = {system: {} for system in tables}
-    for metric, (_, _, sign) in METRICS.items():
-        rivals = [sign * table[metric] for table in baselines]
+    for key, metric in plan.metrics.items():
+        higher_is_better = {system: metric.sign * table[key] for system, table in tables.items()}
+        winners = earn_daggers(higher_is_better, plan.labels, plan.baselines, resamples)
         for system, table in tables.items():
-            competes = system in SYSTEMS and not SYSTEMS[system].baseline
-            wins = competes and beats_the_best(sign * table[metric], rivals, resamples)
-            found[system][metric] = estimate(table[metric], resamples)._asdict() | {
-                "beats_baselines": wins,
-                "deviation": spread.get((system, metric)),
+            found[system][key] = estimate(table[key], resamples)._asdict() | {
+                "beats_baselines": system in winners,
+                "deviation": deviations.get((system, key)),
             }
     return found
 
 
 def contrasts(
-    scored: pd.DataFrame, resamples: int, subject: str = "page", metrics: Sequence[str] = CONTRASTED
+    scored: pd.DataFrame, plan: EvaluationPlan, resamples: int, subject: str = "page"
 ) -> dict[str, ByMetric]:
-    """One system less each other system and control."""
-    tables = by_system(scored[scored["system"] != "oracle"])
-    if (own := tables.pop(subject, None)) is None:
+    """One system less each other system and control. Empty if that system did not run."""
+    metrics = plan.metrics_in(CONTRASTS)
+    tables = by_system(scored[scored["system"] != ORACLE], metrics)
+    if subject not in tables:
         return {}
+    own = tables.pop(subject)
     return {
-        system: {name: compare(own[name], table[name], resamples)._asdict() for name in metrics}
+        system: {key: compare(own[key], table[key], resamples)._asdict() for key in metrics}
         for system, table in tables.items()
     }

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pipeline.evaluation.rouge import Rouge
+from pipeline.evaluation.metrics.rouge import Rouge
 
 SAMPLE_SIZE = 200
 

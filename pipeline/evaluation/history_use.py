@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.evaluation.scoring import Scorer
+from pipeline.evaluation.metrics.rouge import rouge_scores
 from pipeline.evaluation.significance import compare, estimate
 
 # Posts in the user's whole history, of which the model sees the best few snippets.
@@ -13,13 +13,14 @@ SIZES = {"Any": (1, math.inf), "1–2": (1, 2), "3–9": (3, 9), "10+": (10, mat
 MEASURES = ("reference_nll", "rouge1", "rougeL")
 
 
-def history_use(answers: pd.DataFrame, scorer: Scorer, resamples: int) -> list[dict[str, Any]]:
+def history_use(answers: pd.DataFrame, test: pd.DataFrame, resamples: int) -> list[dict[str, Any]]:
     """For each personalised system and size of history: `own`, and own less each other history."""
     keys = ["system", "example_id"]
-    probed = answers.merge(answers.loc[answers["history"] == "swapped", keys].drop_duplicates())
-    test = scorer.test.loc[probed["example_id"]].set_axis(probed.index)
-    rouge = pd.DataFrame(list(map(scorer.rouge, probed["answer"], test["answer"])), probed.index)
-    table = pd.concat([probed, rouge, test[["question_id", "history_posts"]]], axis=1)
+    tested = answers.merge(answers.loc[answers["history"] == "swapped", keys].drop_duplicates())
+    examples = test.loc[tested["example_id"]].set_axis(tested.index)
+    rouge = list(map(rouge_scores, tested["answer"], examples["answer"]))
+    about = examples[["question_id", "history_posts"]]
+    table = pd.concat([tested, pd.DataFrame(rouge, tested.index), about], axis=1)
 
     found = []
     for system, rows in table.groupby("system", sort=False):

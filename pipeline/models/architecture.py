@@ -1,17 +1,10 @@
 """Which class a system is, and which parts it has. Importing this does not load torch."""
 
-import re
 from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from pipeline.settings import ModelSettings
-
-if TYPE_CHECKING:
-    from pipeline.models.base import Generator
-
-_OWN_IMPORT = re.compile(r"^from pipeline\.models\.([\w.]+) import", re.MULTILINE)
+# In a trained model's folder: its pretrained config and tokenizer, so that loading needs no hub.
+PRETRAINED_FOLDER = "pretrained"
 
 
 @dataclass(frozen=True)
@@ -27,18 +20,10 @@ class Architecture:
     def personalised(self) -> bool:
         return self.history != "none" or self.topics
 
-    def build(self, settings: ModelSettings, vocab_size: int, bow_size: int) -> "Generator":
-        module, _, name = self.model.rpartition(".")
-        model_class = getattr(import_module(f"{__package__}.{module}"), name)
-        return model_class(settings, self, vocab_size, bow_size)
+    @property
+    def module(self) -> str:
+        return self.model.rpartition(".")[0]
 
-    def source_files(self) -> list[Path]:
-        """The class's file, and every file of this package that it draws on."""
-        files: set[Path] = set()
-        modules = [self.model.rpartition(".")[0]]
-        while modules:
-            path = Path(__file__).parent.joinpath(*modules.pop().split(".")).with_suffix(".py")
-            if path not in files:
-                files.add(path)
-                modules += _OWN_IMPORT.findall(path.read_text(encoding="utf-8"))
-        return sorted(files)
+    @property
+    def class_name(self) -> str:
+        return self.model.rpartition(".")[2]

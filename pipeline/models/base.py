@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -14,7 +15,7 @@ from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import UNK, Vocabulary
 from pipeline.models.architecture import Architecture
 from pipeline.models.batch import Batch, collate
-from pipeline.settings import ModelSettings
+from pipeline.models.params import ModelSettings
 
 
 class Losses(NamedTuple):
@@ -88,8 +89,10 @@ class Generator(nn.Module, ABC):
 
     def as_seen(self, example: Example) -> Example:
         facts, history, parts = example.facts, example.history, self.parts
+        if parts.history == "as_facts":
+            facts = facts + history
         if parts.history != "memory":
-            facts, history = facts + (history if parts.history == "as_facts" else []), []
+            history = []
         answer = example.answer
         if max(answer, default=0) >= self.vocab_size:
             # A word that this system can neither spell nor copy is UNK to it.
@@ -118,3 +121,10 @@ class Generator(nn.Module, ABC):
     def word_sources(self, batch: Batch) -> list[str]:
         """Where each answer token most likely came from."""
         return ["vocabulary"] * len(batch.targets)
+
+
+def build_generator(
+    parts: Architecture, settings: ModelSettings, vocab_size: int, bow_size: int
+) -> Generator:
+    module = import_module(f"{__package__}.{parts.module}")
+    return getattr(module, parts.class_name)(settings, parts, vocab_size, bow_size)

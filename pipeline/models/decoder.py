@@ -14,7 +14,7 @@ from pipeline.models.layers import (
     Memory,
     SelfAttention,
 )
-from pipeline.settings import ModelSettings
+from pipeline.models.params import ModelSettings
 
 
 class DecoderLayer(nn.Module):

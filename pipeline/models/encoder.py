@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from pipeline.models.batch import Layout, Text
 from pipeline.models.kernels import MASKED, Linear
 from pipeline.models.layers import FeedForward, Memory, SelfAttention
-from pipeline.settings import ModelSettings
+from pipeline.models.params import ModelSettings
 
 
 class EncoderLayer(nn.Module):

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from pipeline.dataset.vocabulary import UNK
 from pipeline.models.batch import Layout
 from pipeline.models.kernels import Linear, attend, dropout
-from pipeline.settings import ModelSettings
+from pipeline.models.params import ModelSettings
 
 
 class Memory(NamedTuple):

@@ -9,9 +9,9 @@ from pipeline.dataset.vocabulary import FIRST_WORD
 from pipeline.models.batch import Layout
 from pipeline.models.kernels import MASKED
 from pipeline.models.layers import Memory
+from pipeline.models.params import ModelSettings
 from pipeline.models.topics import Preferences
 from pipeline.models.views import PersonaView, Scorer, TokenView, View
-from pipeline.settings import ModelSettings
 
 
 class Mixture(NamedTuple):

@@ -1,12 +1,10 @@
-"""Every system by name, and what its weights depend on."""
+"""Every neural system by name, and the params that it reads. systems/registry.py takes them in."""
 
-import hashlib
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from pipeline.errors import PageqaError
 from pipeline.models.architecture import Architecture
-from pipeline.settings import FinetuneSettings, ModelSettings, TrainSettings
 
 # Keys of the `model` params.
 COMMON = ("hidden_size", "dropout", "tie_embeddings", "label_smoothing")
@@ -23,7 +21,7 @@ TOPICS = (
 @dataclass(frozen=True)
 class System:
     label: str
-    architecture: Architecture | None  # None for the top fact, which needs no model.
+    architecture: Architecture
     reads: tuple[str, ...] = ()  # Its params, besides the common ones and those of its parts.
     baseline: bool = True  # The others earn a † by beating the best of these.
 
@@ -33,7 +31,6 @@ def _page(label: str, baseline: bool = False, **parts: Any) -> System:
 
 
 SYSTEMS = {
-    "bm25": System("BM25", None),
     "s2sar": System("S2SAR", Architecture("baselines.s2sar.S2sar")),
     "rage": System("RAGE", Architecture("baselines.rage.Rage"), ("conv_layers",)),
     "tfmr": _page("TFMR", baseline=True),
@@ -57,33 +54,21 @@ SYSTEMS = {
 }
 
 
-def check_known(names: list[str], param: str) -> None:
-    for name in names:
-        if name not in SYSTEMS:
-            raise PageqaError(f"{param}: unknown system {name}. Choose from {', '.join(SYSTEMS)}.")
-
-
-def recipe_for(
-    name: str, model: ModelSettings, train: TrainSettings, finetune: FinetuneSettings | None = None
-) -> dict[str, Any]:
-    """All that can change the system's weights, but for its data, seed and trainer."""
-    parts = SYSTEMS[name].architecture
-    if parts is None:
-        return {}
-    reads = [*COMMON, *SYSTEMS[name].reads, *TOPICS * parts.topics]
+def params_read(system: System, model: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the `model` params that can change the system's weights."""
+    parts, keys = system.architecture, [*COMMON, *system.reads]
+    if parts.topics:
+        keys += TOPICS
     if parts.topics and parts.model == "page.Page":
-        reads.append("topic_vectors")
+        keys.append("topic_vectors")
     if parts.pointer:
-        reads.append("pointer_attention")
-    if parts.pretrained:
-        train = replace(train, **asdict(finetune or FinetuneSettings()))
-    elif parts.pointer and parts.topics:
-        reads += ["persona_prior", *["persona_words"] * (model.pointer_attention == "additive")]
-    code = b"".join(path.read_bytes() for path in parts.source_files())
+        keys.append("pointer_attention")
+    if parts.pointer and parts.topics and not parts.pretrained:
+        keys.append("persona_prior")
+        if model.get("pointer_attention") == "additive":
+            keys.append("persona_words")
     return {
-        "architecture": asdict(parts),
-        "code": hashlib.sha256(code).hexdigest(),
-        # One head divides any size, which the default number may not.
-        "model": {"heads": 1} | {key: getattr(model, key) for key in reads},
-        "train": {key: value for key, value in asdict(train).items() if key != "seed"},
+        key: value
+        for key, value in model.items()
+        if key in keys  # Any other keeps its default, which then does not matter.
     }

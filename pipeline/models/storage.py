@@ -1,50 +1,42 @@
-"""A trained model on disk: its description as JSON, and its weights as safetensors."""
+"""A trained generator on disk: its weights as safetensors, and its vocabulary."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from pipeline.files import read_json, write_json
-from pipeline.models.architecture import Architecture
-from pipeline.models.base import Generator
-from pipeline.settings import ModelSettings
+from pipeline.dataset.vocabulary import Vocabulary
+from pipeline.errors import PageqaError
+from pipeline.models.architecture import PRETRAINED_FOLDER, Architecture
+from pipeline.models.base import Generator, build_generator
+from pipeline.models.params import ModelSettings
 
-WEIGHTS = "weights.safetensors"
-CHECKPOINT = "pretrained"  # Its config and tokenizer, so that loading needs no hub.
-
-
-@dataclass(frozen=True)
-class ModelSpec:
-    architecture: Architecture
-    settings: ModelSettings
-    vocab_size: int
-    bow_size: int
-
-    def build(self) -> Generator:
-        return self.architecture.build(self.settings, self.vocab_size, self.bow_size)
+WEIGHTS, VOCABULARY = "weights.safetensors", "vocabulary.json"
 
 
-def save_model(model: Generator, spec: ModelSpec, folder: Path) -> None:
-    write_json(folder / "model.json", asdict(spec))
-    if spec.architecture.pretrained:
-        model.save_checkpoint(folder / CHECKPOINT)
+def save_model(model: Generator, vocabulary: Vocabulary, folder: Path) -> None:
+    vocabulary.save(folder / VOCABULARY)
+    if model.parts.pretrained:
+        model.save_checkpoint(folder / PRETRAINED_FOLDER)
     # Copies, as safetensors refuses tied weights.
     weights = {name: value.to("cpu", copy=True) for name, value in model.state_dict().items()}
     (folder / WEIGHTS).write_bytes(save(weights))
 
 
-def load_model(folder: Path) -> Generator:
-    stored = read_json(folder / "model.json")
-    architecture = Architecture(**stored.pop("architecture"))
-    settings = ModelSettings(**stored.pop("settings"))
-    return load_weights(ModelSpec(architecture, settings, **stored), folder)
-
-
-def load_weights(spec: ModelSpec, folder: Path) -> Generator:
-    if spec.architecture.pretrained:
-        checkpoint = str(folder.resolve() / CHECKPOINT)
-        spec = replace(spec, settings=replace(spec.settings, checkpoint=checkpoint))
-    model = spec.build()
-    model.load_state_dict(load_file(folder / WEIGHTS))
-    return model.eval()
+def load_model(
+    parts: Architecture, settings: ModelSettings, folder: Path
+) -> tuple[Generator, Vocabulary]:
+    if parts.pretrained:
+        settings = replace(settings, checkpoint=str(folder.resolve() / PRETRAINED_FOLDER))
+    try:
+        vocabulary = Vocabulary.load(folder / VOCABULARY)
+        model = build_generator(parts, settings, len(vocabulary), vocabulary.bow_size)
+        model.load_state_dict(load_file(folder / WEIGHTS))
+    except (OSError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
+        reason = str(error).partition("\n")[0]
+        raise PageqaError(
+            f"{folder / WEIGHTS} and {folder / VOCABULARY} are damaged, or are not from one run: "
+            f"{reason}"
+        ) from error
+    return model.eval(), vocabulary

@@ -12,7 +12,7 @@ from pipeline.models.base import Losses
 from pipeline.models.batch import Layout
 from pipeline.models.kernels import full_precision
 from pipeline.models.layers import Memory
-from pipeline.settings import ModelSettings
+from pipeline.models.params import ModelSettings
 
 TINY = 1e-30  # Keeps the log of an underflowed probability, and its gradient, finite.
 

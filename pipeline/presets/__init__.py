@@ -6,8 +6,9 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from pipeline.config import read_yaml, validate
+from pipeline.config import validate
 from pipeline.files import staged
+from pipeline.params import read_yaml
 
 # Holds every key, with its comment. The other presets hold what differs from it.
 DEMO_PARAMS = Path(__file__).with_name("demo.yaml")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pipeline.config import RatingsParams
 from pipeline.ratings.forms import ANSWERS, SURVEY, Form
+from pipeline.ratings.params import RatingsParams
 from pipeline.spreadsheet import write_csv
 
 OTHER_USERS = 3
@@ -19,20 +19,23 @@ class Item(NamedTuple):
 
 
 def answer_items(
-    category: str, examples: pd.DataFrame, scored: pd.DataFrame, params: RatingsParams
+    category: str, examples: pd.DataFrame, answers: pd.DataFrame, params: RatingsParams
 ) -> list[Item]:
     """Examples with a history and a second answerer come first, as two criteria need those."""
     test = examples[examples["split"] == "test"].sort_values("example_id")
-    shared = test["question_id"].duplicated(keep=False)
-    ranked = test.assign(use=2 * (test["history"].map(len) > 0) + shared)
-    sample = ranked.sort_values("use", ascending=False, kind="stable").head(params.examples)
-    fellows = test.groupby("question_id")["example_id"].agg(list)
-    first_seed = scored.drop_duplicates(["system", "example_id"])
-    texts = first_seed.set_index(["system", "example_id"])["answer"].to_dict()
+    ranked = test.assign(
+        has_history=test["history"].map(len) > 0,
+        has_second_answerer=test["question_id"].duplicated(keep=False),
+    ).sort_values(["has_history", "has_second_answerer"], ascending=False, kind="stable")
+    sample = ranked.head(params.examples)
+    by_question = test.groupby("question_id")["example_id"].agg(list)
+    texts = answers.set_index(["system", "example_id"])["answer"].to_dict()
     items = []
-    for system in (name for name in params.systems if name in set(scored["system"])):
+    for system in (name for name in params.systems if name in set(answers["system"])):
         for row in sample.itertuples():
-            others = [id for id in fellows[row.question_id] if id != row.example_id][:OTHER_USERS]
+            others = [id for id in by_question[row.question_id] if id != row.example_id][
+                :OTHER_USERS
+            ]
             answer, *to_others = (texts[system, id] for id in (row.example_id, *others))
             shown = [row.question, as_list(row.facts), as_list(row.history), row.answer]
             shown += [answer, as_list(to_others)]

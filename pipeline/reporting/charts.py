@@ -1,8 +1,9 @@
 """Figure 1 and the training curves, as SVG."""
 
 import math
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from pipeline.ratings.forms import NOT_RATED
@@ -10,7 +11,7 @@ from pipeline.reporting.rating_tables import KIND_LABELS
 from pipeline.reporting.results import Results
 
 TEMPLATES = Environment(
-    loader=PackageLoader("pipeline.reporting"),
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pipeline.ratings.forms import ANSWERS, NOT_RATED, YES_OR_NO
-from pipeline.reporting.results import Results, label_of
+from pipeline.reporting.results import Results
 from pipeline.reporting.tables import Cell, Figure, Table
 
 KIND_LABELS = {"none": "Neither", "experience": "Experience", "aspect": "Aspect", "both": "Both"}
@@ -13,9 +13,9 @@ def rating_table(results: Results) -> Table:
     rated, paper = results.ratings["answers"], results.published
     rows: list[list[Cell]] = []
     for system, means in rated["systems"].items():
-        rows.append([label_of(system), Figure(means["rated"], 0), *_ratings(means)])
+        rows.append([results.label_of(system), Figure(means["rated"], 0), *_ratings(means)])
         if published := paper.get("ratings", {}).get(system):
-            rows.append([f"{label_of(system)} (paper)", Figure(None), *_ratings(published)])
+            rows.append([f"{results.label_of(system)} (paper)", Figure(None), *_ratings(published)])
     kappas = (
         Figure(kappa, 2) if rated["rated"] else NOT_RATED for kappa in rated["kappa"].values()
     )

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from pipeline.evaluation.plan import ORACLE
 from pipeline.reporting.catalogue import all_tables
 from pipeline.reporting.charts import TEMPLATES, curve_figure, survey_figure
-from pipeline.reporting.results import Results, label_of
+from pipeline.reporting.results import Results
 from pipeline.reporting.tables import SYNTHETIC
 
 SOURCES = {
@@ -24,26 +25,25 @@ def render_report(
     results: Results, test: pd.DataFrame, scored: pd.DataFrame, curves: dict[str, pd.DataFrame]
 ) -> str:
     """Curves and answers are those of the first seed."""
-    trained = {label_of(system): curve for system, curve in curves.items() if len(curve)}
-    figures = [
-        curve_figure(
-            title, {k: v[["step", column]].to_numpy().tolist() for k, v in trained.items()}
-        )
-        for column, title in CURVES.items()
-        if trained
-    ]
+    trained = {results.label_of(system): curve for system, curve in curves.items() if len(curve)}
+    figures = []
+    for column, title in CURVES.items():
+        points = {label: curve[["step", column]].dropna() for label, curve in trained.items()}
+        lines = {label: line.to_numpy().tolist() for label, line in points.items() if len(line)}
+        if lines:
+            figures.append(curve_figure(title, lines))
     return TEMPLATES.get_template("report.html").render(
         results=results,
-        warning=SYNTHETIC * results.dataset["synthetic"],
+        warning=SYNTHETIC if results.dataset["synthetic"] else "",
         tables=all_tables(results),
         curves=figures,
         survey=survey_figure(results),
         sources=SOURCES,
-        examples=_examples(test, scored),
+        examples=_examples(results, test, scored),
     )
 
 
-def _examples(test: pd.DataFrame, scored: pd.DataFrame) -> list[dict[str, Any]]:
+def _examples(results: Results, test: pd.DataFrame, scored: pd.DataFrame) -> list[dict[str, Any]]:
     """Answers to one question come together, so that stepping through them compares users."""
     examples = {
         row.example_id: {
@@ -57,9 +57,9 @@ def _examples(test: pd.DataFrame, scored: pd.DataFrame) -> list[dict[str, Any]]:
         }
         for row in test.sort_values(["question_id", "example_id"]).itertuples()
     }
-    shown = scored[scored["system"] != "oracle"].drop_duplicates(["system", "example_id"])
+    shown = scored[scored["system"] != ORACLE].drop_duplicates(["system", "example_id"])
     for row in shown.itertuples():
-        answer = [label_of(row.system), f"{row.rougeL:.1f}", _spans(row)]
+        answer = [results.label_of(row.system), f"{row.rougeL:.1f}", _spans(row)]
         examples[row.example_id]["answers"].append(answer)
     return list(examples.values())
 

@@ -7,7 +7,9 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from pipeline.models.registry import SYSTEMS
+from pipeline.evaluation.plan import ORACLE, EvaluationPlan
+from pipeline.files import read_json
+from pipeline.layout import Paths
 
 UNAVAILABLE = "unavailable"
 
@@ -18,6 +20,19 @@ class Results:
     dataset: dict[str, Any]
     analysis: dict[str, Any]
     ratings: dict[str, Any]
+    plan: EvaluationPlan
+
+    @classmethod
+    def read(cls, paths: Paths) -> "Results":
+        dataset, analysis = read_json(paths.dataset_summary), read_json(paths.analysis)
+        plan = EvaluationPlan.from_json(analysis["plan"])
+        return cls(paths.category, dataset, analysis, read_json(paths.rating_summary), plan)
+
+    def label_of(self, name: str) -> str:
+        """Of a system or a control."""
+        if name == ORACLE:
+            return "ORACLE"
+        return self.plan.labels.get(name, f"Control: {name}")
 
     def without_ids(self, what: str) -> list[str]:
         """A note, if the data has no ids."""
@@ -35,9 +50,3 @@ class Results:
             for system, figures in paper["scores"][self.category].items()
         }
         return paper | {"scores": scores, "dataset": paper["dataset"][self.category]}
-
-
-def label_of(name: str) -> str:
-    if name == "oracle":
-        return "ORACLE"
-    return SYSTEMS[name].label if name in SYSTEMS else f"Control: {name}"

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.evaluation.metrics import AGAINST_REFERENCE, METRICS, NEED_IDS, PERSONA
+from pipeline.evaluation.metrics.entry import CONTRASTS, GENERATION, PERSONALISATION
+from pipeline.evaluation.plan import ORACLE
 from pipeline.evaluation.significance import LEVEL
-from pipeline.models.registry import SYSTEMS
-from pipeline.reporting.results import UNAVAILABLE, Results, label_of
+from pipeline.reporting.results import UNAVAILABLE, Results
 from pipeline.reporting.tables import Cell, Figure, Table
 
 INTERVALS = "Brackets hold 95% intervals, from resampling questions."
 DAGGER = f"†: better than the best baseline, at p < {LEVEL}."
 DIFFERS = f"‡: differs from zero at p < {LEVEL}, uncorrected for the number of tests."
-CONTRASTS = {"contrasts": "page", "contrasts_t5": "page_t5"}  # Each table, and whose it is.
+SUBJECTS = {"contrasts": "page", "contrasts_t5": "page_t5"}  # By table of contrasts.
 # By key: the label, and the digits shown.
 HISTORY_MEASURES = {"reference_nll": ("NLL", 3), "rouge1": ("R-1", 1), "rougeL": ("R-L", 1)}
 
 
 def generation_table(results: Results) -> Table:
-    analysis, metrics = results.analysis, [*AGAINST_REFERENCE, "length"]
-    systems = [system for system in analysis["estimates"] if system != "oracle"]
+    analysis, metrics = results.analysis, results.plan.metrics_in(GENERATION)
+    systems = [system for system in analysis["estimates"] if system != ORACLE]
     notes = [DAGGER, INTERVALS, f"Word vectors: {analysis['vectors']}.", *_losses(results)]
     notes += results.without_ids("other_answer is")
     if results.published:
@@ -29,7 +29,7 @@ def generation_table(results: Results) -> Table:
 
 
 def personalisation_table(results: Results) -> Table:
-    systems, metrics = list(results.analysis["estimates"]), [*PERSONA, "new_content_f1", "length"]
+    systems, metrics = list(results.analysis["estimates"]), results.plan.metrics_in(PERSONALISATION)
     notes = [
         DAGGER,
         INTERVALS,
@@ -47,17 +47,18 @@ def personalisation_table(results: Results) -> Table:
 
 
 def contrast_table(results: Results, name: str = "contrasts") -> Table | None:
-    if not (contrasts := results.analysis[name]):
+    contrasts, metrics = results.analysis[name], results.plan.metrics
+    if not contrasts:
         return None
-    rows: list[list[Cell]] = [
-        [
-            label_of(system),
-            *(difference_figure(each, METRICS[key].digits) for key, each in found.items()),
-        ]
-        for system, found in contrasts.items()
+    rows: list[list[Cell]] = []
+    for system, differences in contrasts.items():
+        figures = [difference_figure(differences[key], metrics[key].digits) for key in differences]
+        rows.append([results.label_of(system), *figures])
+    subject = results.label_of(SUBJECTS[name])
+    header = [
+        f"{subject} minus",
+        *(metrics[key].label for key in results.plan.metrics_in(CONTRASTS)),
     ]
-    subject = label_of(CONTRASTS[name])
-    header = [f"{subject} minus", *(METRICS[key].label for key in next(iter(contrasts.values())))]
     title = f"{subject} against each system and control on {results.category}, paired"
     return Table(name, title, header, rows, [DIFFERS, INTERVALS])
 
@@ -68,7 +69,11 @@ def history_table(results: Results) -> Table | None:
         header += [label, f"{label} less swapped", f"{label} less none"]
     rows = []
     for found in results.analysis["history_use"]:
-        row: list[Cell] = [label_of(found["system"]), found["size"], Figure(found["answers"], 0)]
+        row: list[Cell] = [
+            results.label_of(found["system"]),
+            found["size"],
+            Figure(found["answers"], 0),
+        ]
         for measure, (_, digits) in HISTORY_MEASURES.items():
             row.append(Figure(found[measure]["own"]["mean"], digits))
             row += [
@@ -87,14 +92,18 @@ def history_table(results: Results) -> Table | None:
 
 
 def seed_table(results: Results) -> Table | None:
-    if len(seeds := results.analysis["seeds"]) < 2:
+    seeds, metrics = results.plan.seeds, results.plan.metrics
+    if len(seeds) < 2:
         return None
-    header = ["System", *(name for m in METRICS.values() for name in (m.label, f"{m.label} SD"))]
+    header = ["System"]
+    for metric in metrics.values():
+        header += [metric.label, f"{metric.label} SD"]
     rows = []
     for system, found in results.analysis["estimates"].items():
-        row: list[Cell] = [label_of(system)]
-        for key, (_, digits, _) in METRICS.items():
-            row += [Figure(found[key]["mean"], digits), Figure(found[key]["deviation"], digits + 1)]
+        row: list[Cell] = [results.label_of(system)]
+        for key, metric in metrics.items():
+            row.append(Figure(found[key]["mean"], metric.digits))
+            row.append(Figure(found[key]["deviation"], metric.digits + 1))
         rows.append(row)
     title = f"Mean and standard deviation over {len(seeds)} seeds on {results.category}"
     notes = ["The other tables average each answer's score over the seeds."]
@@ -104,37 +113,49 @@ def seed_table(results: Results) -> Table | None:
 def _grid(
     results: Results, systems: Sequence[str], metrics: Sequence[str], counted: str
 ) -> tuple[list[str], list[list[Cell]]]:
+    """The header and rows. The Answers column counts those for which `counted` is defined."""
     estimates, paper = results.analysis["estimates"], results.published
     header = ["System", "Answers"]
     rows: list[list[Cell]] = [
-        [label_of(system), Figure(estimates[system][counted]["size"], 0)] for system in systems
+        [results.label_of(system), Figure(estimates[system][counted]["size"], 0)]
+        for system in systems
     ]
     for key in metrics:
-        (label, digits, _), published = METRICS[key], key in paper.get("metrics", ())
-        header += [label, *[f"{label} (paper)"] * published]
+        metric = results.plan.metrics[key]
+        header.append(metric.label)
         for system, row in zip(systems, rows, strict=True):
-            found = estimates[system][key]
-            interval = None if key == "length" else found["interval"]
-            figure = Figure(found["mean"], digits, interval, "†" * found["beats_baselines"])
-            row.append(
-                figure if results.analysis["has_ids"] or key not in NEED_IDS else UNAVAILABLE
-            )
-            if published:
-                row.append(Figure(paper["scores"].get(system, {}).get(key), digits))
+            row.append(_score_cell(results, system, key))
+        if key in paper.get("metrics", ()):
+            header.append(f"{metric.label} (paper)")
+            for system, row in zip(systems, rows, strict=True):
+                row.append(Figure(paper["scores"].get(system, {}).get(key), metric.digits))
     return header, rows
+
+
+def _score_cell(results: Results, system: str, key: str) -> Cell:
+    metric, found = results.plan.metrics[key], results.analysis["estimates"][system][key]
+    if metric.needs_ids and not results.analysis["has_ids"]:
+        return UNAVAILABLE
+    interval = None if metric.better == "neither" else found["interval"]
+    return Figure(found["mean"], metric.digits, interval, "†" if found["beats_baselines"] else "")
 
 
 def difference_figure(found: dict[str, Any], digits: int) -> Figure:
     significant = found["p"] is not None and found["p"] < LEVEL
-    return Figure(found["mean"], digits, found["interval"], "‡" * significant)
+    return Figure(found["mean"], digits, found["interval"], "‡" if significant else "")
 
 
 def _losses(results: Results) -> list[str]:
     """A sentence for each control that PAGE or PAGE-T5 is behind."""
-    notes = []
-    for name, subject in CONTRASTS.items():
-        for system, found in results.analysis[name].items():
-            behind = (key for key in found if METRICS[key].sign * (found[key]["mean"] or 0) < 0)
-            if (lost := [METRICS[key].label for key in behind]) and system not in SYSTEMS:
-                notes.append(f"{label_of(subject)} is behind {system} in {', '.join(lost)}.")
+    metrics, notes = results.plan.metrics, []
+    for table, subject in SUBJECTS.items():
+        for rival, differences in results.analysis[table].items():
+            lost = [
+                metrics[key].label
+                for key, difference in differences.items()
+                if metrics[key].sign * (difference["mean"] or 0) < 0
+            ]
+            is_control = rival not in results.plan.labels
+            if lost and is_control:
+                notes.append(f"{results.label_of(subject)} is behind {rival} in {', '.join(lost)}.")
     return notes

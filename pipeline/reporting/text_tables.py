@@ -1,6 +1,6 @@
 """Tables 9 and 11: the topics, and one question answered for several users."""
 
-from pipeline.reporting.results import UNAVAILABLE, Results, label_of
+from pipeline.reporting.results import UNAVAILABLE, Results
 from pipeline.reporting.tables import Cell, Figure, Table
 
 
@@ -16,7 +16,7 @@ def topic_table(results: Results) -> Table | None:
         ]
         for topic in found["topics"]
     ]
-    title = f"{label_of(found['system'])}'s topics in {results.category} (Table 9)"
+    title = f"{results.label_of(found['system'])}'s topics in {results.category} (Table 9)"
     notes = ["Over training users with a history. Coherence is the top words' mean NPMI, -1 to 1."]
     notes += results.without_ids("the share of users is")
     return Table("topics", title, ["Topic", "Users", "Coherence", "Top words"], rows, notes)
@@ -29,7 +29,7 @@ def case_table(results: Results) -> Table:
     for number, user in enumerate(case["users"], 1):
         texts = [("History", snippet) for snippet in user["history"]]
         texts.append(("Reference", user["reference"]))
-        texts += [(label_of(system), answer) for system, answer in user["answers"].items()]
+        texts += [(results.label_of(system), answer) for system, answer in user["answers"].items()]
         rows += [[f"User {number}", part, text] for part, text in texts]
     title = f"One {results.category} question, answered for several users (Table 11)"
     rule = "It is the test question with the most answerers who have a history."

@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.evaluation.significance import beats_the_best, estimate, p_value
+from pipeline.evaluation.daggers import earn_daggers
+from pipeline.evaluation.significance import estimate, p_value
+from pipeline.search.registry import SYSTEMS
 from pipeline.search.runs import MEASURES, Judge, Run
-from pipeline.search.systems import NO_CATEGORY, SYSTEMS
 
 
 def score_topics(judge: Judge, run: Run) -> pd.DataFrame:
@@ -15,12 +16,11 @@ def score_topics(judge: Judge, run: Run) -> pd.DataFrame:
 
 
 def analyse(scored: dict[str, pd.DataFrame], resamples: int) -> dict[str, Any]:
-    baselines = [name for name in scored if name in SYSTEMS and SYSTEMS[name].baseline]
-
-    def beats_baselines(name: str, measure: str) -> bool:
-        rivals = (scored[other][measure] for other in baselines)
-        competes = name in SYSTEMS and not SYSTEMS[name].baseline
-        return competes and beats_the_best(scored[name][measure], rivals, resamples, "topic")
+    baselines = [name for name, system in SYSTEMS.items() if system.baseline]
+    winners = {}
+    for measure in MEASURES:
+        column = {name: topics[measure] for name, topics in scored.items()}
+        winners[measure] = earn_daggers(column, SYSTEMS, baselines, resamples, "topic")
 
     def contrast(one: str, other: str) -> dict[str, Any]:
         gains = scored[one]["map"] - scored[other]["map"]
@@ -28,12 +28,12 @@ def analyse(scored: dict[str, pd.DataFrame], resamples: int) -> dict[str, Any]:
         return {"one": one, "other": other, "gain": gains.mean(), "p": tests}
 
     pairs = [("drem_hgn", other) for other in scored if other != "drem_hgn"]
-    pairs.append(("drem", f"drem{NO_CATEGORY}"))
+    pairs.append(("drem", "drem_no_category"))
     systems = {
         name: {
             "means": topics.mean().to_dict(),
             "interval": estimate(topics["map"], resamples, "topic").interval,
-            "significant": [each for each in MEASURES if beats_baselines(name, each)],
+            "significant": [measure for measure in MEASURES if name in winners[measure]],
         }
         for name, topics in scored.items()
     }

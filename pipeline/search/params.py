@@ -1,12 +1,11 @@
 """The `search` section of params.yaml, which explains each key. Defaults are the paper's."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field, PositiveInt, field_validator
 
-from pipeline.config import Params, Section, parse_section
-from pipeline.search.systems import SYSTEMS
+from pipeline.params import Section
+from pipeline.search.registry import SYSTEMS
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -83,22 +82,3 @@ class SearchParams(Section):
             if name not in SYSTEMS:
                 raise ValueError(f"unknown system {name}. Choose from {', '.join(SYSTEMS)}.")
         return names
-
-    def recipe_for(self, name: str) -> dict[str, Any] | None:
-        """The params that can change the system's ranking. None if it is not to run."""
-        if name not in self.systems:
-            return None
-        recipe: dict[str, Any] = {}
-        for param in SYSTEMS[name].reads:
-            section, _, key = param.partition(".")
-            values = getattr(self, section).model_dump(include={key} if key else None)
-            recipe[section] = recipe.get(section, {}) | values
-        return recipe
-
-
-class _File(Section):
-    search: SearchParams
-
-
-def search_params(params: Params, path: Path = Path("params.yaml")) -> SearchParams:
-    return parse_section(_File, {"search": params.search}, path).search

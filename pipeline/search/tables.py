@@ -3,7 +3,7 @@
 from typing import Any
 
 from pipeline.reporting.tables import Cell, Figure, Table
-from pipeline.search.systems import LABELS
+from pipeline.search.registry import LABELS
 
 HEADINGS = {"map": "MAP", "mrr": "MRR", "ndcg10": "NDCG@10", "ndcg50": "NDCG@50"}
 FIDELITY = {

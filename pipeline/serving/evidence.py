@@ -1,70 +1,74 @@
-"""One question's facts and history, by the pipeline's own cleaning, chunking and ranking."""
+"""One question's facts and history, by the pipeline's own cleaning, chunking and retriever."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
-from pipeline.config import RetrieveParams
 from pipeline.corpus.cleaning import clean_text
-from pipeline.dataset.bm25 import Ranker
 from pipeline.dataset.chunking import chunk_text, query_of
-from pipeline.dataset.retrieval import first_distinct
 from pipeline.dataset.tokens import pieces_of, token_line
 from pipeline.errors import PageqaError
+from pipeline.retrieval.base import Retriever, SearchQuery, Snippet, best_snippets
+from pipeline.retrieval.params import RetrieveParams
 from pipeline.serving.index import Index
 from pipeline.serving.messages import Query
+from pipeline.systems.messages import Question
 
 CACHED_COLLECTIONS = 128
-Snippets = list[tuple[str, str]]  # Each one's text and token line.
 
 
-class Evidence(NamedTuple):
-    question: str
-    question_tokens: str
-    facts: dict[str, str]  # Texts by token line, best first.
-    history: dict[str, str]
-
-
-class Retriever:
-    def __init__(self, index: Callable[[], Index], snippet_tokens: int, counts: RetrieveParams):
+class EvidenceFinder:
+    def __init__(
+        self,
+        index: Callable[[], Index],
+        snippet_tokens: int,
+        retriever: Retriever,
+        counts: RetrieveParams,
+    ) -> None:
         """`index` is called only once something has to be looked up."""
-        self._index, self._limit, self._counts = index, snippet_tokens, counts
+        self._index, self._snippet_tokens = index, snippet_tokens
+        self._retriever, self._counts = retriever, counts
         cached = lru_cache(CACHED_COLLECTIONS)
         self._product = cached(lambda parent: self._chunk(index().product_posts(parent)))
         self._user = cached(lambda user: self._chunk(index().user_posts(user)))
 
     def check(self, query: Query) -> None:
-        if not isinstance(query, Query):
-            raise PageqaError(f"{query!r:.60} is not a Query")
         if not clean_text(query.question):
             raise PageqaError("the question has no text besides markup")
         if not query.facts and query.asin is not None:
             self._index().parent_of(query.asin.strip())
 
-    def __call__(self, query: Query) -> Evidence:
-        question = clean_text(query.question)
-        tokens = token_line(pieces_of(question))
-        terms, counts = query_of(tokens), self._counts
+    def find(self, query: Query) -> Question:
+        text = clean_text(query.question)
+        tokens = token_line(pieces_of(text))
+        search, counts = SearchQuery(text, tuple(query_of(tokens))), self._counts
         if not query.facts and query.asin is not None:
-            parent = self._index().parent_of(query.asin.strip())
-            facts = _best(self._product(parent), terms, counts.facts)
+            snippets = self._product(self._index().parent_of(query.asin.strip()))
+            facts = best_snippets(self._retriever, search, snippets, counts.facts)
         else:
-            facts = self._given(query.facts or [], terms, counts.facts)
+            facts = self._best_given(query.facts or [], search, counts.facts)
         if not query.history and query.user:
-            history = _best(self._user(query.user.strip()), terms, counts.history)
+            snippets = self._user(query.user.strip())
+            history = best_snippets(self._retriever, search, snippets, counts.history)
         else:
-            history = self._given(query.history or [], terms, counts.history)
-        return Evidence(question, tokens, facts, history)
+            history = self._best_given(query.history or [], search, counts.history)
+        return Question(
+            text,
+            facts=[snippet.text for snippet in facts],
+            history=[snippet.text for snippet in history],
+            tokens=tokens,
+            facts_tokens=[snippet.tokens for snippet in facts],
+            history_tokens=[snippet.tokens for snippet in history],
+        )
 
-    def _given(self, texts: Sequence[str], terms: list[str], count: int) -> dict[str, str]:
+    def _best_given(self, texts: Sequence[str], search: SearchQuery, count: int) -> list[Snippet]:
         """If they all fit, they keep their order."""
         snippets = self._chunk(map(clean_text, texts))
-        return _best(snippets, terms if len(snippets) > count else [], count)
+        all_fit = len(snippets) <= count
+        return best_snippets(self._retriever, None if all_fit else search, snippets, count)
 
-    def _chunk(self, posts: Iterable[str]) -> Snippets:
-        return [snippet for post in posts for snippet in chunk_text(post, self._limit)]
-
-
-def _best(snippets: Snippets, terms: list[str], count: int) -> dict[str, str]:
-    ranker = Ranker([tokens.split() for _, tokens in snippets], set(terms))
-    return first_distinct((snippets[place] for place in ranker.rank(terms)), count)
+    def _chunk(self, posts: Iterable[str]) -> list[Snippet]:
+        return [
+            Snippet(text, tokens)
+            for post in posts
+            for text, tokens in chunk_text(post, self._snippet_tokens)
+        ]

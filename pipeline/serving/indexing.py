@@ -1,16 +1,21 @@
 """Every product's and user's posts in one SQLite file, so that a question reads only its own."""
 
+import hashlib
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow.parquet as pq
 
+from pipeline.corpus.sources import Kind
 from pipeline.dataset.leaks import Post
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.errors import PageqaError
+from pipeline.layout import Paths
 from pipeline.progress import progress
 from pipeline.rows import rows_of
 
@@ -30,9 +35,26 @@ INDEXES = """
 Row = tuple[Any, ...]
 
 
-def index_inputs(artifacts: Path) -> list[Path]:
-    ingested = (artifacts / "ingest" / kind / "rows.parquet" for kind in ("qa", "reviews", "meta"))
-    return [*ingested, artifacts / "select/examples.parquet", artifacts / "select/posts.parquet"]
+def index_inputs(paths: Paths) -> list[Path]:
+    return [*map(paths.ingested, Kind), paths.selected, paths.posts]
+
+
+def current_index(paths: Paths, with_answers: bool) -> Path:
+    """Built on first use, and named after its inputs so that an outdated one is never read."""
+    inputs = index_inputs(paths)
+    stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in inputs]
+    name = hashlib.sha256(repr([INDEX_VERSION, with_answers, stamps]).encode()).hexdigest()[:16]
+    path = paths.index_folder / f"{name}.sqlite"
+    if not path.exists():
+        print(f"Indexing the posts of {paths.category}, once.", file=sys.stderr)
+        path.parent.mkdir(exist_ok=True)
+        # A draft of its own, as several processes may start at once.
+        with TemporaryDirectory(dir=path.parent) as scratch:
+            write_index(inputs, with_answers, Path(scratch, path.name))
+            Path(scratch, path.name).replace(path)
+        for outdated in set(path.parent.glob("*.sqlite")) - {path}:
+            outdated.unlink(missing_ok=True)
+    return path
 
 
 def write_index(inputs: list[Path], with_answers: bool, destination: Path) -> None:
@@ -47,17 +69,21 @@ def write_index(inputs: list[Path], with_answers: bool, destination: Path) -> No
 
 
 def _fill(index: sqlite3.Connection, inputs: list[Path], with_answers: bool) -> None:
-    """Those in the examples keep their screened posts, so test questions get the same evidence."""
+    """The examples' products and users get only the posts that passed the leak guards.
+
+    A test question thus finds the same evidence here as in the pipeline.
+    """
     qa, reviews, meta, examples, posts = inputs
-    products, users = (
-        {name for (name,) in _rows(examples, column)} for column in ("parent_asin", "user_id")
-    )
+    products = {product for (product,) in _rows(examples, "parent_asin")}
+    users = {user for (user,) in _rows(examples, "user_id")}
     unscreened = (
         (None if product in products else product, None if user in users else user, text)
         for product, user, text in _all_posts(qa, reviews, meta, with_answers)
     )
     for rows in (_screened_posts(posts), unscreened):
-        wanted = (row for row in rows if row[2] and (row[0] or row[1]))
+        wanted = (
+            (product, user, text) for product, user, text in rows if text and (product or user)
+        )
         index.executemany(
             "INSERT INTO posts VALUES (?, ?, ?)", progress("index", 0, "post", iterable=wanted)
         )

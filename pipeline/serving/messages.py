@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from pipeline.errors import PageqaError
+from pipeline.systems.messages import Aspect
 
 MAX_QUESTION_CHARS = 10_000
 MAX_GIVEN_CHARS = 1_000_000
@@ -27,7 +28,7 @@ class Query:
             raise PageqaError(
                 f"the question is over the limit of {MAX_QUESTION_CHARS:,} characters"
             )
-        if isinstance(self.user, float) and math.isnan(self.user):  # A gap, to pandas.
+        if isinstance(self.user, float) and math.isnan(self.user):  # pandas's empty cell.
             object.__setattr__(self, "user", None)
         for name, id in {"asin": self.asin, "user": self.user}.items():
             if id is not None and not (isinstance(id, str) and id.strip().isprintable()):
@@ -43,13 +44,6 @@ class Query:
             object.__setattr__(self, name, tuple(filter(str.strip, texts)))
         if self.asin is None and self.facts is None:
             raise PageqaError("give the product's asin, or facts about it")
-
-
-@dataclass(frozen=True)
-class Aspect:
-    topic: int  # Its number in the table of topics.
-    share: float
-    words: list[str]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pipeline.evaluation.new_content import NEGATIONS, content_stems
+from pipeline.evaluation.metrics.new_content import NEGATIONS, content_stems
 from pipeline.evaluation.words import words_of
 
 NEW_WORDS = 2
@@ -12,9 +12,12 @@ _VERDICTS = content_stems(("yes", *NEGATIONS))
 def is_supported(question: str, answer: str, facts: Iterable[str]) -> bool:
     """One fact must hold all its words, or touch on the question and hold some that it adds."""
     asked, said = _stems(question), _stems(answer)
-    needed = min(NEW_WORDS, len(said - asked)) or 1
-    return bool(said) and any(
-        said <= fact or (fact & asked and len(fact & said - asked) >= needed)
+    if not said:
+        return False
+    added = said - asked
+    needed = max(1, min(NEW_WORDS, len(added)))
+    return any(
+        said <= fact or (fact & asked and len(fact & added) >= needed)
         for fact in map(_stems, facts)
     )
 

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from pipeline.dataset.vectors import Example
-from pipeline.settings import TrainSettings
+from pipeline.training.params import TrainSettings
 
 Batches = list[list[Example]]
 

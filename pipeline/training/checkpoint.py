@@ -1,32 +1,23 @@
 """The state from which an interrupted run carries on."""
 
-import hashlib
 import os
 import sys
 import zipfile
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import torch
 
 from pipeline.files import staged
+from pipeline.training.resume import ResumePoint
 
 
-def fingerprint(files: Iterable[Path], *facts: object) -> str:
-    digest = hashlib.sha256(repr(facts).encode())
-    for path in files:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
-
-
-@dataclass(frozen=True)
 class Checkpoint:
-    path: Path
-    key: str  # The fingerprint of the run's params, data and code.
-    every: int
+    def __init__(
+        self, resume: ResumePoint, every: int, device: torch.device, in_bf16: bool = False
+    ) -> None:
+        self.path, self.every = resume.path, every
+        # Other arithmetic would not end with the weights of an unbroken run.
+        self.key = f"{resume.key} torch={torch.__version__} {device.type} bf16={in_bf16}"
 
     def load(self) -> dict[str, Any] | None:
         if not self.path.exists():

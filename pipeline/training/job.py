@@ -1,4 +1,4 @@
-"""One system trained on prepared artifacts, as one process of a team sees it."""
+"""One generator trained on prepared artifacts, as one process of a group sees it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,16 +8,15 @@ import torch
 from pipeline.dataset.vectors import read_examples
 from pipeline.dataset.vocabulary import Vocabulary
 from pipeline.models.architecture import Architecture
-from pipeline.models.base import Generator
-from pipeline.models.storage import ModelSpec
-from pipeline.settings import ModelSettings, RunSettings, TrainSettings
-from pipeline.training.checkpoint import Checkpoint, fingerprint
+from pipeline.models.base import Generator, build_generator
+from pipeline.models.params import ModelSettings
+from pipeline.training.checkpoint import Checkpoint
 from pipeline.training.hardware import memory_advice, prepare_memory, uses_bf16
 from pipeline.training.loop import Trainer
-from pipeline.training.team import Team
+from pipeline.training.params import RunSettings, TrainSettings
+from pipeline.training.process_group import ProcessGroup
+from pipeline.training.resume import ResumePoint
 
-LIBRARY = Path(__file__).parents[1]
-CODE = ("training/*.py", "dataset/vectors.py", "dataset/vocabulary.py", "rows.py")
 OUT_OF_MEMORY = "Lower train.batch_size, or share each batch out with train.processes."
 
 
@@ -26,38 +25,33 @@ class Job(NamedTuple):
     architecture: Architecture
     model: ModelSettings
     train: TrainSettings
-    vocabulary: Path
+    vocabulary: Vocabulary
     vectors: Path
 
 
 class Trained(NamedTuple):
     model: Generator
-    spec: ModelSpec
     curve: list[dict[str, float]]
     summary: dict[str, float]
 
 
-def train_system(job: Job, checkpoint: Path, run: RunSettings, team: Team) -> Trained:
-    """The checkpoint is left for the caller to delete, once the outputs are safe."""
-    vocabulary = Vocabulary.load(job.vocabulary)
-    spec = ModelSpec(job.architecture, job.model, len(vocabulary), vocabulary.bow_size)
-    train, valid = (
-        read_examples(job.vectors, split, job.architecture.pretrained)
-        for split in ("train", "valid")
-    )
-    code = sorted(path for pattern in CODE for path in LIBRARY.glob(pattern))
-    code += job.architecture.source_files()
-    arithmetic = torch.__version__, team.device.type, uses_bf16(job.train.precision, team.device)
-    key = fingerprint([job.vocabulary, job.vectors, *code], spec, job.train, arithmetic)
+def train_generator(
+    job: Job, resume: ResumePoint, run: RunSettings, group: ProcessGroup
+) -> Trained:
+    parts, vocabulary = job.architecture, job.vocabulary
+    train = read_examples(job.vectors, "train", with_texts=parts.pretrained)
+    valid = read_examples(job.vectors, "valid", with_texts=parts.pretrained)
+    in_bf16 = uses_bf16(job.train.precision, group.device)
+    checkpoint = Checkpoint(resume, run.checkpoint_every, group.device, in_bf16)
 
-    prepare_memory(team.device)
+    prepare_memory(group.device)
     with memory_advice(OUT_OF_MEMORY):
         torch.manual_seed(job.train.seed)
-        model = spec.build().to(team.device)
-        train, valid = map(model.in_own_tokens, (train, valid))
+        model = build_generator(parts, job.model, len(vocabulary), vocabulary.bow_size)
+        model.to(group.device)
+        train, valid = model.in_own_tokens(train), model.in_own_tokens(valid)
         model.prepare(train, vocabulary)
-        trainer = Trainer(model, train, valid, job.train, team)
-        record = trainer.run(Checkpoint(checkpoint, key, run.checkpoint_every), job.label)
+        record = Trainer(model, train, valid, job.train, group).run(checkpoint, job.label)
         with torch.no_grad():
             diagnosis = model.diagnose(valid)
     summary = {
@@ -67,4 +61,4 @@ def train_system(job: Job, checkpoint: Path, run: RunSettings, team: Team) -> Tr
         "valid_nll": record.best_nll,
         **diagnosis,
     }
-    return Trained(model, spec, record.curve, {key: round(summary[key], 4) for key in summary})
+    return Trained(model, record.curve, {key: round(value, 4) for key, value in summary.items()})

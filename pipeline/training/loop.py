@@ -14,11 +14,11 @@ from pipeline.errors import PageqaError
 from pipeline.models.base import Generator
 from pipeline.models.batch import to_device
 from pipeline.progress import progress
-from pipeline.settings import TrainSettings
 from pipeline.training.batching import Schedule, in_batches
 from pipeline.training.checkpoint import Checkpoint
+from pipeline.training.params import TrainSettings
+from pipeline.training.process_group import ProcessGroup
 from pipeline.training.step import Stepper
-from pipeline.training.team import Team
 
 # Reading a loss makes the host wait for the device, so it is not done at every step.
 CHECK_EVERY = 20
@@ -33,7 +33,7 @@ class Record:
     best_step: int = 0
     best_nll: float = math.inf
     best_weights: dict[str, Tensor] = field(default_factory=dict)
-    # Stepper.step's figures, summed since the last point of the curve.
+    # The loss, NLL, tokens and gradient norm of each step, summed since the curve's last point.
     window: list[float] = field(default_factory=lambda: [0.0] * 4)
 
 
@@ -44,20 +44,21 @@ class Trainer:
         train: Sequence[Example],
         valid: Sequence[Example],
         settings: TrainSettings,
-        team: Team,
+        group: ProcessGroup,
     ) -> None:
-        self._model, self._team = model, team
+        self._model, self._group = model, group
         self._schedule = Schedule(train, settings)
-        self._stepper = Stepper(model, settings, self._schedule.steps, team)
-        self._valid = in_batches(valid, math.ceil(settings.batch_size / team.size))
+        self._stepper = Stepper(model, settings, self._schedule.steps, group)
+        self._valid = in_batches(valid, math.ceil(settings.batch_size / group.size))
         self._validate_every = settings.validate_every or self._schedule.steps_per_epoch
 
     def run(self, checkpoint: Checkpoint, label: str = "train") -> Record:
         """Leaves the model with its best weights, in evaluation mode."""
-        record, steps, leads = self._resume(checkpoint), self._schedule.steps, self._team.leads
+        record, steps = self._resume(checkpoint), self._schedule.steps
+        is_leader = self._group.is_leader
         unread: list[Tensor] = []
         self._model.train()
-        with progress(label, steps, "step", initial=record.step, disable=not leads) as bar:
+        with progress(label, steps, "step", initial=record.step, disable=not is_leader) as bar:
             for examples in self._schedule.batches(record.step):
                 record.step += 1
                 unread.append(self._stepper.step(examples, record.step))
@@ -68,7 +69,7 @@ class Trainer:
                 if validates:
                     self._validate(record)
                     bar.set_postfix(valid_nll=record.curve[-1]["valid_nll"], refresh=False)
-                if saves and leads:
+                if saves and is_leader:
                     checkpoint.save(self._state(record))
                 bar.update()
         self._model.load_state_dict(record.best_weights)
@@ -76,7 +77,7 @@ class Trainer:
         return record
 
     def _read_losses(self, unread: list[Tensor], record: Record) -> None:
-        figures = self._team.total(torch.stack(unread)).tolist()
+        figures = self._group.total(torch.stack(unread)).tolist()
         for step, row in enumerate(figures, record.step - len(unread) + 1):
             _require_finite(sum(row), f"loss or gradient at step {step}")
             record.window = [total + value for total, value in zip(record.window, row, strict=True)]
@@ -84,13 +85,14 @@ class Trainer:
 
     @torch.no_grad()
     def _validate(self, record: Record) -> None:
-        model, team = self._model.eval(), self._team
-        total = torch.zeros((), device=team.device)
-        for examples in self._valid[team.rank :: team.size]:
+        model, group = self._model.eval(), self._group
+        total = torch.zeros((), device=group.device)
+        for examples in self._valid[group.rank :: group.size]:
             with self._stepper.autocast():
-                total += model(to_device(model.collate(examples), team.device)).nll
+                total += model(to_device(model.collate(examples), group.device)).nll
         model.train()
-        nll = float(team.total(total)) / sum(len(e.answer) for batch in self._valid for e in batch)
+        valid_tokens = sum(len(example.answer) for batch in self._valid for example in batch)
+        nll = float(group.total(total)) / valid_tokens
         _require_finite(nll, f"validation loss at step {record.step}")
         if nll < record.best_nll:
             record.best_step, record.best_nll = record.step, nll
@@ -98,7 +100,8 @@ class Trainer:
             record.best_weights = {name: value.to("cpu", copy=True) for name, value in weights}
         loss, train_nll, tokens, _ = record.window
         point = {"train_loss": loss / tokens, "train_nll": train_nll / tokens, "valid_nll": nll}
-        record.curve.append({"step": record.step} | {k: round(v, 4) for k, v in point.items()})
+        rounded = {name: round(value, 4) for name, value in point.items()}
+        record.curve.append({"step": record.step} | rounded)
         record.window = Record().window
 
     def _state(self, record: Record) -> dict[str, Any]:
@@ -106,13 +109,13 @@ class Trainer:
         return {"model": self._model.state_dict(), "optimizer": optimizer, "record": vars(record)}
 
     def _resume(self, checkpoint: Checkpoint) -> Record:
-        state = self._team.from_leader(checkpoint.load() if self._team.leads else None)
+        state = self._group.from_leader(checkpoint.load() if self._group.is_leader else None)
         if state is None:
             return Record()
         self._model.load_state_dict(state["model"])
         self._stepper.optimizer.load_state_dict(state["optimizer"])
         record = Record(**state["record"])
-        if self._team.leads:
+        if self._group.is_leader:
             print(f"Resuming from step {record.step} of {self._schedule.steps}", file=sys.stderr)
         return record
 

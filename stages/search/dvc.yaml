@@ -9,15 +9,38 @@ stages:
     wdir: ../..
     cmd: python -m stages.search.configure
     deps:
-      - stages/search/configure.py
+      - pipeline
+      - stages/__init__.py
+      - stages/acquire.py
+      - stages/chunk.py
       - stages/common.py
-      - stages/search/paths.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/config.py
-      - pipeline/settings.py
-      - pipeline/search/params.py
-      - pipeline/search/systems.py
+      - stages/configure.py
+      - stages/deps.py
+      - stages/describe.py
+      - stages/evaluate.py
+      - stages/generate.py
+      - stages/ingest.py
+      - stages/locate.py
+      - stages/locate_vectors.py
+      - stages/rate.py
+      - stages/report.py
+      - stages/retrieve.py
+      - stages/search/__init__.py
+      - stages/search/build.py
+      - stages/search/configure.py
+      - stages/search/evaluate.py
+      - stages/search/explain.py
+      - stages/search/fitting.py
+      - stages/search/study.py
+      - stages/search/tables.py
+      - stages/search/train.py
+      - stages/search/tune.py
+      - stages/select.py
+      - stages/settings.py
+      - stages/swap.py
+      - stages/tables.py
+      - stages/train.py
+      - stages/vectorize.py
     params:
       - params.yaml:
     outs:
@@ -32,26 +55,32 @@ stages:
     deps:
       - artifacts/search-settings/benchmark.json
       - artifacts/search-settings/synthetic.json
+      - data/links/${item.category}/reader.json
       - data/raw/${item.category}/meta
       - artifacts/${item.category}/ingest/reviews
       - artifacts/${item.category}/ingest/meta
-      - stages/search/build.py
-      - stages/common.py
-      - stages/search/paths.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/config.py
-      - pipeline/settings.py
-      - pipeline/progress.py
-      - pipeline/rows.py
       - pipeline/corpus/cleaning.py
       - pipeline/corpus/lines.py
       - pipeline/corpus/listing.py
       - pipeline/corpus/sources.py
-      - pipeline/search/benchmark
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/progress.py
+      - pipeline/recipe.py
+      - pipeline/rows.py
+      - pipeline/search/benchmark/building.py
+      - pipeline/search/benchmark/catalogue.py
+      - pipeline/search/benchmark/data.py
+      - pipeline/search/benchmark/ragged.py
+      - pipeline/search/benchmark/ready.py
+      - pipeline/search/benchmark/splits.py
+      - pipeline/search/benchmark/statistics.py
+      - pipeline/search/benchmark/words.py
       - pipeline/search/runs.py
-      - pipeline/search/params.py
-      - pipeline/search/systems.py
+      - stages/common.py
+      - stages/search/build.py
     outs:
       - artifacts/${item.category}/search/benchmark
     metrics:
@@ -68,24 +97,22 @@ stages:
     deps:
       - artifacts/search-settings/${item.system}.json
       - artifacts/${item.category}/search/benchmark
-      - stages/search/tune.py
-      - stages/common.py
-      - stages/search/paths.py
+      - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
-      - stages/search/systems.py
-      - pipeline/config.py
-      - pipeline/settings.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/provenance.py
+      - pipeline/recipe.py
       - pipeline/search/benchmark/data.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/words.py
-      - pipeline/search/runs.py
-      - pipeline/search/params.py
-      - pipeline/search/systems.py
-      - pipeline/search/boosting.py
-      - pipeline/search/rankers/lambdamart.py
-      - pipeline/search/rankers/lexical.py
       - pipeline/search/rankers/tuning.py
+      - pipeline/search/runs.py
+      - pipeline/training/resume.py
+      - stages/common.py
+      - stages/search/fitting.py
+      - stages/search/tune.py
     outs:
       - artifacts/${item.category}/search/systems/${item.system}
     metrics:
@@ -102,24 +129,30 @@ stages:
     deps:
       - artifacts/search-settings/${item.system}.json
       - artifacts/${item.category}/search/benchmark
-      - stages/search/train.py
-      - stages/common.py
-      - stages/search/paths.py
+      - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
-      - stages/search/systems.py
-      - pipeline/config.py
-      - pipeline/settings.py
+      - pipeline/layout.py
+      - pipeline/params.py
       - pipeline/progress.py
-      - pipeline/training/checkpoint.py
-      - pipeline/training/hardware.py
+      - pipeline/provenance.py
+      - pipeline/recipe.py
       - pipeline/search/benchmark/data.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/words.py
+      - pipeline/search/latent/base.py
+      - pipeline/search/latent/engine.py
+      - pipeline/search/latent/examples.py
+      - pipeline/search/latent/history.py
+      - pipeline/search/latent/sparse.py
+      - pipeline/search/latent/training.py
       - pipeline/search/runs.py
-      - pipeline/search/params.py
-      - pipeline/search/systems.py
-      - pipeline/search/latent
+      - pipeline/training/checkpoint.py
+      - pipeline/training/hardware.py
+      - pipeline/training/resume.py
+      - stages/common.py
+      - stages/search/fitting.py
+      - stages/search/train.py
     outs:
       - artifacts/${item.category}/search/systems/${item.system}
     metrics:
@@ -145,20 +178,24 @@ stages:
       - artifacts/${item.category}/search/systems/drem_hgn
       - artifacts/${item.category}/search/systems/drem_no_category
       - artifacts/${item.category}/search/systems/drem_hgn_no_category
-      - stages/search/evaluate.py
-      - stages/common.py
-      - stages/search/paths.py
       - pipeline/errors.py
-      - pipeline/files.py
+      - pipeline/evaluation/daggers.py
       - pipeline/evaluation/significance.py
+      - pipeline/files.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/recipe.py
+      - pipeline/registry.py
       - pipeline/search/benchmark/data.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/words.py
-      - pipeline/search/runs.py
-      - pipeline/search/systems.py
       - pipeline/search/comparison.py
       - pipeline/search/rankers/controls.py
       - pipeline/search/rankers/tuning.py
+      - pipeline/search/registry.py
+      - pipeline/search/runs.py
+      - stages/common.py
+      - stages/search/evaluate.py
     outs:
       - artifacts/${item.category}/search/evaluation
     metrics:
@@ -176,23 +213,29 @@ stages:
       - artifacts/${item.category}/search/benchmark
       - artifacts/${item.category}/search/systems/drem
       - artifacts/${item.category}/search/systems/drem_hgn
-      - stages/search/explain.py
-      - stages/common.py
-      - stages/search/paths.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/config.py
-      - pipeline/settings.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/recipe.py
       - pipeline/search/benchmark/data.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/words.py
+      - pipeline/search/explanations/explainers.py
+      - pipeline/search/explanations/fidelity.py
+      - pipeline/search/explanations/graph.py
+      - pipeline/search/explanations/statements.py
+      - pipeline/search/latent/attention.py
+      - pipeline/search/latent/base.py
+      - pipeline/search/latent/drem.py
+      - pipeline/search/latent/engine.py
+      - pipeline/search/latent/history.py
+      - pipeline/search/latent/sparse.py
       - pipeline/search/runs.py
-      - pipeline/search/params.py
-      - pipeline/search/systems.py
-      - pipeline/search/latent
-      - pipeline/search/explanations
       - pipeline/search/study/cases.py
       - pipeline/search/study/features.py
+      - stages/common.py
+      - stages/search/explain.py
     outs:
       - artifacts/${item.category}/search/cases.json
     metrics:
@@ -208,26 +251,29 @@ stages:
     deps:
       - ratings
       - artifacts/${item.category}/search/cases.json
-      - stages/search/study.py
-      - stages/common.py
-      - stages/search/paths.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/config.py
-      - pipeline/settings.py
-      - pipeline/spreadsheet.py
-      - pipeline/ratings
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/ratings/forms.py
+      - pipeline/ratings/params.py
+      - pipeline/ratings/reading.py
+      - pipeline/ratings/sheets.py
+      - pipeline/ratings/summary.py
       - pipeline/search/benchmark/data.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/words.py
-      - pipeline/search/runs.py
       - pipeline/search/boosting.py
       - pipeline/search/explanations/graph.py
       - pipeline/search/explanations/statements.py
+      - pipeline/search/runs.py
       - pipeline/search/study/features.py
       - pipeline/search/study/predictor.py
       - pipeline/search/study/preferences.py
       - pipeline/search/study/sheets.py
+      - pipeline/spreadsheet.py
+      - stages/common.py
+      - stages/search/study.py
     outs:
       - artifacts/${item.category}/search/sheets
     metrics:
@@ -246,26 +292,29 @@ stages:
       - metrics/search/${item.category}/study.json
       - artifacts/${item.category}/search/evaluation
       - artifacts/${item.category}/search/cases.json
-      - stages/search/tables.py
-      - stages/common.py
-      - stages/search/paths.py
       - pipeline/errors.py
       - pipeline/files.py
-      - pipeline/spreadsheet.py
+      - pipeline/layout.py
+      - pipeline/params.py
       - pipeline/ratings/forms.py
+      - pipeline/recipe.py
+      - pipeline/registry.py
       - pipeline/reporting/tables.py
       - pipeline/search/benchmark/data.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/words.py
-      - pipeline/search/runs.py
       - pipeline/search/boosting.py
       - pipeline/search/explanations/graph.py
       - pipeline/search/explanations/statements.py
+      - pipeline/search/registry.py
+      - pipeline/search/runs.py
       - pipeline/search/study/features.py
       - pipeline/search/study/predictor.py
-      - pipeline/search/systems.py
-      - pipeline/search/tables.py
       - pipeline/search/study/tables.py
+      - pipeline/search/tables.py
+      - pipeline/spreadsheet.py
+      - stages/common.py
+      - stages/search/tables.py
     outs:
       - metrics/search/${item.category}/tables:
           cache: false

@@ -1,6 +1,7 @@
 """Measure the explanations' fidelity, and draw the cases that people are asked to compare."""
 
 from pipeline.files import read_json, staged, write_json
+from pipeline.layout import SearchPaths, search_setting
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.explanations.explainers import explainer_for
 from pipeline.search.explanations.fidelity import measure_fidelity
@@ -8,7 +9,6 @@ from pipeline.search.explanations.graph import Graph
 from pipeline.search.latent.engine import Engine
 from pipeline.search.study.cases import draw_cases
 from stages.common import run
-from stages.search.paths import RUN, SETTINGS, SearchPaths
 
 COMPARED = ("drem", "drem_hgn")
 
@@ -16,18 +16,20 @@ COMPARED = ("drem", "drem_hgn")
 def main(category: str) -> None:
     paths = SearchPaths(category)
     benchmark = Benchmark.load(paths.benchmark)
-    graph, folders = Graph(benchmark), {name: paths.system(name) for name in COMPARED}
-    explainers = {
-        name: explainer
-        for name, folder in folders.items()
-        if (folder / RUN).exists() and (explainer := explainer_for(Engine.load(folder, benchmark)))
-    }
-    most = read_json(SETTINGS / "study.json")["cases"] if len(explainers) == len(COMPARED) else 0
+    graph, explainers = Graph(benchmark), {}
+    for name in COMPARED:
+        if paths.ranking(name).exists():
+            explainer = explainer_for(Engine.load(paths.system(name), benchmark))
+            assert explainer
+            explainers[name] = explainer
+    has_both = len(explainers) == len(COMPARED)
+    most = read_json(search_setting("study"))["cases"] if has_both else 0
+    measured = {name: measure_fidelity(explainer, graph) for name, explainer in explainers.items()}
     with (
-        staged(paths.metrics / "fidelity.json") as fidelity,
-        staged(paths.artifacts / "cases.json") as cases,
+        staged(paths.summary("fidelity")) as fidelity,
+        staged(paths.cases) as cases,
     ):
-        write_json(fidelity, {name: measure_fidelity(it, graph) for name, it in explainers.items()})
+        write_json(fidelity, measured)
         write_json(cases, draw_cases(explainers, graph, most))
 
 

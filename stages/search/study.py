@@ -1,22 +1,20 @@
 """Write the blank sheet of explanations, and sum up the filled ones in ratings/."""
 
-from pathlib import Path
-
 from pipeline.files import read_json, staged, staged_folder, write_json
+from pipeline.layout import RATINGS, SearchPaths
 from pipeline.ratings.forms import EXPLANATIONS
 from pipeline.ratings.reading import read_sheets
 from pipeline.ratings.sheets import write_sheet
 from pipeline.search.study.sheets import sheet_item, summarise_study
 from stages.common import run
-from stages.search.paths import SearchPaths
 
 
 def main(category: str) -> None:
-    paths, filled = SearchPaths(category), read_sheets(Path("ratings"))
-    cases = read_json(paths.artifacts / "cases.json")
+    paths, filled = SearchPaths(category), read_sheets(RATINGS)
+    cases = read_json(paths.cases)
     with (
-        staged_folder(paths.artifacts / "sheets") as folder,
-        staged(paths.metrics / "study.json") as summary,
+        staged_folder(paths.sheets) as folder,
+        staged(paths.summary("study")) as summary,
     ):
         items = [sheet_item(category, case) for case in cases]
         write_sheet(folder / "explanations.csv", EXPLANATIONS, items)

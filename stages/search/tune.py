@@ -1,31 +1,26 @@
 """Choose a lexical system's settings on validation, and rank the test topics."""
 
-from functools import partial
 from pathlib import Path
 
+from pipeline.recipe import Recipe
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.params import SearchParams
-from pipeline.search.rankers.lambdamart import tune_lambdamart
-from pipeline.search.rankers.lexical import documents, tune_bm25, tune_ql
 from pipeline.search.rankers.tuning import Setting, for_every_user
 from pipeline.search.runs import Judge, Scorer
+from pipeline.training.resume import ResumePoint
 from stages.common import run
-from stages.search.systems import fit_and_rank
+from stages.search.fitting import fit_and_rank
 
 
 def main(category: str, system: str) -> None:
-    fit_and_rank(category, system, partial(_tune, system))
+    fit_and_rank(category, system, _tune)
 
 
 def _tune(
-    system: str, benchmark: Benchmark, params: SearchParams, folder: Path
+    recipe: Recipe, benchmark: Benchmark, resume: ResumePoint, folder: Path
 ) -> tuple[Scorer, Setting]:
-    valid = Judge(benchmark, "valid")
-    if system == "lambdamart":
-        setting, rank = tune_lambdamart(benchmark, params, valid)
-    else:
-        tune = {"ql": tune_ql, "bm25": tune_bm25}[system]
-        setting, rank = tune(documents(benchmark), params.lexical, valid)
+    tune = recipe.load()
+    setting, rank = tune(benchmark, SearchParams(**recipe.params), Judge(benchmark, "valid"))
     return for_every_user(rank), setting
 
 

@@ -1,15 +1,18 @@
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.corpus.aligned import ingest_aligned
-from pipeline.dataset.given import select_given
+from pipeline.corpus.readers.aligned import LineAligned
+from pipeline.corpus.sources import Kind
+from pipeline.dataset.presplit import select_presplit
 from pipeline.errors import PageqaError
-from tests.builders import write_aligned
+from tests.builders import params_with, write_aligned
 
 
 def read(folder):
-    ingest_aligned(folder, folder / "rows", 1)
-    return select_given(folder / "rows", folder / "posts")
+    reader = LineAligned(None)
+    files = reader.find(folder, "Demo").files[Kind.QA]
+    reader.read(Kind.QA, files, folder / "rows", params_with().ingest)
+    return select_presplit(folder / "rows", folder / "posts")
 
 
 def test_the_files_keep_their_split_and_become_text(tmp_path):

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.config import IngestParams
 from pipeline.corpus import lines, records
 from pipeline.corpus.ingest import ingest
+from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.seen import SeenKeys
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError

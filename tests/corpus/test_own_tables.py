@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from pipeline.corpus.cleaning import clean_text
 from pipeline.corpus.ingest import ingest_table
-from pipeline.corpus.sources import Kind, Layout, find_own_files
+from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
-from tests.builders import params_with, write_lines
+from tests.builders import find_data, params_with, write_lines
 
 HEADER = ["asin", "question", "answer", "user_id", "date", "upvotes", "downvotes"]
 ROWS = [
@@ -154,10 +154,9 @@ def test_another_encoding_is_a_param(tmp_path):
 
 
 def test_tables_are_found_in_any_case_and_only_answers_are_needed(tmp_path):
-    assert find_own_files(tmp_path) is None
     (tmp_path / "Answers.CSV").touch()
     files = {Kind.QA: [tmp_path / "Answers.CSV"], Kind.REVIEWS: [], Kind.META: []}
-    assert find_own_files(tmp_path) == (Layout.TABLES, files)
+    assert find_data(tmp_path) == ("tables", (files, ""))
 
 
 @pytest.mark.parametrize(
@@ -172,4 +171,4 @@ def test_no_file_is_passed_over_in_silence(tmp_path, names, message):
     for name in names:
         (tmp_path / name).touch()
     with pytest.raises(PageqaError, match=message):
-        find_own_files(tmp_path)
+        find_data(tmp_path)

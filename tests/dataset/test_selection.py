@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.config import SplitParams
 from pipeline.dataset.answers import text_key
+from pipeline.dataset.params.select import SplitParams
 from pipeline.dataset.split import split_answers
 from pipeline.errors import PageqaError
 from tests.builders import answer, asked, filler, prepare, review

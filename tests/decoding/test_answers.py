@@ -5,8 +5,8 @@ import torch
 
 from pipeline.dataset.vocabulary import EOS, UNK, Vocabulary
 from pipeline.decoding.answers import reference_nll, write_answers
+from pipeline.decoding.params import DecodeSettings
 from pipeline.decoding.topics import read_topics
-from pipeline.settings import DecodeSettings
 from tests.builders import BOW, VOCAB, random_examples, tiny_model
 
 WORDS = ["<unk>", "<s>", "</s>", ".", "n't", '"', "(", "-", *(f"w{n}" for n in range(8, VOCAB))]

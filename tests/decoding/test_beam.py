@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pipeline.dataset.vocabulary import BOS, EOS, UNK
 from pipeline.decoding.answers import decode
 from pipeline.decoding.beam import beam_search, top_words
-from pipeline.settings import DecodeSettings
+from pipeline.decoding.params import DecodeSettings
 from tests.builders import PAGE_FAMILY, VOCAB, random_examples, tiny_model
 from tests.models import plain_page
 

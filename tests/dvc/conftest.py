@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pageqa.cli import app
-from pipeline.project import create_project
+from pageqa.project.creation import create_project
 from tests.dvc.project import TINY, Project
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from ruamel.yaml import YAML
 
-from pipeline.config import read_yaml
+from pipeline.params import read_yaml
 from tests.builders import merge
 
 CHECKOUT = Path(__file__).parents[2]
@@ -37,7 +37,7 @@ TINY = {
 
 class Project:
     def __init__(self, folder, programs=Path(sys.executable).parent):
-        self.folder = folder
+        self.folder, self._programs = folder, programs
         self.env = os.environ | {
             "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
             "DVC_SITE_CACHE_DIR": str(folder.parent / "dvc-site"),
@@ -49,6 +49,9 @@ class Project:
 
     def __truediv__(self, path):
         return self.folder / path
+
+    def enter(self, name):
+        return Project(self / name, self._programs)
 
     def start(self, *command, **env):
         return subprocess.Popen(
@@ -77,6 +80,11 @@ class Project:
 
     def set(self, **changes):
         YAML().dump(merge(read_yaml(self / "params.yaml"), changes), self / "params.yaml")
+
+    def edit(self, path, old, new):
+        text = (self / path).read_text(encoding="utf-8")
+        assert old in text
+        (self / path).write_text(text.replace(old, new), encoding="utf-8")
 
     def commit(self):
         self.run("git", "add", "--all")

@@ -5,7 +5,7 @@ from tests.builders import write_lines
 from tests.dvc.project import json_lines
 
 
-@pytest.mark.parametrize("system", ["page", "tfmr"])
+@pytest.mark.parametrize("system", ["page", "tfmr", "bm25"])
 def test_it_gives_the_generate_stages_answers_from_the_same_evidence(built, system):
     answerer, generated = Answerer(built.folder, system=system), built.answers(system)
     for row in built.test_set():
@@ -68,7 +68,6 @@ def test_a_bad_line_stops_a_batch_before_any_answer(built, pageqa):
 
 def test_a_model_that_is_not_there_says_what_to_do(built, pageqa):
     asking = ("answer", "Is it?", "--fact", "Yes.")
-    assert "bm25 has no model" in pageqa(*asking, "--system", "bm25", fails=True)
     assert "not page with seed 2" in pageqa(*asking, "--seed", 2, fails=True)
     assert "choose a category from Demo" in pageqa(*asking, "--category", "X", fails=True)
     assert "neither a project nor" in pageqa(*asking, "--model", "metrics", fails=True)
@@ -76,11 +75,63 @@ def test_a_model_that_is_not_there_says_what_to_do(built, pageqa):
     assert "Run `dvc repro train@Demo-kobe-1`" in pageqa(*asking, fails=True)
 
 
-def test_a_model_is_not_given_another_runs_vocabulary_or_params(built, pageqa):
-    asking = ("answer", "Is it?", "--fact", "Yes.")
-    built.set(decode={"max_tokens": 1}, model={"num_topics": 2})
-    assert len(json_lines(pageqa(*asking, "--json"))[0]["answer"].split()) == 1
-    built.set(vectorize={"bow_size": 5})
-    assert "`vectorize` has changed" in pageqa(*asking, fails=True)
-    built.dvc("repro", "--single-item", "vectorize@Demo")
-    assert "Demo/vectorize has changed" in pageqa("export", "../model", fails=True)
+def test_a_model_keeps_the_params_it_was_trained_with_and_says_so(built, capsys):
+    row = built.test_set()[0]
+    asked = Query(row["question"], row["asin"], row["user_id"])
+    expected = Answerer(built.folder).answer_many([asked])
+    assert "note" not in capsys.readouterr().err
+    built.set(retrieve={"facts": 1}, chunk={"snippet_tokens": 3}, model={"num_topics": 2})
+    assert Answerer(built.folder).answer_many([asked]) == expected
+    note = capsys.readouterr().err
+    assert "chunk.snippet_tokens, retrieve.facts, model.num_topics" in note
+    assert "run `dvc repro train@Demo-page-1`" in note
+    built.set(decode={"max_tokens": 1})
+    assert len(Answerer(built.folder).answer_many([asked])[0].answer.split()) == 1
+
+
+def test_after_git_restore_the_weights_on_disk_keep_their_own_params(built, pageqa, tmp_path):
+    built.set(retrieve={"facts": 1}, systems=["bm25"])
+    built.dvc("repro", "train@Demo-bm25-1")
+    built.run("git", "restore", ".")
+    asking = ("answer", "Is it?", "--asin", built.test_set()[0]["asin"], "--json")
+    assert len(json_lines(pageqa(*asking, "--system", "bm25"))[0]["facts"]) == 1
+    pageqa("export", tmp_path / "model", "--system", "bm25")
+    assert built.json(tmp_path / "model/config.json")["retrieve"]["facts"] == 1
+    # PAGE was not retrained, so the examples on disk are not the ones that it learnt from.
+    refusal = (
+        "examples.parquet has changed since page was trained. Run `dvc repro train@Demo-page-1`"
+    )
+    assert refusal in pageqa(*asking, fails=True)
+    assert refusal in pageqa("export", tmp_path / "other", fails=True)
+
+
+def test_other_posts_are_refused_once_they_would_be_read(built, pageqa):
+    built.set(facts={"with_answers": True})
+    built.run("python", "-m", "stages.select", "Demo")
+    pageqa("answer", "Is it?", "--fact", "Yes.")
+    asking = ("answer", "Is it?", "--asin", built.test_set()[0]["asin"])
+    assert "parquet has changed since page was trained" in pageqa(*asking, fails=True)
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "cause"),
+    [
+        ("models/page.py", "Eq. 13", "Eq. 31", "pipeline/models/page.py"),
+        ("corpus/cleaning.py", "import re", "import re  # Mine.", "pipeline/corpus/cleaning.py"),
+        ("dataset/chunking.py", "2000", "2001", "pipeline/dataset/chunking.py"),
+        ("models/registry.py", '"PAGE", history="memory"', '"PAGE", history="none"', "system page"),
+    ],
+)
+def test_code_that_differs_from_the_models_is_refused(built, pageqa, path, old, new, cause):
+    built.edit(f"pipeline/{path}", old, new)
+    with pytest.raises(PageqaError, match=f"{cause} has changed since page was trained. Run `dvc"):
+        Answerer()
+    assert f"{cause} has changed" in pageqa("export", "../model", fails=True)
+
+
+def test_an_edit_that_needs_no_training_is_used_at_once_and_goes_with_an_export(built, pageqa):
+    stock = Answerer().answer("Is it?", facts=["Yes."]).answer
+    built.edit("pipeline/systems/neural/answering.py", '"".join(pieces)', '"Hi " + "".join(pieces)')
+    assert Answerer().answer("Is it?", facts=["Yes."]).answer == f"Hi {stock}"
+    assert "holds this project's code" in pageqa("export", "../model")
+    assert Answerer("../model").answer("Is it?", facts=["Yes."]).answer == f"Hi {stock}"

@@ -1,8 +1,11 @@
 import os
 import signal
 import time
+from statistics import fmean
 
 import pyarrow.parquet as pq
+import pytest
+from rouge_score.rouge_scorer import RougeScorer
 
 from pipeline.evaluation.words import words_of
 from tests.dvc.project import CHECKOUT, SCORING, stages_run
@@ -23,12 +26,26 @@ def test_the_outputs_have_their_public_names(built):
     # After four steps, a model may write little but full stops.
     has_bigram = any(len(words_of(answer)) > 1 for answer in built.answers("page").values())
     assert ("udist2" in scores["page"]) == has_bigram
-    assert all(1 < scores["bm25"][metric] < 100 for metric in ("rouge1", "rouge2", "rougeL"))
+    rouge = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
+    test = built.test_set()
+    for system, answers in {
+        "bm25": [row["facts"][0] for row in test],
+        "echo": [row["question"] for row in test],
+    }.items():
+        plain = [rouge.score(row["answer"], text) for row, text in zip(test, answers, strict=True)]
+        for key in rouge.rouge_types:
+            expected = 100 * fmean(each[key].fmeasure for each in plain)
+            assert scores[system][key] == pytest.approx(expected, abs=1e-4)
+        assert scores[system]["length"] == round(fmean(len(text.split()) for text in answers), 4)
+    assert built.table("generation")["BM25"]["R-L"] == f"{scores['bm25']['rougeL']:.1f}"
     dataset = built.json("metrics/Demo/dataset.json")
+    assert [dataset["splits"][split]["examples"] for split in ("valid", "test")] == [6, 6]
     kept = sum(split["examples"] for split in dataset["splits"].values())
     assert dataset["answers_read"] == kept + sum(dataset["dropped"].values())
     tables = list((built / "metrics/tables").rglob("*.*"))
-    assert len(tables) == 3 * 10 + 1
+    names = "case contrasts dataset funnel generation history personalisation ratings survey topics"
+    files = {f"{name}.{kind}" for name in names.split() for kind in ("md", "csv", "tex")}
+    assert {table.name for table in tables} == files | {"survey.svg"}
     assert all("synthetic" in table.read_text().lower() for table in tables)
 
 

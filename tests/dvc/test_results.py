@@ -1,23 +1,64 @@
 import csv
 
+import pandas as pd
+
+from pageqa import Answerer
 from pipeline.corpus.demo.files import write_demo_file
 from pipeline.corpus.sources import Kind, published_path
 from tests.builders import params_with
 from tests.dvc.project import SCORING, TINY, stages_run
 
+LEARNER = """
+import json
+from pipeline.params import Section
+from pipeline.systems.base import System, TrainingLog
+from pipeline.systems.messages import Reply
 
-def test_a_new_system_takes_one_file_and_two_entries_and_its_edits_retrain_only_it(built):
-    own = built / "pipeline/models/baselines/mine.py"
-    own.write_text("from pipeline.models.baselines.s2sar import S2sar\n\nclass Mine(S2sar): ...\n")
-    with (built / "pipeline/models/registry.py").open("a") as registry:
-        registry.write('SYSTEMS["mine"] = System("Mine", Architecture("baselines.mine.Mine"))\n')
+class Learner(System):
+    class Params(Section):
+        greeting: str = "Hello"
+
+    personalised = True
+
+    def fit(self, data):
+        self.longest = max((example.answer.text for example in data.train()), key=len)
+        return TrainingLog({"examples": len(data.train())})
+
+    def save(self, folder):
+        (folder / "config.json").write_text(json.dumps(self.longest))
+
+    def load(self, folder):
+        self.longest = json.loads((folder / "config.json").read_text())
+
+    def answer(self, question):
+        text = " ".join([self.params.greeting, self.longest, *question.history[:1]])
+        return Reply(text, citations=[0], confidence=0.25)
+"""
+
+
+def test_a_system_with_params_and_a_fitting_step_goes_all_the_way(built, pageqa):
+    (built / "pipeline/systems/learner.py").write_text(LEARNER)
+    with (built / "pipeline/systems/registry.py").open("a") as registry:
+        registry.write('SYSTEMS["mine"] = SystemEntry("learner.Learner", "Mine")\n')
     built.set(systems=["bm25", "tfmr", "page", "mine"])
+    built.edit("params.yaml", "\nrun:", "\nmine:\n  greting: Hi\nrun:")
+    assert "params.yaml: mine.greting: unknown param" in pageqa("list", "users", fails=True)
+    built.edit("params.yaml", "greting", "greeting")
     expected = {"configure", "train@Demo-mine-1", "generate@Demo-mine-1"}
     assert stages_run(built.dvc("repro")) == expected | SCORING
-    assert "Mine" in built.table("generation")
 
-    own.write_text(own.read_text() + "# Edited.\n")
-    assert stages_run(built.dvc("repro")) == expected
+    train = pd.read_parquet("artifacts/Demo/examples.parquet").query("split == 'train'")
+    learnt = f"Hi {max(train['answer'], key=len)}"
+    assert built.json("metrics/Demo/training/mine-1.json") == {"examples": len(train)}
+    assert set(built.answers("mine", "none").values()) == {learnt}
+    assert "Mine" in built.table("generation") and "Mine" in built.table("history")
+    scored = pd.read_parquet("artifacts/Demo/scored.parquet").query("system == 'mine'")
+    assert set(scored["confidence"]) == {0.25}
+
+    pageqa("export", "../model", "--system", "mine")
+    for path in (".", "../model"):
+        found = Answerer(path, system="mine").answer("Is it?", facts=["Yes."], history=["Mine."])
+        assert (found.answer, found.personalised) == (f"{learnt} Mine.", True)
 
 
 def test_another_seed_trains_only_itself_and_gives_a_spread(built):

@@ -6,9 +6,9 @@ from ruamel.yaml import YAML
 
 from benchmarks.search import latency
 from pageqa import PageqaError, Searcher
-from pipeline.config import read_yaml
 from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.sources import Kind
+from pipeline.params import read_yaml
 from tests.dvc.project import stages_run
 from tests.search.worlds import write_ready
 
@@ -80,7 +80,7 @@ def test_params_from_before_search_serve_both_pipelines(built):
     assert stages_run(built.dvc("repro")) == {"configure"}
     assert "rougeL" in built.dvc("metrics", "show")
     built.dvc("repro", f"{FILE}:configure")
-    assert built.json("artifacts/search-settings/drem.json")["model"]["dimension"] == 100
+    assert built.json("artifacts/search-settings/drem.json")["params"]["model"]["dimension"] == 100
 
 
 def test_a_project_that_ignores_the_search_pipeline_hears_nothing_of_it(built):

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pipeline.evaluation.new_content import new_content_f1
-from pipeline.evaluation.persona import PersonaCoverage, UserPerplexity, distinct_share
-from pipeline.evaluation.similarity import similarities
+from pipeline.evaluation.metrics.new_content import new_content_f1
+from pipeline.evaluation.metrics.persona import PersonaCoverage, UserPerplexity, distinct_share
 from pipeline.evaluation.topics import coherence, describe_topics
 from pipeline.evaluation.words import words_of
+from tests.builders import similarities
 
 
 def texts(*lines):
@@ -23,11 +23,11 @@ def test_words_are_tokens_without_case_or_punctuation():
 
 def test_similarities():
     vectors = {"a": np.array([3.0, 0]), "b": np.array([1.0, 0]), "c": np.array([0, -4.0])}
-    assert similarities(("a", "b", "c", "rare"), ("b",), vectors) == pytest.approx(
+    assert similarities("a b c rare", "b", vectors) == pytest.approx(
         # Extrema (3, -4); best cosines 1, 1, 0 one way and 1 the other; a sum of (4, -4).
         {"es_extrema": 60, "es_greedy": 100 * (2 / 3 + 1) / 2, "es_average": 100 / math.sqrt(2)}
     )
-    assert set(similarities(("rare",), ("b",), vectors).values()) == {0}
+    assert set(similarities("rare", "b", vectors).values()) == {0}
 
 
 def test_new_content_f1():

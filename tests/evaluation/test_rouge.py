@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
-from pipeline.evaluation.rouge import ROUGE_METRICS, Rouge
+from pipeline.evaluation.metrics.rouge import ROUGE_METRICS, Rouge
 
 TEXTS = st.lists(st.sampled_from(["Cats", "cat", "doesn't", "running,", "run", "é", "5mm"])).map(
     " ".join

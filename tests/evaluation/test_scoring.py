@@ -1,12 +1,17 @@
 import pandas as pd
 import pytest
 
+from pipeline.errors import PageqaError
 from pipeline.evaluation.case_study import case_study
 from pipeline.evaluation.comparison import contrasts, estimates
 from pipeline.evaluation.history_use import history_use
+from pipeline.evaluation.metrics.base import Background
+from pipeline.evaluation.metrics.length import Length
 from pipeline.evaluation.scoring import Scorer, mean_scores, score_systems
 from pipeline.evaluation.words import training_text
+from tests.builders import plan_for
 
+PLAN = plan_for()
 TRAIN = ["red", "red green blue pink", "green", "blue"]
 
 
@@ -20,7 +25,7 @@ def scorer_for(test):
     table["facts"] = [["a fact"]] * len(table)
     for name in ("question", "answer", "facts", "history"):
         table[f"{name}_tokens"] = table[name]
-    return Scorer(table, training_text(table), {}, 0.3)
+    return Scorer(table, PLAN, Background(training_text(table), {}))
 
 
 def answers_of(*runs):
@@ -54,7 +59,7 @@ def test_systems_are_matched_by_id_and_controls_come_from_training():
         "page_swapped": ["lens", "it is", ""],
         "oracle": ["it is", "huge", "so"],
     }
-    means = mean_scores(scored)
+    means = mean_scores(scored, PLAN.metrics)
     assert (means["page"]["rouge1"], means["page"]["udist1"]) == (33.3333, 0.5)
     assert (means["echo"]["udist1"], means["echo"]["udist1_shared"]) == (0.75, 0.5)
     assert means["page_swapped"]["persona_coverage"] > means["page"]["persona_coverage"] == 0
@@ -80,16 +85,16 @@ def test_a_dagger_takes_a_significant_win_over_the_best_baseline():
     runs = [(system, 1, "own", always(text), 1.0) for system, text in texts.items()]
     runs.append(("page_no_ppm", 1, "own", always("w x") | {0: "w x y z"}, 1.0))
     scored = score_systems(answers_of(*runs), ten_questions())
-    found = estimates(scored, 2000)
+    found = estimates(scored, PLAN, 2000)
     assert [name for name in found if found[name]["rouge1"]["beats_baselines"]] == ["page"]
     assert not found["page"]["length"]["beats_baselines"]
-    gain = contrasts(scored, 2000)["tfmr"]["rouge1"]
+    gain = contrasts(scored, PLAN, 2000)["tfmr"]["rouge1"]
     assert (gain["mean"], gain["p"]) == pytest.approx((600 / 7 - 200 / 3, 2 / 1024))
 
 
 def test_seeds_give_a_mean_and_a_deviation():
     runs = [("page", seed, "own", always("w " * seed), 1.0) for seed in (1, 2, 3)]
-    found = estimates(score_systems(answers_of(*runs), ten_questions()), 100)
+    found = estimates(score_systems(answers_of(*runs), ten_questions()), PLAN, 100)
     length = found["page"]["length"]
     assert (length["mean"], length["deviation"], length["size"]) == (2, 1, 10)
     assert found["echo"]["length"]["deviation"] is None
@@ -102,7 +107,7 @@ def test_histories_are_compared_on_the_same_answers_and_by_size():
         ("page", 1, "swapped", always("w", range(1, 10)), 3.0),
         ("page", 1, "none", always("w x y z", range(1, 10)), 1.5),
     )
-    rows = history_use(answers, ten_questions(), 1000)
+    rows = history_use(answers, ten_questions().test, 1000)
     sizes = [(row["system"], row["size"], row["answers"]) for row in rows]
     assert sizes == [("page", "Any", 9), ("page", "1–2", 2), ("page", "3–9", 7)]
     nll, rouge = (
@@ -110,7 +115,7 @@ def test_histories_are_compared_on_the_same_answers_and_by_size():
     )
     assert (nll, rouge) == ([1, -2, -0.5], [100, 60, 0])
     assert (rows[0]["rouge1"]["swapped"]["p"], rows[0]["rouge1"]["none"]["p"]) == (2 / 512, 1)
-    assert history_use(answers[answers["system"] == "tfmr"], ten_questions(), 100) == []
+    assert history_use(answers[answers["system"] == "tfmr"], ten_questions().test, 100) == []
 
 
 def test_the_case_study_takes_the_question_with_the_most_known_answerers():
@@ -120,3 +125,22 @@ def test_the_case_study_takes_the_question_with_the_most_known_answerers():
     assert case["question"] == "Which?"
     shown = [(user["reference"], user["answers"]) for user in case["users"]]
     assert shown == [("that", {"page": "e"}), ("this", {"page": "d"})]
+
+
+def test_a_metric_sees_the_citations_the_confidence_and_the_example(monkeypatch):
+    def score(self, prediction):
+        cited = prediction.example["facts"][prediction.citations[0]]
+        return prediction.confidence and len(cited) * prediction.confidence
+
+    monkeypatch.setattr(Length, "score", score)
+    answers = {"answer": ["a", "b"], "citations": [[0], [0]], "confidence": [0.5, None]}
+    scored = scorer_for(SMALL).score(pd.DataFrame(answers, ["0", "1"]))
+    assert scored["length"].fillna(-1).tolist() == [3, -1]
+
+
+@pytest.mark.parametrize("values", [[1], ["1", "2", "3"], [1, 2, float("inf")]])
+def test_a_metric_must_give_each_answer_a_finite_number(monkeypatch, values):
+    monkeypatch.setattr(Length, "score_many", lambda *_: values)
+    scorer = scorer_for(SMALL)
+    with pytest.raises(PageqaError, match="the metric length"):
+        scorer.score(scorer.test["question"])

@@ -3,8 +3,8 @@ import pytest
 import spacy
 
 from pipeline.errors import PageqaError
-from pipeline.evaluation.similarity import similarities
 from pipeline.evaluation.word_vectors import fit_vectors, read_vectors, spacy_vectors
+from tests.builders import similarities
 
 WANTED = {"cat", "dog", "7"}
 GLOVE = "the 0 0\nCat 9 9\ncat 1 2\n. . . 5 5\nDOG 3 4\nDog 9 9\n7 5 6\n"
@@ -58,5 +58,5 @@ def test_vectors_from_a_spacy_package(tmp_path, monkeypatch):
 def test_fitted_vectors_bring_words_with_the_same_neighbours_together():
     lines = ["my cat eats fish", "my dog eats fish", "this cable is long", "this cord is long"]
     vectors = fit_vectors([tuple(line.split()) for line in lines])
-    found = [similarities(("cat",), (word,), vectors)["es_average"] for word in ("dog", "cable")]
+    found = [similarities("cat", word, vectors)["es_average"] for word in ("dog", "cable")]
     assert found == pytest.approx([100, 0], abs=1e-6)

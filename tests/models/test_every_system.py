@@ -8,14 +8,16 @@ from torch.testing import assert_close
 
 from pipeline.dataset.vocabulary import BOS, EOS
 from pipeline.decoding.answers import decode
+from pipeline.decoding.params import DecodeSettings
+from pipeline.models.base import build_generator
 from pipeline.models.registry import SYSTEMS
-from pipeline.models.storage import ModelSpec, load_model, save_model
-from pipeline.settings import DecodeSettings
+from pipeline.models.storage import load_model, save_model
 from tests.builders import (
     BOW,
     NEURAL,
     TINY,
     VOCAB,
+    VOCABULARY,
     first_words,
     random_examples,
     tiny_model,
@@ -30,7 +32,7 @@ READ_BOW = {"kobe", "page", "page_no_phi", "page_no_pis"}
 @torch.no_grad()
 def test_with_tied_embeddings_none_starts_out_predicting_the_word_it_just_read(system):
     settings = replace(TINY, hidden_size=128, tie_embeddings=True)
-    model = SYSTEMS[system].architecture.build(settings, VOCAB, BOW).eval()
+    model = build_generator(SYSTEMS[system].architecture, settings, VOCAB, BOW).eval()
     words = model.start_decoding(model.collate(random_examples(8))).step(torch.full((8, 1), BOS))
     assert words[..., BOS].mean() < 0.4
 
@@ -110,5 +112,8 @@ def test_each_system_reads_only_its_own_inputs(system):
 @pytest.mark.parametrize("tied", [False, True])
 def test_a_saved_model_gives_the_same_words(tmp_path, system, tied):
     model, examples = tiny_model(system, tie_embeddings=tied), random_examples(3)
-    save_model(model, ModelSpec(model.parts, model.settings, VOCAB, BOW), tmp_path)
-    assert torch.equal(first_words(load_model(tmp_path), examples), first_words(model, examples))
+    save_model(model, VOCABULARY, tmp_path)
+    assert torch.equal(
+        first_words(load_model(model.parts, model.settings, tmp_path)[0], examples),
+        first_words(model, examples),
+    )

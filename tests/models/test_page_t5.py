@@ -11,16 +11,26 @@ from transformers import T5ForConditionalGeneration
 from pipeline.dataset.vectors import Texts
 from pipeline.dataset.vocabulary import BOS, EOS, SPECIALS, Vocabulary
 from pipeline.decoding.answers import write_answers
+from pipeline.decoding.params import DecodeSettings
 from pipeline.errors import PageqaError
+from pipeline.models.base import build_generator
 from pipeline.models.batch import Layout
 from pipeline.models.layers import Memory
 from pipeline.models.pretrained.checkpoints import SPECIAL_IDS, Checkpoint
 from pipeline.models.registry import SYSTEMS
-from pipeline.models.storage import ModelSpec, load_model, save_model
-from pipeline.settings import DecodeSettings, TrainSettings
+from pipeline.models.storage import load_model, save_model
+from pipeline.training.params import TrainSettings
+from pipeline.training.process_group import ProcessGroup
 from pipeline.training.step import Stepper
-from pipeline.training.team import Team
-from tests.builders import BOW, TINY, VOCAB, first_words, random_examples, training_batch
+from tests.builders import (
+    BOW,
+    TINY,
+    VOCAB,
+    VOCABULARY,
+    first_words,
+    random_examples,
+    training_batch,
+)
 from tests.models.tiny_t5 import write_checkpoint
 
 WORDS = Vocabulary([*SPECIALS, *(f"w{n}" for n in range(3, VOCAB))], BOW)
@@ -39,7 +49,7 @@ def examples_for(model, count=4):
 
 def build(checkpoint, **changes):
     settings = replace(TINY, checkpoint=checkpoint, **changes)
-    model = SYSTEMS["page_t5"].architecture.build(settings, VOCAB, BOW)
+    model = build_generator(SYSTEMS["page_t5"].architecture, settings, VOCAB, BOW)
     model.prepare(examples_for(model)[1], WORDS)
     return model.eval()
 
@@ -105,7 +115,10 @@ def test_training_lowers_the_loss_and_leaves_the_frozen_weights(tmp_path):
     batch = training_batch(model, examples)
     first = model(batch).nll.item()
     stepper = Stepper(
-        model, TrainSettings(learning_rate=0.01, precision="fp32"), 30, Team(torch.device("cpu"))
+        model,
+        TrainSettings(learning_rate=0.01, precision="fp32"),
+        30,
+        ProcessGroup(torch.device("cpu")),
     )
     for step in range(1, 31):
         stepper.step(examples, step)
@@ -125,11 +138,11 @@ def test_training_lowers_the_loss_and_leaves_the_frozen_weights(tmp_path):
 def test_a_saved_model_needs_no_checkpoint_to_write_the_same_answers(model, tmp_path):
     examples, _ = examples_for(model)
     (saved := tmp_path / "saved").mkdir()
-    save_model(model, ModelSpec(model.parts, model.settings, VOCAB, BOW), saved)
+    save_model(model, VOCABULARY, saved)
     shutil.rmtree(tmp_path / "t5")
     one, other = (
         list(write_answers(each, examples, WORDS, DecodeSettings(2, 3, 6), 2))
-        for each in (model, load_model(saved))
+        for each in (model, load_model(model.parts, model.settings, saved)[0])
     )
     assert one == other
     assert all(answer.answer and len(answer.pieces) == len(answer.sources) for answer in one)

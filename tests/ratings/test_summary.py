@@ -5,8 +5,8 @@ import csv
 import pandas as pd
 import pytest
 
-from pipeline.config import RatingsParams
 from pipeline.ratings.forms import ANSWERS, SURVEY
+from pipeline.ratings.params import RatingsParams
 from pipeline.ratings.reading import read_sheet
 from pipeline.ratings.sheets import Item, answer_items, write_sheet
 from pipeline.ratings.summary import fleiss_kappa, summarise

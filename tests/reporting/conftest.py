@@ -7,10 +7,10 @@ import pytest
 
 from pipeline.evaluation.case_study import case_study
 from pipeline.evaluation.comparison import contrasts, estimates
-from pipeline.evaluation.metrics import METRICS
 from pipeline.ratings.sheets import Item
 from pipeline.ratings.summary import summarise
 from pipeline.reporting.results import Results
+from tests.builders import plan_for
 
 MARKUP = (
     '=1 </script><img src=x onerror="document.title=1"> <!-- &amp; **b** _i_ [l](http://x.test) |'
@@ -24,12 +24,13 @@ def made_up():
     test = test.assign(asin=MARKUP, user_id="U", answer=MARKUP, history_posts=1)
     test = test.assign(question=[MARKUP] + ["Is it red?"] * 9, facts=[[MARKUP]] * 10)
     test["history"] = [[MARKUP]] * 2 + [[]] * 8
+    plan = plan_for(["tfmr", "page"], seeds=[1, 2])
     levels = {"tfmr": 10, "page": 20, "constant": 30, "oracle": 40}
     scored = pd.concat(
         test[["example_id", "question_id", "answer"]].assign(
             system=system,
             seed=seed,
-            **dict.fromkeys(METRICS, level + seed + pd.Series(range(-1, 9))),
+            **dict.fromkeys(plan.metrics, level + seed + pd.Series(range(-1, 9))),
         )
         for system, level in levels.items()
         for seed in (1, 2)
@@ -40,9 +41,8 @@ def made_up():
     topics = [{"topic": 1, "words": [MARKUP], "users": 1.0, "coherence": None}]
     analysis = {
         "vectors": MARKUP,
-        "seeds": [1, 2],
-        "estimates": estimates(scored, 500),
-        "contrasts": contrasts(scored, 500),
+        "estimates": estimates(scored, plan, 500),
+        "contrasts": contrasts(scored, plan, 500),
         "contrasts_t5": {},
         "has_ids": True,
         "history_use": [],
@@ -55,5 +55,5 @@ def made_up():
     dataset |= {"dropped": {"duplicate": 1, "not_helpful": 8}}
     dataset["splits"] = dict.fromkeys(["train", "valid", "test"], figures)
     ratings = summarise("Demo", [], [Item("a", [], "page")], [])
-    results = Results("Demo", dataset, analysis, ratings)
+    results = Results("Demo", dataset, analysis, ratings, plan)
     return SimpleNamespace(results=results, test=test, scored=scored, markup=MARKUP)

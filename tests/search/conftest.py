@@ -3,9 +3,8 @@ from functools import cache
 import pytest
 import torch
 
-from pipeline.search.latent.engine import Engine
 from pipeline.search.latent.training import train
-from tests.search.worlds import MODEL, TRAIN, from_records, generated_records, ready
+from tests.search.worlds import MODEL, TRAIN, engine_for, from_records, generated_records, ready
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +19,7 @@ def trained(shop):
     @cache
     def engine_of(system):
         torch.manual_seed(1)
-        engine = Engine(system, MODEL, shop)
+        engine = engine_for(system, MODEL, shop)
         train(engine, TRAIN, system)
         return engine
 

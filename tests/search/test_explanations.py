@@ -11,11 +11,10 @@ from pipeline.search.explanations.fidelity import measure_fidelity
 from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import POPULARITY, Statement, Wording
 from pipeline.search.finder import Finder
-from pipeline.search.latent.engine import Engine
 from pipeline.search.listing import listing
 from pipeline.search.study.cases import draw_cases
 from pipeline.search.study.features import FAMILIES, group_features
-from tests.search.worlds import MODEL
+from tests.search.worlds import MODEL, engine_for
 
 EXPLAINED = ["drem", "drem_hgn"]
 
@@ -47,7 +46,7 @@ def test_drem_cites_the_best_paths_of_the_three_best_relations(trained):
 
 
 def test_hgn_gives_empty_domains_to_popularity(graph):
-    engine = Engine("drem_hgn", MODEL, graph.benchmark)
+    engine = engine_for("drem_hgn", MODEL, graph.benchmark)
     engine.model.across.head_weights.data.zero_()  # Five domains and the zero vector weigh alike.
     for attend in engine.model.within.values():
         attend.head_weights.data.zero_()
@@ -150,7 +149,9 @@ def test_a_search_is_personal_only_for_a_known_user(shop, trained, system):
 
 def test_a_note_says_what_a_system_cannot_heed(shop):
     user, word = shop.names["user"][0], "warranty"
-    hem, lse = (Finder(Engine(it, MODEL, shop))(f"lamp {word}", user, 1) for it in ("hem", "lse"))
+    hem, lse = (
+        Finder(engine_for(it, MODEL, shop))(f"lamp {word}", user, 1) for it in ("hem", "lse")
+    )
     assert hem.notes == [f"In no training query, so results may not match: {word}."]
     assert lse.notes == ["This system takes no account of the user, so this is not personalised."]
 
@@ -178,4 +179,4 @@ def test_a_listing_has_the_best_known_first_and_nothing_untrained(graph):
 )
 def test_a_bad_search_is_refused(tiny, query, top, message):
     with pytest.raises(PageqaError, match=message):
-        Finder(Engine("drem", MODEL, tiny))(query, None, top)
+        Finder(engine_for("drem", MODEL, tiny))(query, None, top)

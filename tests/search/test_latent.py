@@ -10,7 +10,7 @@ from pipeline.errors import PageqaError
 from pipeline.search.benchmark.ragged import NONE
 from pipeline.search.benchmark.ready import LINK_FILES
 from pipeline.search.latent.attention import ZeroAttention
-from pipeline.search.latent.engine import MODELS, Engine
+from pipeline.search.latent.engine import Engine
 from pipeline.search.latent.examples import Sampler
 from pipeline.search.latent.history import histories
 from pipeline.search.latent.sparse import Adagrad, Table
@@ -20,8 +20,10 @@ from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.tuning import for_every_user
 from pipeline.search.runs import Judge
 from pipeline.training.checkpoint import Checkpoint
-from tests.search.worlds import MODEL, TRAIN, ready
+from pipeline.training.resume import ResumePoint
+from tests.search.worlds import MODEL, TRAIN, engine_for, ready
 
+MODELS = ("lse", "hem", "zam", "drem", "drem_hgn")
 SHORT = TRAIN.model_copy(update={"epochs": 3, "batch_size": 1024})
 
 
@@ -67,7 +69,7 @@ def test_sparse_steps_equal_torchs_dense_adagrad(clip_norm):
 
 
 def test_the_loss_is_negative_sampling_with_k_negatives_in_all(shop):
-    engine = Engine("drem", MODEL, shop)
+    engine = engine_for("drem", MODEL, shop)
     model, batch = engine.model, first_batch(engine)
     model.vectors.weight.normal_()
     model.biases.weight.normal_()
@@ -91,7 +93,7 @@ def test_a_history_holds_the_commonest_entities_of_the_other_purchases(tiny):
 
 
 def test_a_batch_holds_true_links_and_never_its_target_in_a_history(shop):
-    batch = first_batch(Engine("drem_hgn", MODEL, shop))
+    batch = first_batch(engine_for("drem_hgn", MODEL, shop))
     assert not (batch.request.history["item"] == batch.targets["item"][:, None]).any()
     training = {tuple(pair): row for row, pair in enumerate(shop.purchases["train"].tolist())}
     for row, pair in enumerate(
@@ -104,7 +106,7 @@ def test_a_batch_holds_true_links_and_never_its_target_in_a_history(shop):
 def test_frequent_words_are_thinned_out_and_every_purchase_is_kept(shop):
     def words_seen(subsampling):
         params = TRAIN.model_copy(update={"subsampling": subsampling, "batch_size": 10**6})
-        return first_batch(Engine("hem", MODEL, shop), params).targets["word"]
+        return first_batch(engine_for("hem", MODEL, shop), params).targets["word"]
 
     assert len(words_seen(1)) == len(shop.words["review"].values)
     assert words_seen(1e-30).tolist() == [NONE] * len(shop.purchases["train"])
@@ -126,7 +128,7 @@ def test_where_only_taste_tells_items_apart_a_user_is_ranked_by_theirs(tmp_path,
     lines |= {"users": [f"U{n}" for n in range(200)], "product": [f"I{n}" for n in range(60)]}
     lines |= {name.removesuffix(".txt"): [""] * 61 for name in LINK_FILES.values()}
     benchmark = ready(tmp_path, **{name: "\n".join(rows) for name, rows in lines.items()})
-    engine, test = Engine(system, MODEL, benchmark), Judge(benchmark, "test")
+    engine, test = engine_for(system, MODEL, benchmark), Judge(benchmark, "test")
     train(engine, TRAIN, system)
     stranger = test.mean_precision(
         lambda users, asked: engine.score_topics(0 * users + NONE, asked)
@@ -140,14 +142,14 @@ def test_a_model_without_categories_never_reads_them(shop, system):
     weights = []
     for benchmark in (shop, blind):
         torch.manual_seed(0)
-        engine = Engine(system, MODEL, benchmark)
+        engine = engine_for(system, MODEL, benchmark)
         train(engine, SHORT, system)
         weights.append(engine.model.state_dict())
     torch.testing.assert_close(*weights, rtol=0, atol=0)
 
 
 def test_the_gate_scales_the_query_by_the_zero_vectors_weight(shop):
-    engine = Engine("drem_hgn", MODEL.model_copy(update={"gate_query": True}), shop)
+    engine = engine_for("drem_hgn", MODEL.model_copy(update={"gate_query": True}), shop)
     request = engine.request(np.array([NONE]), shop.query_words(np.array([0])))
     share = 1 / (1 + len(engine.model.domains))  # Every domain is empty, and so scores 0.
     expected = share * engine.model.encode(request.words)
@@ -156,7 +158,7 @@ def test_the_gate_scales_the_query_by_the_zero_vectors_weight(shop):
 
 @pytest.mark.parametrize("system", ["hem", "zam", "drem", "drem_hgn"])
 def test_a_benchmark_without_text_trains_and_its_model_is_stored(tiny, tmp_path, system):
-    engine = Engine(system, MODEL, tiny)
+    engine = engine_for(system, MODEL, tiny)
     best = train(engine, TRAIN, system)["valid_map"]
     assert round(Judge(tiny, "valid").mean_precision(engine.score_topics), 4) == best
     engine.save(tmp_path)
@@ -167,9 +169,12 @@ def test_a_benchmark_without_text_trains_and_its_model_is_stored(tiny, tmp_path,
 
 
 def test_a_resumed_run_ends_with_the_same_weights(shop, tmp_path, capsys):
-    engines, checkpoint = [], Checkpoint(tmp_path / "checkpoint", "key", every=2)
+    engines, checkpoint = (
+        [],
+        Checkpoint(ResumePoint(tmp_path / "checkpoint", "key"), 2, torch.device("cpu")),
+    )
     for _ in range(2):
-        engines.append(Engine("drem_hgn", MODEL, shop))
+        engines.append(engine_for("drem_hgn", MODEL, shop))
         train(engines[-1], SHORT, "drem_hgn", checkpoint)
     assert "Resuming after epoch 2 of 3" in capsys.readouterr().err
     torch.testing.assert_close(*(each.model.state_dict() for each in engines), rtol=0, atol=0)
@@ -178,7 +183,7 @@ def test_a_resumed_run_ends_with_the_same_weights(shop, tmp_path, capsys):
 def test_divergence_names_the_param_even_in_the_last_step(tiny):
     params = TRAIN.model_copy(update={"learning_rate": 1e30, "epochs": 1})
     with pytest.raises(PageqaError, match=r"Lower search\.train\.learning_rate"):
-        train(Engine("drem", MODEL, tiny), params, "drem")
+        train(engine_for("drem", MODEL, tiny), params, "drem")
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
@@ -187,6 +192,6 @@ def test_cuda_trains_as_the_cpu_does(shop, system):
     scores = []
     for device in ("cpu", "cuda"):
         torch.manual_seed(0)
-        engine = Engine(system, MODEL, shop, torch.device(device))
+        engine = engine_for(system, MODEL, shop, torch.device(device))
         scores.append(train(engine, SHORT, system)["valid_map"])
     assert scores[1] == pytest.approx(scores[0], abs=0.03)

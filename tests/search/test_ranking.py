@@ -13,7 +13,7 @@ from pipeline.search.benchmark.ragged import Ragged
 from pipeline.search.comparison import analyse
 from pipeline.search.params import LambdamartParams, LexicalParams, SearchParams
 from pipeline.search.rankers.controls import controls
-from pipeline.search.rankers.lambdamart import Reranker, tune_lambdamart
+from pipeline.search.rankers.lambdamart import Reranker, fit_lambdamart
 from pipeline.search.rankers.lexical import Field, documents, tune_bm25, tune_ql, word_counts
 from pipeline.search.rankers.tuning import best_of, for_every_user
 from pipeline.search.runs import MEASURES, Judge, best_items, rank_of, read_run, write_run
@@ -88,7 +88,7 @@ def test_the_lexical_systems_beat_popularity_on_unseen_queries(shop):
     field, valid, test = documents(shop), Judge(shop, "valid"), Judge(shop, "test")
     floor = test.mean_precision(for_every_user(controls(shop)["popularity"]))
     tuned = [tune(field, PARAMS.lexical, valid) for tune in (tune_ql, tune_bm25)]
-    for _, rank in [*tuned, tune_lambdamart(shop, PARAMS, valid)]:
+    for _, rank in [*tuned, fit_lambdamart(shop, PARAMS, valid)]:
         assert test.mean_precision(for_every_user(rank)) > 4 * floor
     features = Reranker(shop, PARAMS, valid).features(0)
     assert (features.shape, np.isfinite(features).all()) == ((120, 37), True)
@@ -97,7 +97,7 @@ def test_the_lexical_systems_beat_popularity_on_unseen_queries(shop):
 def test_without_lightgbm_the_message_says_what_to_install(shop, monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
     with pytest.raises(PageqaError, match=r"search\.systems.*pip install lightgbm"):
-        tune_lambdamart(shop, PARAMS, Judge(shop, "valid"))
+        fit_lambdamart(shop, PARAMS, Judge(shop, "valid"))
 
 
 def test_a_dagger_needs_a_significant_lead_over_the_best_baseline():

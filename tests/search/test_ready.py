@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.corpus.sources import Kind, Layout, find_own_files
+from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark.statistics import describe
 from pipeline.search.runs import Judge
+from tests.builders import find_data
 from tests.search.worlds import READY, ready, write_ready
 
 
@@ -82,8 +83,8 @@ def test_any_text_in_any_file_gives_a_benchmark_or_a_message(tmp_path, name, tex
 
 
 def test_the_layout_is_recognised_and_a_missing_file_named(tmp_path):
-    layout, files = find_own_files(write_ready(tmp_path, suffix=".gz"))
-    assert (layout, len(files[Kind.META])) == (Layout.BENCHMARK, len(READY))
+    reader, found = find_data(write_ready(tmp_path, suffix=".gz"))
+    assert (reader, len(found.files[Kind.META])) == ("benchmark", len(READY))
     (tmp_path / "brand.txt.gz").unlink()
     with pytest.raises(PageqaError, match=r"qrels, but not brand\.txt"):
-        find_own_files(tmp_path)
+        find_data(tmp_path)

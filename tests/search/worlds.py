@@ -7,7 +7,9 @@ from pipeline.corpus.ingest import ingest
 from pipeline.corpus.sources import Kind
 from pipeline.search.benchmark.building import build_benchmark
 from pipeline.search.benchmark.ready import read_benchmark
-from pipeline.search.params import BenchmarkParams, ModelParams, TrainParams
+from pipeline.search.latent.engine import Engine
+from pipeline.search.params import BenchmarkParams, ModelParams, SearchParams, TrainParams
+from pipeline.search.registry import SYSTEMS
 from tests.builders import params_with, write_lines
 
 MODEL = ModelParams(dimension=16, heads=2)
@@ -63,3 +65,8 @@ def generated_records(folder, release=2018):
         write_demo_file(folder / "demo.gz", kind, "Demo", release, size)
         files.append(gzip.decompress((folder / "demo.gz").read_bytes()).splitlines())
     return files
+
+
+def engine_for(system, model, benchmark, *device):
+    params = SearchParams(model=model).model_dump()
+    return Engine(SYSTEMS.recipe(system, params), benchmark, *device)

@@ -2,17 +2,18 @@ import pytest
 
 from pageqa import Answer, Query
 from pageqa.commands.terminal import show_answers
-from pipeline.config import RetrieveParams
-from pipeline.serving.evidence import Retriever
+from pipeline.retrieval.bm25 import Bm25
+from pipeline.retrieval.params import RetrieveParams
+from pipeline.serving.evidence import EvidenceFinder
 from pipeline.serving.support import is_supported
 
 
 def test_given_texts_are_cleaned_cut_and_ranked_without_an_index():
-    retrieve = Retriever(None, 5, RetrieveParams(facts=2, history=2))
+    finder = EvidenceFinder(None, 5, Bm25(None), RetrieveParams(facts=2, history=2))
     facts = ["It is red. The <b>battery</b> lasts.", "It is red.", "Nice box."]
-    found = retrieve(Query("Good battery?", facts=facts, history=["A cat.", "A battery."]))
-    assert list(found.facts.values()) == ["The battery lasts.", "It is red."]
-    assert list(found.history.values()) == ["A cat.", "A battery."]
+    found = finder.find(Query("Good battery?", facts=facts, history=["A cat.", "A battery."]))
+    assert found.facts == ["The battery lasts.", "It is red."]
+    assert found.history == ["A cat.", "A battery."]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.settings import TrainSettings
 from pipeline.training.batching import Schedule, evidence_length
+from pipeline.training.params import TrainSettings
 from tests.builders import random_examples
 
 

@@ -12,18 +12,17 @@ import pytest
 import torch
 
 from pipeline.dataset.vectors import VECTORS
-from pipeline.dataset.vocabulary import Vocabulary
 from pipeline.errors import PageqaError, short_errors
-from pipeline.models.architecture import Architecture
 from pipeline.models.registry import SYSTEMS
-from pipeline.settings import RunSettings, TrainSettings
 from pipeline.training import checkpoint
 from pipeline.training import job as job_module
 from pipeline.training.hardware import pick_device
-from pipeline.training.job import Job, train_system
+from pipeline.training.job import Job, train_generator
+from pipeline.training.params import RunSettings, TrainSettings
+from pipeline.training.process_group import ProcessGroup
+from pipeline.training.resume import ResumePoint, resumable
 from pipeline.training.step import Stepper
-from pipeline.training.team import Team
-from tests.builders import BOW, TINY, VOCAB, random_examples
+from tests.builders import TINY, VOCABULARY, random_examples
 
 SETTINGS = TrainSettings(
     epochs=3, batch_size=4, learning_rate=0.02, validate_every=3, precision="fp32"
@@ -40,15 +39,16 @@ def write_vectors(path, seed=0):
 @pytest.fixture
 def job(tmp_path, monkeypatch):
     monkeypatch.setattr(job_module, "prepare_memory", lambda device: None)
-    Vocabulary([f"w{n}" for n in range(VOCAB)], BOW).save(tmp_path / "vocabulary.json")
     write_vectors(tmp_path / "vectors.parquet")
-    files = tmp_path / "vocabulary.json", tmp_path / "vectors.parquet"
+    files = VOCABULARY, tmp_path / "vectors.parquet"
     return Job("page", SYSTEMS["page"].architecture, replace(TINY, dropout=0.1), SETTINGS, *files)
 
 
-def train(job, name="state.pt"):
+def train(job, name="state.pt", key="key"):
     run = RunSettings(checkpoint_every=5)
-    return train_system(job, job.vectors.with_name(name), run, Team(torch.device("cpu")))
+    return train_generator(
+        job, ResumePoint(job.vectors.with_name(name), key), run, ProcessGroup(torch.device("cpu"))
+    )
 
 
 def train_until_it_fails(job, monkeypatch, fault, expected):
@@ -87,7 +87,7 @@ def assert_resumes_to_the_unbroken_result(job, capsys):
 
 
 def test_the_weights_kept_are_the_best_on_validation(job):
-    model, _, curve, summary = train(job._replace(train=replace(SETTINGS, epochs=12)))
+    model, curve, summary = train(job._replace(train=replace(SETTINGS, epochs=12)))
     best = min(curve, key=lambda point: point["valid_nll"])
     assert best["step"] == summary["best_step"] < summary["steps"] == 48, "it should overfit"
     batch = model.collate(random_examples(6, 99))
@@ -123,28 +123,31 @@ def test_a_full_disk_leaves_the_last_checkpoint(job, monkeypatch, capsys):
     assert_resumes_to_the_unbroken_result(job, capsys)
 
 
-@pytest.mark.parametrize(
-    "change", ["model", "train", "architecture", "data", "code", "damage", "rot"]
-)
+def test_a_resume_point_is_keyed_by_its_run_and_outlives_only_a_failure(tmp_path):
+    path = tmp_path / "state.pt"
+    path.touch()
+    with pytest.raises(KeyboardInterrupt), resumable(path, "data", {"rate": 1}) as first:
+        raise KeyboardInterrupt
+    assert path.exists()
+    with (
+        resumable(path, "data", {"rate": 1}) as same,
+        resumable(path, "data", {"rate": 2}) as other,
+    ):
+        assert first.key == same.key != other.key
+    assert not path.exists()
+
+
+@pytest.mark.parametrize("change", ["key", "precision", "damage", "rot"])
 def test_another_runs_checkpoint_is_never_resumed(job, monkeypatch, capsys, tmp_path, change):
-    code = tmp_path / "page.py"
-    code.write_text("old")
-    monkeypatch.setattr(Architecture, "source_files", lambda self: [code])
     train_until_it_fails(job, monkeypatch, interrupt, "interrupted")
-    if change == "data":
-        write_vectors(job.vectors, seed=1)
-    elif change == "code":
-        code.write_text("new")
+    if change == "precision":
+        job = job._replace(train=replace(SETTINGS, precision="bf16"))
     elif change == "damage":
         os.truncate(tmp_path / "state.pt", 5000)
     elif change == "rot":
         stored = (tmp_path / "state.pt").read_bytes()
         (tmp_path / "state.pt").write_bytes(stored[:9000] + bytes(400) + stored[9400:])
-    else:
-        others = {"model": TINY, "train": replace(SETTINGS, seed=2)}
-        others["architecture"] = SYSTEMS["page_no_pis"].architecture
-        job = job._replace(**{change: others[change]})
-    train(job)
+    train(job, key="other" if change == "key" else "key")
     log = capsys.readouterr().err
     assert "training from the start" in log
     assert "Resuming" not in log
@@ -169,7 +172,9 @@ with memory_advice("Advice."):
 def test_a_write_that_fails_midway_is_reported_as_a_full_disk(tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "staged", lambda path: nullcontext(Path("/dev/full")))
     with pytest.raises(SystemExit, match="disk is full"), short_errors():
-        checkpoint.Checkpoint(tmp_path / "state.pt", "key", 1).save({"big": torch.ones(10**6)})
+        checkpoint.Checkpoint(
+            ResumePoint(tmp_path / "state.pt", "key"), 1, torch.device("cpu")
+        ).save({"big": torch.ones(10**6)})
 
 
 def test_the_first_device_there_is_gets_picked(monkeypatch):

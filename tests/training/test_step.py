@@ -5,10 +5,11 @@ import torch
 from torch.testing import assert_close
 
 from pipeline.decoding.answers import decode
+from pipeline.decoding.params import DecodeSettings
 from pipeline.models.batch import to_device
-from pipeline.settings import DecodeSettings, TrainSettings
+from pipeline.training.params import TrainSettings
+from pipeline.training.process_group import ProcessGroup
 from pipeline.training.step import Stepper, learning_rate
-from pipeline.training.team import Team
 from tests.builders import NEURAL, random_examples, tiny_model, training_batch
 
 FP32 = TrainSettings(learning_rate=0.01, precision="fp32")
@@ -18,7 +19,7 @@ needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA d
 def make_stepper(system="page", device="cpu", dropout=0.0, **changes):
     torch.manual_seed(0)
     model = tiny_model(system, dropout=dropout).to(device).train()
-    return Stepper(model, replace(FP32, **changes), 1000, Team(model.device))
+    return Stepper(model, replace(FP32, **changes), 1000, ProcessGroup(model.device))
 
 
 def two_steps(stepper):

@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pipeline.config import TablesParams
 from pipeline.corpus.lines import MalformedError
 from pipeline.corpus.listing import listing_of
+from pipeline.corpus.params.ingest import TablesParams
 from pipeline.corpus.records import Row
 from pipeline.corpus.sources import TABLE_NAMES, Kind
 from pipeline.corpus.tables.cells import (

@@ -10,8 +10,8 @@ from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import FIRST_WORD
 from pipeline.models.batch import Batch, Text
 from pipeline.models.kernels import dropout
+from pipeline.models.params import ModelSettings
 from pipeline.models.stepwise import Reading, State, Stepwise, look
-from pipeline.settings import ModelSettings
 
 KERNEL = 3
 MEMORY_WORDS = 100

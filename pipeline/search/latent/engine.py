@@ -1,5 +1,6 @@
 """A model together with its benchmark: made, stored, and asked to rank."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import torch
@@ -8,34 +9,28 @@ from torch import Tensor
 
 from pipeline.errors import PageqaError
 from pipeline.files import read_json, write_json
+from pipeline.layout import SEARCH_PIPELINE
+from pipeline.recipe import Recipe
 from pipeline.search.benchmark.data import LINKS, RELATIONS, Benchmark
 from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.latent.base import Model, Request
-from pipeline.search.latent.baselines import Hem, Lse, Zam
-from pipeline.search.latent.drem import Drem, DremHgn
 from pipeline.search.latent.history import histories
 from pipeline.search.params import ModelParams
 from pipeline.search.runs import Scores
-from pipeline.search.systems import NO_CATEGORY, SYSTEMS
 
-MODELS = {"lse": Lse, "hem": Hem, "zam": Zam, "drem": Drem, "drem_hgn": DremHgn}
-TRAINED = [name for name in SYSTEMS if name.removesuffix(NO_CATEGORY) in MODELS]
 SPEC, WEIGHTS = "model.json", "weights.safetensors"
 CPU = torch.device("cpu")
 
 
 class Engine:
-    def __init__(
-        self, system: str, params: ModelParams, benchmark: Benchmark, device: torch.device = CPU
-    ) -> None:
-        self.system, self.benchmark, self.device = system, benchmark, device
-        architecture = MODELS[system.removesuffix(NO_CATEGORY)]
-        links = [
-            name
-            for name in LINKS
-            if architecture.learns_from_links and len(benchmark.links[name].values)
-            if not (name == "category" and system.endswith(NO_CATEGORY))
-        ]
+    def __init__(self, recipe: Recipe, benchmark: Benchmark, device: torch.device = CPU) -> None:
+        self.recipe, self.benchmark, self.device = recipe, benchmark, device
+        architecture, params = recipe.load(), ModelParams(**recipe.params["model"])
+        links = []
+        if architecture.learns_from_links:
+            links = [name for name in LINKS if len(benchmark.links[name].values)]
+        if not recipe.options["with_categories"]:
+            links = [name for name in links if name != "category"]
         sizes = {kind: benchmark.count(kind) for kind in ("user", *RELATIONS.values())}
         model = architecture(params, sizes, ("item", "word", *links))
         self.model: Model = model.to(device).eval()
@@ -59,17 +54,19 @@ class Engine:
 
     def save(self, folder: Path) -> None:
         (folder / WEIGHTS).write_bytes(save(self.model.state_dict()))
-        stored = {"system": self.system, "benchmark": self.benchmark.digest}
-        write_json(folder / SPEC, stored | {"params": self.model.params.model_dump()})
+        write_json(
+            folder / SPEC, {"recipe": asdict(self.recipe), "benchmark": self.benchmark.digest}
+        )
 
     @classmethod
     def load(cls, folder: Path, benchmark: Benchmark, device: torch.device = CPU) -> "Engine":
         stored = read_json(folder / SPEC)
+        recipe = Recipe(**stored["recipe"])
         if stored["benchmark"] != benchmark.digest:
             raise PageqaError(
-                f"the benchmark has changed since {stored['system']} was trained. "
-                "Run `dvc repro stages/search/dvc.yaml`."
+                f"the benchmark has changed since {recipe.name} was trained. "
+                f"Run `dvc repro {SEARCH_PIPELINE}`."
             )
-        engine = cls(stored["system"], ModelParams(**stored["params"]), benchmark, device)
+        engine = cls(recipe, benchmark, device)
         engine.model.load_state_dict(load_file(folder / WEIGHTS))
         return engine

@@ -1,22 +1,41 @@
 """Training from start to finish, keeping the epoch that ranks best on validation."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from pipeline.errors import PageqaError
 from pipeline.progress import progress
+from pipeline.recipe import Recipe
+from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.latent.engine import Engine
 from pipeline.search.latent.examples import Sampler
 from pipeline.search.latent.sparse import Adagrad
 from pipeline.search.params import TrainParams
 from pipeline.search.runs import Judge
 from pipeline.training.checkpoint import Checkpoint
+from pipeline.training.hardware import flush_denormals, memory_advice, pick_device, prepare_memory
+from pipeline.training.params import RunSettings
+from pipeline.training.resume import ResumePoint
 
-CODE = sorted(Path(__file__).parent.glob("*.py"))  # A checkpoint holds only while it is unchanged.
+CHECKPOINT_EPOCHS = 2
 LOWEST_RATE = 1e-4  # As a share of the first.
+
+
+def fit_engine(
+    recipe: Recipe, benchmark: Benchmark, resume: ResumePoint, run: RunSettings
+) -> tuple[Engine, dict[str, float]]:
+    """For a process that does nothing else, as it changes that process's settings."""
+    flush_denormals()
+    device, params = pick_device(run.device), TrainParams(**recipe.params["train"])
+    prepare_memory(device)
+    with memory_advice("Lower search.train.batch_size or search.model.dimension."):
+        torch.manual_seed(params.seed)
+        engine = Engine(recipe, benchmark, device)
+        checkpoint = Checkpoint(resume, CHECKPOINT_EPOCHS, device)
+        return engine, train(engine, params, recipe.name, checkpoint)
 
 
 def train(
@@ -36,13 +55,15 @@ def train(
     with progress(label, params.epochs, "epoch", initial=len(curve)) as bar:
         for epoch in range(len(curve), params.epochs):
             _run_epoch(engine, sampler, optimiser, params, epoch)
-            if not np.isfinite(engine.score_topics(*(it[:1] for it in valid.topics[:2]))).all():
+            first_topic = engine.score_topics(valid.topics.users[:1], valid.topics.queries[:1])
+            if not np.isfinite(first_topic).all():
                 raise PageqaError(
                     f"training diverged in epoch {epoch + 1}. Lower search.train.learning_rate."
                 )
             curve.append(valid.mean_precision(engine.score_topics))
             if curve.index(max(curve)) == epoch:
-                best = {name: it.to("cpu", copy=True) for name, it in model.state_dict().items()}
+                current = model.state_dict().items()
+                best = {name: weight.to("cpu", copy=True) for name, weight in current}
             if checkpoint and len(curve) % checkpoint.every == 0 and len(curve) < params.epochs:
                 weights = {"model": model.state_dict(), "sums": optimiser.sums, "best": best}
                 checkpoint.save(weights | {"curve": curve})

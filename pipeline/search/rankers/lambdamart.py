@@ -61,7 +61,7 @@ class Reranker:
         return scores
 
 
-def tune_lambdamart(
+def fit_lambdamart(
     benchmark: Benchmark, params: SearchParams, valid: Judge
 ) -> tuple[Setting, Ranker]:
     lightgbm = load_lightgbm("lambdamart, in search.systems,")

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import Ragged
-from pipeline.search.params import LexicalParams
+from pipeline.search.params import LexicalParams, SearchParams
 from pipeline.search.rankers.tuning import Ranker, Setting, best_of
 from pipeline.search.runs import Judge, Scores
 
@@ -73,3 +73,11 @@ def tune_ql(field: Field, params: LexicalParams, valid: Judge) -> tuple[Setting,
 def tune_bm25(field: Field, params: LexicalParams, valid: Judge) -> tuple[Setting, Ranker]:
     grid = product(params.k, params.b)
     return best_of((({"k": k, "b": b}, partial(field.bm25, k=k, b=b)) for k, b in grid), valid)
+
+
+def fit_ql(benchmark: Benchmark, params: SearchParams, valid: Judge) -> tuple[Setting, Ranker]:
+    return tune_ql(documents(benchmark), params.lexical, valid)
+
+
+def fit_bm25(benchmark: Benchmark, params: SearchParams, valid: Judge) -> tuple[Setting, Ranker]:
+    return tune_bm25(documents(benchmark), params.lexical, valid)

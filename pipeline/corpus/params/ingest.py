@@ -1,0 +1,55 @@
+"""The `ingest` and `tables` params."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from pipeline.params import Section
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ValueError(f"{name} is not a text encoding, such as utf-8 or cp1252") from None
+    return name
+
+
+class IngestParams(Section):
+    max_malformed: float = Field(ge=0, le=1)
+    max_line_mib: int = Field(ge=1, le=256)
+
+
+class AnswerColumns(Section):
+    asin: str = "asin"
+    question: str = "question"
+    answer: str = "answer"
+    user_id: str | None = "user_id"
+    date: str | None = "date"
+    upvotes: str | None = "upvotes"
+    downvotes: str | None = "downvotes"
+    votes: str | None = "votes"
+    asker_id: str | None = "asker_id"
+    question_date: str | None = "question_date"
+
+
+class ReviewColumns(Section):
+    asin: str = "asin"
+    text: str = "text"
+    user_id: str | None = "user_id"
+    date: str | None = "date"
+
+
+class ProductColumns(Section):
+    asin: str = "asin"
+    title: str | None = "title"
+    description: str | None = "description"
+    features: str | None = "features"
+
+
+class TablesParams(Section):
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    date_order: Literal["day_first", "month_first"] | None = None
+    answers: AnswerColumns = AnswerColumns()
+    reviews: ReviewColumns = ReviewColumns()
+    products: ProductColumns = ProductColumns()

@@ -1,0 +1,34 @@
+"""The `data` and `demo` params."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt
+
+from pipeline.params import Section
+
+GENERATED = "generated"  # The value of `data.source` for the synthetic corpus.
+
+
+def _known_release(year: int) -> int:
+    if year not in (2014, 2018, 2023):
+        raise ValueError(f"should be 2014, 2018 or 2023, not {year}")
+    return year
+
+
+class DemoParams(Section):
+    seed: NonNegativeInt
+    products: PositiveInt
+    users: int = Field(ge=10)
+    reviews: PositiveInt
+    questions: PositiveInt
+
+
+class ReleaseParams(Section):
+    """Which of Amazon's files to read."""
+
+    release: Annotated[int, AfterValidator(_known_release)]
+    five_core: bool
+
+
+class DataParams(ReleaseParams):
+    source: str = Field(min_length=1)

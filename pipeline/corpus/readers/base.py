@@ -1,0 +1,61 @@
+"""What a reader is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pipeline.corpus.params.ingest import IngestParams
+from pipeline.corpus.sources import Kind
+from pipeline.errors import PageqaError
+from pipeline.params import Section
+
+Counts = dict[str, Any]  # `lines` read, `rows` written, and `dropped` by reason.
+
+
+class Found(NamedTuple):
+    files: dict[Kind, list[Path]]  # A kind that is left out gives an empty table.
+    # Why there are none, if so. That stops PAGE's pipeline, but search needs no questions.
+    no_questions: str = ""
+
+
+class Reader(ABC):
+    Params: type[Section] = Section
+    names_hold_category = False  # If not, each of several categories needs its own folder.
+
+    def __init__(self, params: Any) -> None:
+        self.params = params
+
+    @abstractmethod
+    def find(self, folder: Path, category: str) -> Found | None:
+        """None if the folder holds nothing of this reader's."""
+
+    @abstractmethod
+    def read(
+        self, kind: Kind, files: list[Path], destination: Path, limits: IngestParams
+    ) -> Counts:
+        """Write copies of the files that `find` gave for this kind as one Parquet table."""
+
+    def needs(self, category: str) -> str:
+        """A sentence on what it looks for, shown when no reader finds anything."""
+        return ""
+
+
+def find_source(
+    readers: Mapping[str, Reader], source: Path, category: str, is_only_category: bool
+) -> tuple[str, Found]:
+    """The category's own folder comes before `source` itself, and later readers before earlier."""
+    if not source.is_dir():
+        raise PageqaError(f"data.source: {source} is not a folder, an http(s) URL or `generated`")
+    for folder in filter(Path.is_dir, [source / category, source]):
+        for name, reader in reversed(list(readers.items())):
+            found = reader.find(folder, category)
+            if not found:
+                continue
+            if folder == source and not is_only_category and not reader.names_hold_category:
+                raise PageqaError(
+                    f"with several categories, each needs a folder, as in {source / category}"
+                )
+            return name, found
+    needs = filter(None, (reader.needs(category) for reader in readers.values()))
+    raise PageqaError("\n  ".join([f"{source} has no data for {category}.", *needs]))

@@ -1,0 +1,52 @@
+"""A user's own tables of answers, reviews and products."""
+
+import sys
+from pathlib import Path
+
+from pipeline.corpus.ingest import ingest_table
+from pipeline.corpus.params.ingest import IngestParams, TablesParams
+from pipeline.corpus.readers.base import Counts, Found, Reader
+from pipeline.corpus.sources import TABLE_NAMES, Kind
+from pipeline.errors import PageqaError
+from pipeline.params import Section
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
+UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".json", ".txt", ".gz", ".zip")
+
+
+class OwnTables(Reader):
+    class Params(Section):
+        tables: TablesParams
+
+    def find(self, folder: Path, category: str) -> Found | None:
+        if not _find_table(folder, Kind.QA):
+            return None
+        files = {kind: _find_table(folder, kind) for kind in Kind}
+        for kind, paths in files.items():
+            if not paths:
+                print(
+                    f"note: {category} has no table named {TABLE_NAMES[kind]}. If you add one, "
+                    f"run `dvc repro --force --single-item locate@{category}`.",
+                    file=sys.stderr,
+                )
+        return Found(files)
+
+    def read(
+        self, kind: Kind, files: list[Path], destination: Path, limits: IngestParams
+    ) -> Counts:
+        return ingest_table(files[0], kind, destination, limits, self.params.tables)
+
+    def needs(self, category: str) -> str:
+        return "Tables of your own need answers.csv (or .tsv, .jsonl, .parquet)."
+
+
+def _find_table(folder: Path, kind: Kind) -> list[Path]:
+    files = sorted(path for path in folder.glob("*") if path.is_file())
+    named = [path for path in files if path.name.lower().partition(".")[0] == TABLE_NAMES[kind]]
+    tables = [path for path in named if "".join(path.suffixes).lower() in TABLE_SUFFIXES]
+    if len(tables) > 1:
+        raise PageqaError(f"{folder} has both {tables[0].name} and {tables[1].name}. Keep one.")
+    unread = [path for path in named if path.suffix.lower() in UNREAD_SUFFIXES]
+    if unread and not tables:
+        raise PageqaError(f"{unread[0]}: save it as one of {', '.join(TABLE_SUFFIXES)}")
+    return tables

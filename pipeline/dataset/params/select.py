@@ -1,0 +1,36 @@
+"""The params that choose the examples and their posts."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from pipeline.params import Section
+
+
+class HelpfulParams(Section):
+    min_votes: NonNegativeInt
+    upvote_share: float = Field(ge=0, lt=1)
+
+
+class SplitParams(Section):
+    seed: NonNegativeInt
+    valid: PositiveInt
+    test: PositiveInt
+    by: Literal["question", "product"]
+    train_on: Literal["helpful", "not_downvoted"]
+
+
+class FactsParams(Section):
+    with_answers: bool = False
+
+
+class HistoryParams(Section):
+    required: bool
+    older_only: bool
+
+
+class SelectParams(Section):
+    helpful: HelpfulParams
+    split: SplitParams
+    facts: FactsParams = FactsParams()
+    history: HistoryParams

@@ -1,0 +1,24 @@
+"""How a metric appears in the tables."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from pipeline.registry import Entry
+
+GENERATION, PERSONALISATION, CONTRASTS = "generation", "personalisation", "contrasts"
+
+
+@dataclass(frozen=True)
+class MetricEntry(Entry):
+    label: str
+    _: KW_ONLY
+    digits: int = 1
+    better: Literal["higher", "lower", "neither"] = "higher"
+    tables: tuple[str, ...] = (GENERATION, CONTRASTS)
+    uses_reference: bool = True  # If not, the reference itself is scored too, as `oracle`.
+    needs_ids: bool = False  # Of products and users.
+
+    @property
+    def sign(self) -> int:
+        """Times this, a higher value is a better one."""
+        return {"higher": 1, "lower": -1, "neither": 0}[self.better]

@@ -1,0 +1,52 @@
+"""ROUGE F1, stemmed, from 0 to 100."""
+
+from functools import lru_cache
+
+from rouge_score.rouge_scorer import RougeScorer
+from rouge_score.tokenizers import DefaultTokenizer
+
+from pipeline.evaluation.metrics.base import Metric, Prediction
+
+ROUGE_METRICS = ("rouge1", "rouge2", "rougeL")
+
+
+class _Tokenizer:
+    """rouge-score's own, with a cache, as stemming is most of its cost."""
+
+    def __init__(self) -> None:
+        self._split = lru_cache(100_000)(DefaultTokenizer(use_stemmer=True).tokenize)
+
+    def tokenize(self, text: str) -> list[str]:
+        # Two unknown words are not the same word.
+        return [stem for word in text.replace("<unk>", " ").split() for stem in self._split(word)]
+
+
+_TOKENIZER = _Tokenizer()
+
+
+class Rouge:
+    def __init__(self, metrics: tuple[str, ...] = ROUGE_METRICS) -> None:
+        self._scorer = RougeScorer(list(metrics), tokenizer=_TOKENIZER)
+
+    def __call__(self, answer: str, reference: str) -> dict[str, float]:
+        scores = self._scorer.score(reference, answer)
+        return {metric: 100 * score.fmeasure for metric, score in scores.items()}
+
+
+# The three metrics and the test of personalisation all score the same pairs.
+rouge_scores = lru_cache(100_000)(Rouge())
+
+
+class Rouge1(Metric):
+    key = "rouge1"
+
+    def score(self, prediction: Prediction) -> float:
+        return rouge_scores(prediction.text, prediction.example["answer"])[self.key]
+
+
+class Rouge2(Rouge1):
+    key = "rouge2"
+
+
+class RougeL(Rouge1):
+    key = "rougeL"

@@ -1,0 +1,98 @@
+"""Reading `params.yaml`. Each step declares its own sections, and the file explains each key."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from pipeline.errors import PageqaError
+
+PARAMS = Path("params.yaml")
+MAX_PARAMS_BYTES = 100_000
+MAX_PARAMS_BRACKETS = 200  # Deep nesting takes the YAML parser quadratic time.
+
+# These become parts of paths, shell commands and stage names.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=100)]
+Parsed = TypeVar("Parsed")
+Group = TypeVar("Group", bound=BaseModel)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The file's mapping, which keeps its comments when dumped again."""
+    if not path.is_file():
+        raise PageqaError(f"{path} not found. Run this in a project, or make one: pageqa init DIR")
+    if path.stat().st_size > MAX_PARAMS_BYTES:
+        raise PageqaError(f"{path} is over the limit of {MAX_PARAMS_BYTES:,} bytes")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if text.count("[") + text.count("{") > MAX_PARAMS_BRACKETS:
+            raise PageqaError(f"{path} is over the limit of {MAX_PARAMS_BRACKETS} opening brackets")
+        values = YAML().load(text)
+    except UnicodeDecodeError as error:
+        raise PageqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise PageqaError(f"{path} is nested too deeply") from error
+    except (YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}:{mark.line + 1}" if mark else path
+        raise PageqaError(f"{place}: not valid YAML: {getattr(error, 'problem', error)}") from error
+    if not isinstance(values, dict):
+        raise PageqaError(f"{path} must hold `key: value` lines")
+    return values
+
+
+def load_section(key: str, section: type[Parsed], path: Path = PARAMS) -> Parsed:
+    return parse_section(section, read_yaml(path).get(key, {}), path, key)
+
+
+def load_sections(group: type[Group], path: Path = PARAMS) -> Group:
+    """Those that are the fields of `group`."""
+    values = {key: value for key, value in read_yaml(path).items() if key in group.model_fields}
+    return parse_section(group, values, path)
+
+
+def parse_section(section: type[Parsed], values: Any, path: Path, key: str = "") -> Parsed:
+    """`path` and `key` say where the values came from, for an error message."""
+    adapter = TypeAdapter(section)
+    prefix = [key] if key else []
+    try:
+        parsed = adapter.validate_python(values)
+    except ValidationError as error:
+        problems = [_describe(problem, prefix) for problem in error.errors()]
+    else:
+        problems = list(_booleans_read_as_numbers(values, adapter.dump_python(parsed), prefix))
+    if problems:
+        raise PageqaError(f"{path}: " + "\n  ".join(problems))
+    return parsed
+
+
+def _describe(problem: Any, prefix: list[str]) -> str:
+    key = ".".join(str(part) for part in [*prefix, *problem["loc"]])
+    if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return f"{key}: unknown param"
+    if problem["type"] == "missing":
+        return f"{key}: missing"
+    if problem["type"] == "value_error":
+        return f"{key}: {problem['ctx']['error']}"
+    if isinstance(problem["input"], dict | list):
+        return f"{key}: {problem['msg']}"
+    return f"{key}: {problem['msg']}, not {problem['input']!r:.60}"
+
+
+def _booleans_read_as_numbers(given: Any, parsed: Any, keys: list[str]) -> Iterator[str]:
+    """pydantic reads `true` as 1, which would run and mean something else."""
+    if isinstance(given, dict) and isinstance(parsed, dict):
+        for key, value in given.items():
+            yield from _booleans_read_as_numbers(value, parsed.get(key, value), [*keys, str(key)])
+    elif isinstance(given, list) and isinstance(parsed, list):
+        for item, parsed_item in zip(given, parsed, strict=False):
+            yield from _booleans_read_as_numbers(item, parsed_item, keys)
+    elif isinstance(given, bool) and not isinstance(parsed, bool):
+        yield f"{'.'.join(keys)}: Input should be a number, not {str(given).lower()}"

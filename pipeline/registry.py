@@ -1,0 +1,70 @@
+"""What every registry shares. An entry names its class in text, so listing it imports nothing."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, TypeVar
+
+from pipeline.errors import PageqaError
+from pipeline.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Entry:
+    target: str  # `module.Class`, in the registry's folder.
+    _: KW_ONLY
+    # Shared params, as `section` or `section.key`. With none, it gets the section of its own name.
+    reads: tuple[str, ...] = ()
+
+    def recipe(self, name: str, folder: str, params: Mapping[str, Any]) -> Recipe:
+        chosen = pick_params(params, self.reads or [name])
+        return Recipe(name, f"{folder}.{self.target}", chosen, has_own_section=not self.reads)
+
+
+@dataclass(frozen=True)
+class SystemEntry(Entry):
+    """A row of the tables, in either pipeline."""
+
+    label: str
+    _: KW_ONLY
+    baseline: bool = True  # The others earn a † by beating the best of these.
+
+    def fitting_recipe(self, name: str, folder: str, params: Mapping[str, Any]) -> Recipe:
+        """What the weights depend on. It may be narrower than what answering does."""
+        return self.recipe(name, folder, params)
+
+
+AnyEntry = TypeVar("AnyEntry", bound=Entry)
+
+
+class Registry(dict[str, AnyEntry]):
+    def __init__(self, kind: str, folder: str, entries: Mapping[str, AnyEntry]) -> None:
+        """`folder` is the package that holds the classes, from the library's root."""
+        super().__init__(entries)
+        self.kind, self.folder = kind, folder
+
+    def require(self, names: Iterable[str], place: str) -> None:
+        """`place` is the param or file that gave the names."""
+        for name in names:
+            if name not in self:
+                choices = ", ".join(self)
+                raise PageqaError(f"{place}: unknown {self.kind} {name}. Choose from {choices}.")
+
+    def recipe(self, name: str, params: Mapping[str, Any]) -> Recipe:
+        return self[name].recipe(name, self.folder, params)
+
+    def recipes(self, params: Mapping[str, Any]) -> list[Recipe]:
+        return [self.recipe(name, params) for name in self]
+
+
+def pick_params(params: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    """Those of the `section`s and `section.key`s that `params` has, still nested."""
+    picked: dict[str, Any] = {}
+    for dotted in keys:
+        section, _, key = dotted.partition(".")
+        if section not in params:
+            continue
+        if not key or not isinstance(params[section], Mapping):
+            picked[section] = params[section]
+        elif key in params[section]:
+            picked[section] = picked.get(section, {}) | {key: params[section][key]}
+    return picked

@@ -1,0 +1,1 @@
+"""The retriever seam, and each example's best facts and history."""

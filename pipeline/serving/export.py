@@ -1,0 +1,71 @@
+"""A trained system as one folder that needs no project. docs/answering.md gives the format."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from pipeline.errors import PageqaError
+from pipeline.files import read_json, require_empty_folder, staged_folder, write_json
+from pipeline.layout import EXPORT_CODE, EXPORT_CONFIG, EXPORT_EVIDENCE, PROVENANCE
+from pipeline.params import Section, parse_section
+from pipeline.serving.trained import Trained
+from pipeline.training.params import RunSettings
+
+# Version 2 adds `retrieve.retriever`, sections named after entries, and the two folders.
+EXPORT_VERSION = 2
+# A system's files go in here if one of them has a name that the export needs for itself.
+MODEL_FOLDER = "model"
+RESERVED = {EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE, MODEL_FOLDER}
+
+
+class Header(Section):
+    """It names the system and not its class, so that the code may move."""
+
+    format_version: int = EXPORT_VERSION
+    category: str
+    system: str
+    seed: int
+
+
+def read_export(folder: Path) -> Trained:
+    path = folder / EXPORT_CONFIG
+    try:
+        stored = read_json(path)
+    except (ValueError, RecursionError) as error:
+        raise PageqaError(f"{path} is not valid JSON: {error}") from error
+    version = stored.get("format_version") if isinstance(stored, dict) else None
+    if not isinstance(version, int):
+        raise PageqaError(f"{path} has no format_version, so `pageqa export` did not write it")
+    if version > EXPORT_VERSION:
+        raise PageqaError(f"{path}: format_version {version} needs a newer pageqa")
+    named = {key: stored.pop(key) for key in Header.model_fields if key in stored}
+    header = parse_section(Header, named, path)
+    saved = folder / MODEL_FOLDER if (folder / MODEL_FOLDER).is_dir() else folder
+    return Trained(header.category, header.system, header.seed, stored, saved, path)
+
+
+def write_export(
+    trained: Trained, folder: Path, evidence: Path | None, code: Mapping[str, Path]
+) -> None:
+    """`code` holds the files to carry, by their paths in the project."""
+    require_empty_folder(folder)
+    trained.load_system(RunSettings(device="cpu"))  # What would not open is not worth writing.
+    header = Header(category=trained.category, system=trained.system, seed=trained.seed)
+    config = {
+        **header.model_dump(),
+        "chunk": trained.chunk.model_dump(),
+        "retrieve": trained.retrieve.model_dump(),
+        **trained.retriever_recipe.params,
+        **trained.system_recipe.params,
+    }
+    clashes = RESERVED.intersection(path.name for path in trained.folder.iterdir())
+    with staged_folder(folder.resolve()) as draft:
+        saved = draft / MODEL_FOLDER if clashes else draft
+        shutil.copytree(trained.folder, saved, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        (saved / PROVENANCE).unlink()  # It describes the project, and may name local paths.
+        write_json(draft / EXPORT_CONFIG, config)
+        if evidence:
+            shutil.copyfile(evidence, draft / EXPORT_EVIDENCE)
+        for name, path in code.items():
+            (draft / EXPORT_CODE / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, draft / EXPORT_CODE / name)

@@ -1,0 +1,75 @@
+"""Whether a project's model still belongs with the code, params and data around it."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pipeline.errors import PageqaError
+from pipeline.provenance import Provenance
+from pipeline.recipe import Recipe
+
+
+class TrainedWith:
+    """A model's provenance. Each check refuses with the command that puts things right."""
+
+    def __init__(self, name: str, command: str, files: Iterable[Path]) -> None:
+        """`files` record the model's inputs, and then the model itself."""
+        self._name, self._command = name, command
+        self._record = Provenance()
+        for path in files:
+            later = self._read(path)
+            self._refuse_changed(later.data, self._record.data)
+            self._record |= later
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return self._record.params
+
+    def require_code(self, running: Mapping[str, str]) -> None:
+        """`running` holds a digest of each file of the code that is about to answer."""
+        now = {path: running.get(path, "deleted") for path in self._record.code}
+        self._refuse_changed(self._record.code, now)
+
+    def require_entry(self, kind: str, recipe: Recipe) -> None:
+        """The registry must still give the name the same class and options."""
+        if Provenance.of_recipe(kind, recipe).entries[kind] != self._record.entries[kind]:
+            raise self._changed(f"the registry's line for the {kind} {recipe.name}")
+
+    def require_data(self, files: Iterable[Path]) -> None:
+        """`files` are the provenance of the data that is about to be read."""
+        for path in files:
+            self._refuse_changed(self._record.data, self._read(path).data)
+
+    def note_on_params(self, now: Mapping[str, Any], own_sections: Iterable[str]) -> str | None:
+        """Changed params are no reason to refuse, as the model has its own."""
+        changed = [name for name in own_sections if name in now and name not in self.params]
+        for section, values in self.params.items():
+            current = now.get(section, {})
+            changed += [f"{section}.{key}" for key in values if current.get(key) != values[key]]
+        if not changed:
+            return None
+        return (
+            f"params.yaml now differs in {', '.join(changed)}. {self._name} keeps the values that "
+            f"it was trained with. To train it with the new ones, run `{self._command}`."
+        )
+
+    def _read(self, path: Path) -> Provenance:
+        if not path.is_file():
+            raise PageqaError(
+                f"{path} is missing, so what {self._name} was trained with is unknown, as after "
+                f"an upgrade. Run `{self._command}`."
+            )
+        try:
+            return Provenance.read(path)
+        except (ValueError, TypeError) as error:
+            raise PageqaError(f"{path} is damaged. Run `{self._command}`.") from error
+
+    def _refuse_changed(self, then: Mapping[str, str], now: Mapping[str, str]) -> None:
+        for path, digest in then.items():
+            if now.get(path, digest) != digest:
+                raise self._changed(path)
+
+    def _changed(self, what: str) -> PageqaError:
+        return PageqaError(
+            f"{what} has changed since {self._name} was trained. Run `{self._command}`."
+        )

@@ -1,0 +1,53 @@
+"""A trained system, with the params that answering needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pipeline.dataset.params.chunk import ChunkParams
+from pipeline.params import parse_section
+from pipeline.recipe import Recipe
+from pipeline.retrieval.base import Retriever
+from pipeline.retrieval.params import RetrieveParams
+from pipeline.retrieval.registry import RETRIEVERS
+from pipeline.systems.base import System
+from pipeline.systems.registry import SYSTEMS
+from pipeline.training.params import RunSettings
+
+
+@dataclass(frozen=True)
+class Trained:
+    category: str
+    system: str
+    seed: int
+    params: Mapping[str, Any]  # By section, as they were in training.
+    folder: Path  # What the system's `save` wrote.
+    source: Path  # The file that the params came from, to name in an error.
+
+    @property
+    def chunk(self) -> ChunkParams:
+        return parse_section(ChunkParams, self.params.get("chunk", {}), self.source, "chunk")
+
+    @property
+    def retrieve(self) -> RetrieveParams:
+        values = self.params.get("retrieve", {})
+        return parse_section(RetrieveParams, values, self.source, "retrieve")
+
+    @property
+    def retriever_recipe(self) -> Recipe:
+        RETRIEVERS.require([self.retrieve.retriever], str(self.source))
+        return RETRIEVERS.recipe(self.retrieve.retriever, self.params)
+
+    @property
+    def system_recipe(self) -> Recipe:
+        SYSTEMS.require([self.system], str(self.source))
+        return SYSTEMS.recipe(self.system, self.params)
+
+    def load_retriever(self) -> Retriever:
+        return self.retriever_recipe.build(source=self.source)
+
+    def load_system(self, run: RunSettings) -> System:
+        system = self.system_recipe.build(run, source=self.source)
+        system.load(self.folder)
+        return system

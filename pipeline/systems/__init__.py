@@ -1,0 +1,1 @@
+"""The system seam: from a question, facts and history, as text, to an answer."""

@@ -1,0 +1,39 @@
+"""A system's answers to the test set, as a table."""
+
+import pyarrow as pa
+
+from pipeline.layout import Paths
+from pipeline.systems.base import System, read_split
+from pipeline.systems.messages import check_replies
+
+ANSWERS = pa.schema(
+    {
+        "history": pa.string(),  # Which the system was given: own, swapped or none.
+        "example_id": pa.string(),
+        "answer": pa.string(),
+        "citations": pa.list_(pa.int32()),
+        "confidence": pa.float64(),
+        "pieces": pa.list_(pa.string()),
+        "sources": pa.list_(pa.string()),
+        "reference_nll": pa.float64(),
+    }
+)
+
+
+def answer_test_sets(system: System, label: str, paths: Paths) -> pa.Table:
+    """A personalised system also answers with another user's history, and with none."""
+    test_sets = {"own": read_split(paths.examples, "test")}
+    if system.personalised:
+        test_sets["swapped"] = read_split(paths.swapped, "swapped")
+        test_sets["none"] = read_split(paths.swapped, "none")
+    rows = []
+    for history, by_id in test_sets.items():
+        examples = list(by_id.values())
+        replies = system.answer_test_set(examples, f"{label}, {history} history")
+        check_replies(label, [example.question for example in examples], replies)
+        rows += [
+            vars(reply) | {"history": history, "example_id": example_id, "answer": reply.text}
+            for example_id, reply in zip(by_id, replies, strict=True)
+        ]
+    rows.sort(key=lambda row: (row["history"], row["example_id"]))
+    return pa.Table.from_pylist(rows, ANSWERS)

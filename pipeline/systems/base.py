@@ -1,0 +1,80 @@
+"""What a system is. The `generate` stage, `Answerer` and exports all go through this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from pipeline.layout import Paths
+from pipeline.params import Section
+from pipeline.progress import progress
+from pipeline.systems.messages import Example, Question, Reply
+from pipeline.training.params import RunSettings
+from pipeline.training.resume import ResumePoint
+
+
+def read_split(path: Path, split: str) -> dict[str, Example]:
+    """By example id."""
+    rows = pq.read_table(path, filters=[("split", "=", split)]).to_pylist()
+    return {row["example_id"]: Example.of_row(row) for row in rows}
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    label: str  # For a progress bar.
+    seed: int
+    paths: Paths  # For a system that reads prepared ids in place of the text.
+    resume: ResumePoint  # For a system that takes long enough to need checkpoints.
+
+    def train(self) -> list[Example]:
+        return list(read_split(self.paths.examples, "train").values())
+
+    def valid(self) -> list[Example]:
+        return list(read_split(self.paths.examples, "valid").values())
+
+
+@dataclass(frozen=True)
+class TrainingLog:
+    summary: dict[str, float] = field(default_factory=dict)  # These become DVC metrics.
+    curve: list[dict[str, float]] = field(default_factory=list)  # Rows of the curve's CSV file.
+
+
+class System:
+    """Define `answer`, or `answer_many` to work in batches. To learn, add the next three."""
+
+    Params: type[Section] = Section
+    personalised = False  # Set it if answers depend on the history. That is then put to the test.
+
+    def __init__(self, params: Any, run: RunSettings) -> None:
+        self.params, self.run = params, run
+
+    def answer(self, question: Question) -> Reply:
+        raise NotImplementedError(f"{type(self).__name__} needs `answer` or `answer_many`")
+
+    def answer_many(self, questions: Sequence[Question]) -> list[Reply]:
+        return [self.answer(question) for question in questions]
+
+    def fit(self, data: TrainingData) -> TrainingLog | None:
+        return None
+
+    def save(self, folder: Path) -> None:
+        """Write what `fit` learnt."""
+
+    def load(self, folder: Path) -> None:
+        """Read it back. Answering is done by another instance, which was never fitted."""
+
+    def answer_test_set(self, examples: Sequence[Example], label: str) -> list[Reply]:
+        """Override this only to add a `reference_nll`, which needs the references."""
+        questions, size = [example.question for example in examples], self.run.decode_batch_size
+        replies: list[Reply] = []
+        with progress(label, len(questions), "answer") as bar:
+            for start in range(0, len(questions), size):
+                replies += self.answer_many(questions[start : start + size])
+                bar.update(len(replies) - bar.n)
+        return replies
+
+    def describe_topics(self, paths: Paths) -> dict[str, Any]:
+        """For Table 9, as `decoding.topics.read_topics` gives them."""
+        return {}

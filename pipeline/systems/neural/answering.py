@@ -1,0 +1,124 @@
+"""A trained generator, from text to text."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from pipeline.dataset import vectors
+from pipeline.dataset.params.vectorize import VectorizeParams
+from pipeline.dataset.vectorize import Vectorizer
+from pipeline.decoding.answers import decode, pieces_of_answer, write_answers
+from pipeline.decoding.params import DecodeSettings
+from pipeline.decoding.topics import read_topics, telling_words
+from pipeline.layout import Paths
+from pipeline.models.architecture import Architecture
+from pipeline.models.batch import to_device
+from pipeline.models.params import ModelSettings
+from pipeline.models.storage import load_model
+from pipeline.params import Section
+from pipeline.progress import progress
+from pipeline.systems.base import System
+from pipeline.systems.messages import Aspect, Example, Question, Reference, Reply
+from pipeline.training.hardware import memory_advice, pick_device, prepare_memory
+from pipeline.training.params import RunSettings
+
+ASPECTS, ASPECT_WORDS = 3, 5
+LEAST_SHARE = 0.01  # A smaller aspect is left out, unless it is the largest.
+NO_REFERENCE = Reference("", "")
+
+
+class NeuralSystem(System):
+    class Params(Section):
+        vectorize: VectorizeParams
+        model: ModelSettings
+        decode: DecodeSettings
+
+    def __init__(self, params: Params, run: RunSettings, **parts: Any) -> None:
+        super().__init__(params, run)
+        self._parts = Architecture(**parts)
+        self.personalised = self._parts.personalised
+
+    def load(self, folder: Path) -> None:
+        device = pick_device(self.run.device)
+        model, self._vocabulary = load_model(self._parts, self.params.model, folder)
+        self._model = model.to(device)
+        self._vectorizer = Vectorizer(self._vocabulary, self.params.vectorize)
+
+    @torch.inference_mode()
+    def answer_many(self, questions: Sequence[Question]) -> list[Reply]:
+        vectorized = self._vectorize([Example(question, NO_REFERENCE) for question in questions])
+        batch = self._model.in_own_tokens(vectorized)
+        written = decode(self._model, batch, self.params.decode)
+        replies = []
+        for example, ids, aspects in zip(batch, written, self._aspects(batch), strict=True):
+            pieces = pieces_of_answer(self._model, ids, example.unknown, self._vocabulary)
+            replies.append(Reply("".join(pieces).strip(), aspects=aspects))
+        return replies
+
+    def answer_test_set(self, examples: Sequence[Example], label: str) -> list[Reply]:
+        prepare_memory(self._model.device)
+        answers = write_answers(
+            self._model,
+            self._vectorize(examples),
+            self._vocabulary,
+            self.params.decode,
+            self.run.decode_batch_size,
+        )
+        with memory_advice("Lower run.decode_batch_size."):
+            written = list(progress(label, len(examples), "answer", iterable=answers))
+        return [
+            Reply(
+                answer.answer,
+                pieces=answer.pieces,
+                sources=answer.sources,
+                reference_nll=answer.reference_nll,
+            )
+            for answer in sorted(written, key=lambda answer: int(answer.example_id))
+        ]
+
+    def describe_topics(self, paths: Paths) -> dict[str, Any]:
+        if not self._parts.topics:
+            return {}
+        train = vectors.read_examples(paths.vectors, "train")
+        return read_topics(self._model, train, self._vocabulary)
+
+    def _vectorize(self, examples: Sequence[Example]) -> list[vectors.Example]:
+        """Each one's id is its place in the list."""
+        rows = (
+            {
+                "example_id": str(place),
+                "question": question.text,
+                "question_tokens": question.tokens,
+                "answer": answer.text,
+                "answer_tokens": answer.tokens,
+                "facts": question.facts,
+                "facts_tokens": question.facts_tokens,
+                "history": question.history,
+                "history_tokens": question.history_tokens,
+            }
+            for place, (question, answer) in enumerate(examples)
+        )
+        return [self._vectorizer.example(row, with_texts=self._parts.pretrained) for row in rows]
+
+    def _aspects(self, batch: list[vectors.Example]) -> list[list[Aspect]]:
+        model, words = self._model, self._vocabulary.bow_words
+        if not self._parts.topics:
+            return [[] for _ in batch]
+        all_shares, topic_words = model.topics(to_device(model.collate(batch), model.device))
+        top_places = telling_words(topic_words)[:, :ASPECT_WORDS].tolist()
+        top_words = [[words[place] for place in places] for places in top_places]
+        return [
+            _largest_aspects(shares, top_words) if example.bow_words else []
+            for example, shares in zip(batch, all_shares.tolist(), strict=True)
+        ]
+
+
+def _largest_aspects(shares: list[float], top_words: list[list[str]]) -> list[Aspect]:
+    largest = sorted(range(len(shares)), key=lambda topic: -shares[topic])[:ASPECTS]
+    return [
+        Aspect(topic + 1, round(shares[topic], 3), list(top_words[topic]))
+        for topic in largest
+        if shares[topic] >= min(LEAST_SHARE, max(shares))
+    ]

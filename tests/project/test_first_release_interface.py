@@ -1,0 +1,63 @@
+"""What a program written against the first release can name, it can still name."""
+
+import json
+import sys
+
+import pytest
+
+from pipeline.config import load_params
+from pipeline.params import read_yaml
+from tests.dvc.project import CHECKOUT, Project
+from tests.releases import first_release
+
+DESCRIBE = """
+import dataclasses, inspect, json, typer, pageqa
+from pageqa.cli import app
+from pageqa.commands.listing import Listing
+from pipeline.presets import Preset
+
+names = []
+for name in pageqa.__all__:
+    value = getattr(pageqa, name)
+    for method, function in vars(value).items():
+        if inspect.isfunction(function) and (method == "__init__" or method[0] != "_"):
+            for place, argument in enumerate(inspect.signature(function).parameters.values()):
+                where = "keyword" if argument.kind == argument.KEYWORD_ONLY else place
+                names.append(f"{name}.{method} {argument.name} {where} {argument.default!r}")
+for name, command in typer.main.get_command(app).commands.items():
+    for option in command.params:
+        names.append(f"pageqa {name} {option.opts} {option.default} {option.required}")
+names += [f"pageqa preset {preset}" for preset in Preset]
+names += [f"pageqa list {listing}" for listing in Listing]
+print(json.dumps(names))
+"""
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    return first_release(tmp_path_factory.mktemp("release"))
+
+
+def test_its_classes_arguments_commands_and_flags_are_all_here(first):
+    then = set(json.loads(first.run(sys.executable, "-c", DESCRIBE)))
+    now = set(json.loads(Project(CHECKOUT).run(sys.executable, "-c", DESCRIBE)))
+    assert {"Answerer.answer_many batch_size keyword 32", "pageqa preset games"} <= then
+    assert then - now == set()
+
+
+@pytest.mark.parametrize("pipeline", ["dvc.yaml", "stages/search/dvc.yaml"])
+def test_its_stages_have_their_names_commands_and_outputs(first, pipeline):
+    now = read_yaml(CHECKOUT / pipeline)["stages"]
+    for name, stage in read_yaml(first / pipeline)["stages"].items():
+        for key in ("cmd", "matrix", "metrics", "plots"):
+            assert now[name].get(key) == stage.get(key)
+        assert [out for out in stage.get("outs", []) if out not in now[name]["outs"]] == []
+
+
+def test_its_params_have_the_same_values(first):
+    dump = "from pipeline.config import *; print(load_params(Path('%s')).model_dump_json())"
+    path = first / "pipeline/presets/demo.yaml"
+    then = json.loads(first.run(sys.executable, "-c", dump % path))
+    now = json.loads(load_params(path).model_dump_json())
+    assert now["retrieve"].pop("retriever") == "bm25"
+    assert now == then

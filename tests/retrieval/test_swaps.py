@@ -1,0 +1,48 @@
+import pyarrow.parquet as pq
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.dataset.chunking import chunk
+from pipeline.dataset.selection import Corpus, select
+from pipeline.retrieval.bm25 import Bm25
+from pipeline.retrieval.swaps import donors, other_histories
+from tests.builders import answer, asked, params_with, prepare, review
+
+THINGS = ["cable", "battery", "screen", "strap", "lamp", "case"]
+
+
+@given(st.lists(st.sampled_from("ABC"), max_size=8))
+def test_everyone_gets_another_users_history_if_there_is_one(users):
+    found = donors(users)
+    assert list(found) == (list(range(len(users))) if len(set(users)) > 1 else [])
+    assert all(users[place] != users[donor] for place, donor in found.items())
+
+
+def swap(folder, reviews):
+    qa = [
+        asked(f"P{n}", f"Is the {x} good?", answer(f"Yes {n}", f"U{n}"))
+        for n, x in enumerate(THINGS)
+    ]
+    changes = {"split": {"valid": 1, "test": 4}, "retrieve": {"history": 1}}
+    prepare(folder, qa, reviews, **changes)
+    params, posts, snippets = params_with(**changes), folder / "posts", folder / "snippets"
+    corpus = Corpus(*(folder / f"{kind}.parquet" for kind in ("qa", "reviews", "meta")))
+    examples = chunk(select(corpus, params, posts)[0], posts, snippets, 50)
+    assert pq.read_metadata(snippets).num_rows >= len(reviews)
+    return other_histories(examples, snippets, Bm25(None), params.retrieve).to_pylist()
+
+
+def test_the_donors_posts_are_searched_for_this_question(tmp_path):
+    reviews = [review(x, f"U{n} likes this {x}", f"U{n}") for n in range(6) for x in THINGS]
+    rows = swap(tmp_path, reviews)
+    assert [row["split"] for row in rows] == ["swapped"] * 4 + ["none"] * 4
+    for row in rows[:4]:
+        author = int(row["answer"][-1])
+        donor, _, text = row["history"][0].partition(" ")
+        assert donor != f"U{author}"
+        assert text == f"likes this {THINGS[author]}"
+    assert not any(row["history"] for row in rows[4:])
+
+
+def test_without_histories_there_is_nothing_to_swap(tmp_path):
+    assert swap(tmp_path, []) == []
