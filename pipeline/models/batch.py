@@ -5,7 +5,7 @@ Tokens lie end to end, so position-wise layers do no wasted work. Attention need
 GPU never waits to learn a shape.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from itertools import chain
 from typing import Any, TypeVar
@@ -34,7 +34,12 @@ class Layout:
         width = max([1, *lengths])
         mask = np.arange(width) < np.array(lengths, dtype=np.int64)[:, None]
         slots = np.flatnonzero(mask)
-        return cls(*map(torch.from_numpy, (mask, slots, slots // width, slots % width)))
+        return cls(
+            mask=torch.from_numpy(mask),
+            slots=torch.from_numpy(slots),
+            rows=torch.from_numpy(slots // width),
+            positions=torch.from_numpy(slots % width),
+        )
 
     @classmethod
     def full(cls, rows: int, width: int, device: torch.device) -> "Layout":
@@ -48,7 +53,7 @@ class Layout:
 
     @property
     def is_full(self) -> bool:
-        """Compiled code never asks, as it would be compiled once for each answer."""
+        """True if there is no padding. Always false when compiling, to avoid a second graph."""
         return not torch.compiler.is_compiling() and self.tokens == self.mask.numel()
 
     def pad(self, packed: Tensor) -> Tensor:
@@ -69,8 +74,8 @@ class Text:
     """Any number of sequences for each example."""
 
     ids: Tensor  # [tokens]
-    by_sequence: Layout
-    by_example: Layout
+    by_sequence: Layout  # Of tokens, with a row for each sequence.
+    by_example: Layout  # Of tokens, with a row for each example.
     grouping: Layout  # Of whole sequences, with a row for each example.
 
     @classmethod
@@ -89,10 +94,10 @@ class Batch:
     question: Text
     facts: Text
     history: Text
-    prefix: Text  # BOS and the answer but for its last token
+    prefix: Text  # The decoder's input: BOS, then the answer without its last token.
     targets: Tensor  # [answer tokens]
     bow: Tensor  # [examples, BoW words], counts
-    unknown_words: int  # The most that any example has.
+    unknown_words: int  # The most out-of-vocabulary words that any example has.
     noise: Tensor | None = None  # [examples, noise size], standard normal; only in training
     progress: float = 1.0  # The share of training that is done.
 
@@ -122,15 +127,18 @@ def collate(examples: Sequence[Example], bow_size: int) -> Batch:
 
 def to_device(value: Tensors, device: torch.device) -> Tensors:
     """Move a tensor, or all those in a dataclass. A copy to CUDA does not block the host."""
-    held: Any = value
-    if isinstance(held, Tensor):
-        cuda = device.type == "cuda"
-        held = (held.pin_memory() if cuda else held).to(device, non_blocking=cuda)
+    result: Any = value
+    if isinstance(value, Tensor):
+        if device.type == "cuda":
+            result = value.pin_memory().to(device, non_blocking=True)
+        else:
+            result = value.to(device)
     elif is_dataclass(value) and device.type != "cpu":
-        moved = {field.name: to_device(getattr(held, field.name), device) for field in fields(held)}
-        held = replace(held, **moved)
-    return held
+        names = [field.name for field in fields(value)]
+        moved = {name: to_device(getattr(value, name), device) for name in names}
+        result = replace(result, **moved)
+    return result
 
 
-def _longs(values: Any) -> Tensor:
+def _longs(values: Iterable[int]) -> Tensor:
     return torch.from_numpy(np.fromiter(values, np.int64))

@@ -1,4 +1,4 @@
-"""The decoder (Eqs. 9-12 and 31-33): itself, then each memory in turn."""
+"""The decoder (Eqs. 9-12 and 31-33): self-attention, then attention to each memory in turn."""
 
 from typing import cast
 
@@ -28,14 +28,15 @@ class DecoderLayer(nn.Module):
         readers = cast(list[CrossAttention], self.readers)
         return [reader.read(memory) for reader, memory in zip(readers, memories, strict=True)]
 
-    def consult(self, states: Tensor, layout: Layout, memories: list[KeyValues]) -> Tensor:
+    def cross_attend(self, states: Tensor, layout: Layout, memories: list[KeyValues]) -> Tensor:
         for reader, memory in zip(self.readers, memories, strict=True):
             states = reader(states, layout, memory)  # Eqs. 10-11, 31-32
-        return self.feed_forward(states)  # Eqs. 12, 33
+        return states
 
     def forward(self, states: Tensor, layout: Layout, memories: list[Memory]) -> Tensor:
         states = self.attention(states, [layout], causal=True)  # Eq. 9
-        return self.consult(states, layout, self.read(memories))
+        states = self.cross_attend(states, layout, self.read(memories))
+        return self.feed_forward(states)  # Eqs. 12, 33
 
 
 class Decoder(nn.Module):
@@ -56,7 +57,7 @@ class Decoder(nn.Module):
 
 
 class CachedBeams:
-    """What a decoder's layers keep between steps, as beams are reordered and examples end."""
+    """A decoder's key-value cache, kept in order as beams are reordered and examples finish."""
 
     def __init__(self, memories: list[list[KeyValues]]) -> None:
         self._memories = memories  # By layer.
@@ -64,7 +65,7 @@ class CachedBeams:
         self._beams = 1
 
     def lay_out(self, tokens: Tensor) -> Layout:
-        """An example's beams query its memories as its positions do in training."""
+        """One row per example, with its beams where training has the answer's positions."""
         self._beams = tokens.shape[1]
         return Layout.full(len(tokens), self._beams, tokens.device)
 
@@ -73,17 +74,22 @@ class CachedBeams:
         self._reorder(examples[:, None] * self._beams + parents)
 
     def keep(self, examples: Tensor) -> None:
-        self._memories = [[_rows(each, examples) for each in read] for read in self._memories]
+        self._memories = [
+            [_select_rows(memory, examples) for memory in layer_memories]
+            for layer_memories in self._memories
+        ]
         beams = torch.arange(self._beams, device=examples.device)
         self._reorder(examples[:, None] * self._beams + beams)
 
     def _reorder(self, rows: Tensor) -> None:
-        self._past = [past and _rows(past, rows.flatten()) for past in self._past]
+        self._past = [
+            None if past is None else _select_rows(past, rows.flatten()) for past in self._past
+        ]
         self._beams = rows.shape[1]
 
 
 class IncrementalDecoder(CachedBeams):
-    """A token at a time."""
+    """Runs a `Decoder` one token at a time."""
 
     def __init__(self, embedding: Embedding, decoder: Decoder, memories: list[Memory]) -> None:
         self._embedding, self._position = embedding, 0
@@ -97,11 +103,12 @@ class IncrementalDecoder(CachedBeams):
         self._position += 1
         for depth, layer in enumerate(self._layers):
             states, self._past[depth] = layer.attention.step(states, self._past[depth])
-            states = layer.consult(states, layout, self._memories[depth])
+            states = layer.cross_attend(states, layout, self._memories[depth])
+            states = layer.feed_forward(states)
         return self._norm(states), layout
 
 
-def _rows(stored: KeyValues, rows: Tensor) -> KeyValues:
+def _select_rows(stored: KeyValues, rows: Tensor) -> KeyValues:
     keys, values, allowed = stored
     allowed = None if allowed is None else allowed[rows]
     return KeyValues(keys.index_select(0, rows), values.index_select(0, rows), allowed)

@@ -30,8 +30,10 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(settings.hidden_size)
 
     def forward(self, states: Tensor, texts: list[Text]) -> list[Tensor]:
-        # With no text at all the layers must still run, as every process averages every gradient.
-        layouts = [text.by_sequence for text in texts if len(text.ids)] or [texts[0].by_sequence]
+        layouts = [text.by_sequence for text in texts if len(text.ids)]
+        if not layouts:
+            # The layers must still run, as distributed training expects every weight's gradient.
+            layouts = [texts[0].by_sequence]
         for layer in self.layers:
             states = layer(states, layouts)
         return self.norm(states).split([len(text.ids) for text in texts])
@@ -48,15 +50,15 @@ class BiAttention(nn.Module):
     def forward(self, states: Tensor, snippets: Text, question: Memory) -> Memory:
         layout, owners = snippets.by_sequence, snippets.grouping.rows
         snippet = layout.pad(states)  # [snippets, L_f, d]
-        asked = question.layout.pad(question.states).index_select(0, owners)
-        asked_mask = question.layout.mask[owners]  # [snippets, L_q]
+        query = question.layout.pad(question.states).index_select(0, owners)  # [snippets, L_q, d]
+        query_mask = question.layout.mask[owners]
 
         # Eq. 3, with its three terms multiplied out: [snippets, L_f, L_q]
         for_question, for_snippet, for_product = self.similarity
-        scores = (snippet @ (asked * for_product + for_snippet).mT).to(states.dtype)
-        scores = scores + (asked * for_question).sum(-1).masked_fill(~asked_mask, MASKED)[:, None]
+        scores = (snippet @ (query * for_product + for_snippet).mT).to(states.dtype)
+        scores = scores + (query * for_question).sum(-1).masked_fill(~query_mask, MASKED)[:, None]
 
-        aligned = layout.unpad(scores.softmax(-1) @ asked)  # Eqs. 4, 6
+        aligned = layout.unpad(scores.softmax(-1) @ query)  # Eqs. 4, 6
         salience = scores.amax(-1).masked_fill(~layout.mask, MASKED).softmax(-1)  # Eq. 5
         gist = (salience[:, None] @ snippet)[:, 0].index_select(0, layout.rows)  # Eq. 7
         joined = torch.cat([states, aligned, states * aligned, states * gist], -1)  # Eqs. 8, 16

@@ -60,7 +60,7 @@ class Sublayer(nn.Module):
         self.output = Linear(inner_size, settings.hidden_size)
         self.heads, self.dropout = settings.heads, settings.dropout
 
-    def rejoin(self, states: Tensor, branch: Tensor) -> Tensor:
+    def add_residual(self, states: Tensor, branch: Tensor) -> Tensor:
         return states + dropout(self.output(branch), self.dropout, self.training)
 
     def split_heads(self, grid: Tensor, parts: int) -> tuple[Tensor, ...]:
@@ -79,7 +79,7 @@ class FeedForward(Sublayer):
         self.expand = Linear(settings.hidden_size, settings.ffn_size)
 
     def forward(self, states: Tensor) -> Tensor:
-        return self.rejoin(states, self.expand(self.norm(states)).relu_())
+        return self.add_residual(states, self.expand(self.norm(states)).relu_())
 
 
 class SelfAttention(Sublayer):
@@ -97,15 +97,16 @@ class SelfAttention(Sublayer):
             if causal:  # Padding comes last, so no token can see it.
                 allowed = allowed.new_ones(key.shape[2], key.shape[2]).tril()
             contexts.append(layout.unpad(merge_heads(attend(query, key, value, allowed))))
-        return self.rejoin(states, torch.cat(contexts) if contexts[1:] else contexts[0])
+        context = torch.cat(contexts) if len(contexts) > 1 else contexts[0]  # cat would copy.
+        return self.add_residual(states, context)
 
     def step(self, states: Tensor, past: KeyValues | None) -> tuple[Tensor, KeyValues]:
         """One new token for each row."""
         query, key, value = self.split_heads(self.project(self.norm(states))[:, None], 3)
-        if past:
+        if past is not None:
             key, value = torch.cat([past.keys, key], 2), torch.cat([past.values, value], 2)
         context = merge_heads(attend(query, key, value, None))[:, 0]
-        return self.rejoin(states, context), KeyValues(key, value, None)
+        return self.add_residual(states, context), KeyValues(key, value, None)
 
 
 class CrossAttention(Sublayer):
@@ -115,10 +116,11 @@ class CrossAttention(Sublayer):
         self.key_value = Linear(settings.hidden_size, 2 * settings.hidden_size)
 
     def read(self, memory: Memory) -> KeyValues:
-        """Done once per example, and shared by all its steps and beams."""
+        """A memory's keys and values: computed once, and shared by all steps and beams."""
         keys, values = self.split_heads(memory.layout.pad(self.key_value(memory.states)), 2)
         return KeyValues(keys.contiguous(), values.contiguous(), memory.layout.mask[:, None, None])
 
     def forward(self, states: Tensor, layout: Layout, memory: KeyValues) -> Tensor:
         (query,) = self.split_heads(layout.pad(self.query(self.norm(states))), 1)
-        return self.rejoin(states, layout.unpad(merge_heads(attend(query, *memory))))
+        context = attend(query, memory.keys, memory.values, memory.allowed)
+        return self.add_residual(states, layout.unpad(merge_heads(context)))

@@ -32,8 +32,11 @@ class Page(Generator):
     def create_layers(self) -> None:
         settings, parts = self.settings, self.parts
         self.noise_size = settings.num_topics if parts.topics else 0
-        size, evidence = settings.hidden_size, 2 if parts.history == "memory" else 1
-        memories = 1 + evidence + parts.topics
+        size = settings.hidden_size
+        evidence = 2 if parts.history == "memory" else 1  # M_f, and M_h
+        memories = 1 + evidence  # With M_q
+        if parts.topics:
+            memories += 1  # M_t
 
         self.embedding = Embedding(settings, self.vocab_size)
         self.encoder = Encoder(settings)
@@ -51,21 +54,27 @@ class Page(Generator):
             self.topic_model.prepare(train)
 
     def encode(self, batch: Batch) -> Context:
-        texts = [batch.question, batch.facts, batch.history][: 1 + len(self.bi_attention)]
+        texts = [batch.question, batch.facts]
+        if self.parts.history == "memory":
+            texts.append(batch.history)
         ids = torch.cat([text.ids for text in texts])
         positions = torch.cat([text.by_sequence.positions for text in texts])
-        asked, *evidence = self.encoder(self.embedding(ids, positions), texts)
-        memories = [Memory(asked, batch.question.by_example)]
+        question_states, *evidence = self.encoder(self.embedding(ids, positions), texts)
+        question = Memory(question_states, batch.question.by_example)
+        memories = [question]
         for attention, states, text in zip(self.bi_attention, evidence, texts[1:], strict=True):
-            memories.append(attention(states, text, memories[0]))
+            memories.append(attention(states, text, question))
         copyable = [(memory, text.ids) for memory, text in zip(memories, texts, strict=True)]
         user = self.preferences(batch) if self.topic_model else None
         views = self.pointer.views(copyable, user) if self.pointer else []
-        return Context([*memories, user.memory] if user else memories, views, user)
+        if user:
+            memories.append(user.memory)
+        return Context(memories, views, user)
 
     def preferences(self, batch: Batch) -> Preferences:
         assert self.topic_model
-        if (vectors := self.topic_vectors) is None:
+        vectors = self.topic_vectors
+        if vectors is None:
             vectors = self.embedding.weight[FIRST_WORD : FIRST_WORD + self.bow_size]
         with full_precision(vectors):
             scaled = vectors * self.settings.hidden_size**0.5
@@ -91,7 +100,8 @@ class Page(Generator):
         return [*self.encoder.layers, *self.decoder.layers]
 
     def diagnose(self, examples: Sequence[Example]) -> dict[str, float]:
-        if (figures := self._topic_use(examples)) and self.pointer:
+        figures = self._topic_use(examples)
+        if figures and self.pointer:
             with_history = [example for example in examples if example.bow_words]
             batch = to_device(self.collate(with_history[:DIAGNOSED_EXAMPLES]), self.device)
             context, states = self._read_answer(batch)
@@ -108,9 +118,14 @@ class Page(Generator):
             return super().word_sources(batch)
         context, states = self._read_answer(batch)
         mixture = self.pointer(states, batch.prefix.by_example, context.views)
-        terms = mixture.by_view(self._from_vocabulary(states, batch.targets)[0], batch.targets)
-        copied = ["question", "facts", *["history"] * (self.parts.history == "memory")]
-        return [["vocabulary", *copied, "persona"][view] for view in terms.argmax(-1).tolist()]
+        log_p, _ = self._from_vocabulary(states, batch.targets)
+        terms = mixture.by_view(log_p, batch.targets)
+        sources = ["vocabulary", "question", "facts"]  # In the order of the mixture's terms.
+        if self.parts.history == "memory":
+            sources.append("history")
+        if self.parts.topics:
+            sources.append("persona")
+        return [sources[view] for view in terms.argmax(-1).tolist()]
 
     def _topic_use(self, examples: Sequence[Example]) -> dict[str, float]:
         with_history = [example for example in examples if example.bow_words]

@@ -52,32 +52,46 @@ class Pointer(nn.Module):
     def views(self, texts: list[tuple[Memory, Tensor]], user: Preferences | None) -> list[View]:
         """`texts` pairs each memory with the ids of its tokens."""
         scorers = cast(list[Scorer], self.scorers)
+        # W_γ has a block of columns for s, and then one for each view's context.
         gates = self.gate.weight.split(self.settings.hidden_size, 1)[1:]
         views: list[View] = []
-        for ((states, layout), ids), scorer, gate in zip(texts, scorers, gates, strict=False):
-            grids = (layout.pad(each) for each in (scorer.keys(states), states @ gate.T, ids))
-            keys, gate_terms, ids = grids
+        for index, (memory, ids) in enumerate(texts):
+            scorer, layout = scorers[index], memory.layout
+            keys = scorer.keys(memory.states)
+            gate_terms = memory.states @ gates[index].T
             views.append(
-                TokenView(scorer, keys, gate_terms, ids, torch.where(layout.mask, 0, MASKED))
+                TokenView(
+                    scorer,
+                    keys=layout.pad(keys),
+                    gate_terms=layout.pad(gate_terms),
+                    ids=layout.pad(ids),
+                    bias=torch.where(layout.mask, 0, MASKED),
+                )
             )
         if user:
             views.append(self._persona_view(user, scorers[-1], gates[-1]))
         return views
 
     def forward(self, states: Tensor, layout: Layout, views: list[View]) -> Mixture:
-        log_attention, terms = zip(*(view.attend(states, layout) for view in views), strict=True)
-        own = nn.functional.linear(states, self.gate.weight[:, : states.shape[1]], self.gate.bias)
-        logits = torch.stack([own, *terms]).sum(0, dtype=states.dtype)  # Eq. 43
+        log_attention, context_terms = [], []
+        for view in views:
+            view_attention, context_term = view.attend(states, layout)
+            log_attention.append(view_attention)
+            context_terms.append(context_term)
+        state_weight = self.gate.weight[:, : states.shape[1]]
+        state_term = nn.functional.linear(states, state_weight, self.gate.bias)
+        logits = torch.stack([state_term, *context_terms]).sum(0, dtype=states.dtype)  # Eq. 43
+        # A view with nothing to copy gets no weight. The vocabulary, in column 0, is never absent.
         absent = torch.stack([view.absent for view in views], -1)[layout.rows]
         logits = logits.masked_fill(nn.functional.pad(absent, (1, 0)), MASKED)
-        return Mixture(views, layout, logits.log_softmax(-1), list(log_attention))
+        return Mixture(views, layout, logits.log_softmax(-1), log_attention)
 
     def _persona_view(self, user: Preferences, scorer: Scorer, gate: Tensor) -> View:
         prior = self.settings.persona_prior
         if self.settings.pointer_attention == "dot":
             log_words = user.words.log() if prior else None
             return PersonaView(scorer, user.words, user.vectors, user.vectors @ gate.T, log_words)
-        # tanh does not factor, so this must be built, and all of M_p would be too large.
+        # Additive attention needs M_p itself. All of it is too large, so take the top words' rows.
         weights, places = user.words.topk(min(self.settings.persona_words, len(user.vectors)))
         rows = weights[..., None] * nn.functional.embedding(places, user.vectors)  # Eq. 27
         bias = weights.log() if prior else torch.zeros_like(weights)

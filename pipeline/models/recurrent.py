@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from pipeline.models.batch import Layout
 from pipeline.models.kernels import full_precision
-from pipeline.models.stepwise import State, look
+from pipeline.models.stepwise import State, attend_one_head
 
 Cell = type[nn.LSTM] | type[nn.GRU]
 
@@ -15,7 +15,8 @@ class Bidirectional(nn.Module):
 
     def __init__(self, cell: Cell, size: int) -> None:
         super().__init__()
-        self.ahead, self.back = (cell(size, size // 2, batch_first=True) for _ in range(2))
+        self.ahead = cell(size, size // 2, batch_first=True)
+        self.back = cell(size, size // 2, batch_first=True)
 
     def forward(self, words: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
         """[tokens, d] -> their states, and each row's two final states as [rows, d]."""
@@ -43,9 +44,14 @@ class AttentiveDecoder(nn.Module):
         self, inputs: Tensor, state: State, source: Tensor, mask: Tensor
     ) -> tuple[Tensor, State]:
         """`state` is [h] for a GRU, and [h, c] for an LSTM."""
-        before = tuple(part[None].to(inputs.dtype).contiguous() for part in state)
+        initial = tuple(part[None].to(inputs.dtype).contiguous() for part in state)
         with full_precision(inputs):
-            states, after = self.rnn(inputs, before if before[1:] else before[0])
-        found = look(self.query(states), source, source, mask)
-        joined = self.combine(torch.cat([states, found], -1)).tanh()
-        return joined, [part[0] for part in (after if before[1:] else [after])]
+            if isinstance(self.rnn, nn.LSTM):
+                states, (hidden, cell) = self.rnn(inputs, initial)
+                final = [hidden, cell]
+            else:
+                states, hidden = self.rnn(inputs, initial[0])
+                final = [hidden]
+        context = attend_one_head(self.query(states), source, source, mask)
+        combined = self.combine(torch.cat([states, context], -1)).tanh()
+        return combined, [part[0] for part in final]

@@ -21,16 +21,18 @@ State = list[Tensor]  # Each is [rows, ...], with a row for each beam of each ex
 
 @dataclass(frozen=True)
 class Reading(Generic[Context]):
-    context: Context
-    state: State
-    loss: Tensor | float = 0.0
+    """The encoder's output."""
+
+    context: Context  # Fixed while decoding.
+    state: State  # The decoder's initial state.
+    loss: Tensor | float = 0.0  # Added to the objective.
 
 
-def look(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
-    """One attention head, from [rows, steps, d] to the [examples, length, d] that beams share."""
+def attend_one_head(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+    """[rows, steps, d] queries attend to [examples, length, d] keys, shared by their beams."""
     grouped = queries.reshape(len(keys), 1, -1, queries.shape[-1])
-    found = attend(grouped, keys[:, None], values[:, None], mask[:, None, None])
-    return found.reshape(*queries.shape[:2], -1)
+    context = attend(grouped, keys[:, None], values[:, None], mask[:, None, None])
+    return context.reshape(*queries.shape[:2], -1)
 
 
 class Stepwise(Generator, Generic[Context]):
@@ -41,7 +43,7 @@ class Stepwise(Generator, Generic[Context]):
 
     @abstractmethod
     def read(self, batch: Batch) -> Reading[Context]:
-        """It may look at the answer only in training, which is when `batch.noise` is set."""
+        """Encode a batch. The answer may be used only in training, when `batch.noise` is set."""
 
     @abstractmethod
     def advance(self, ids: Tensor, context: Context, state: State) -> tuple[Tensor, State]:
@@ -52,6 +54,7 @@ class Stepwise(Generator, Generic[Context]):
         return self.output(dropout(self.norm(states), self.settings.dropout, self.training))
 
     def token_loss(self, states: Tensor, batch: Batch, context: Context) -> Tensor | float:
+        """An auxiliary loss on the decoder's [tokens, d] states, added to the objective."""
         return 0.0
 
     def forward(self, batch: Batch) -> Losses:
@@ -73,7 +76,8 @@ class StepwiseDecoding:
         self._state = [part[:, None] for part in reading.state]  # [examples, beams, ...]
 
     def step(self, tokens: Tensor) -> Tensor:
-        model, (examples, beams) = self._model, tokens.shape
+        model = self._model
+        examples, beams = tokens.shape
         state = [
             part.expand(examples, beams, *part.shape[2:]).flatten(0, 1) for part in self._state
         ]

@@ -39,12 +39,12 @@ class TopicModel(nn.Module):
         self.to_topics = nn.Linear(count, count)  # W_x
         # T starts near zero, so that the data and not chance decides which words go together.
         self.embeddings = nn.Parameter(nn.init.orthogonal_(torch.empty(count, size), gain=0.01))
-        # A random W_x blurs the topics together before they can part.
+        # A random W_x would mix the topics before they have become distinct.
         nn.init.eye_(self.to_topics.weight)
         self.background = nn.Buffer(torch.zeros(bow_size))
 
     def prepare(self, train: Sequence[Example]) -> None:
-        """Start every topic at the words' frequencies, or the first to learn them takes all."""
+        """Start every topic at the word frequencies, or the first to learn them would dominate."""
         if self.settings.topic_background:
             counts = np.ones(len(self.background))
             for example in train:
@@ -52,7 +52,7 @@ class TopicModel(nn.Module):
             self.background.copy_(torch.from_numpy(np.log(counts / counts.mean())))
 
     def new_word_vectors(self) -> nn.Parameter:
-        """A V that is not the word embedding. It is to be scaled up by √d, as that is."""
+        """A V separate from the word embedding. Callers scale it by √d, like the embedding."""
         size = self.settings.hidden_size
         return nn.Parameter(torch.randn(len(self.background), size) / size**0.5)
 
@@ -72,7 +72,7 @@ class TopicModel(nn.Module):
         memory = Memory(rows, Layout.full(len(topics), topics.shape[1], topics.device))
 
         divergence = (mean.square() + log_variance.exp() - log_variance - 1).sum(-1) / 2
-        # Eq. 30. Raw counts: against frequencies the KL wins, and the topics merge.
+        # Eq. 30, on raw counts. With frequencies the KL term dominates and the topics collapse.
         warmup = self.settings.topic_warmup
         weight = min(1, progress / warmup) if warmup else 1
         loss = weight * divergence - (counts * words.log()).sum(-1)

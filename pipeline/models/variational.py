@@ -32,7 +32,9 @@ class GaussianNetwork(nn.Module):
         )
 
     def forward(self, *inputs: Tensor) -> Gaussian:
-        return Gaussian(*self.layers(torch.cat(inputs, -1)).to(inputs[0].dtype).chunk(2, -1))
+        outputs = self.layers(torch.cat(inputs, -1)).to(inputs[0].dtype)
+        mean, log_variance = outputs.chunk(2, -1)
+        return Gaussian(mean, log_variance)
 
 
 class Dialogue(NamedTuple):
@@ -44,7 +46,7 @@ class Dialogue(NamedTuple):
 
 
 class Latent(NamedTuple):
-    condition: Tensor  # What the decoder is given of x, the user and z: [examples, d]
+    condition: Tensor  # The decoder's conditioning vector, from x, the user and z: [examples, d]
     prior: Gaussian
     posterior: Gaussian | None  # Only in training.
     loss: Tensor | float
@@ -71,7 +73,7 @@ class Cvae(Stepwise[Context]):
         self.decoder = AttentiveDecoder(nn.GRU, 2 * size, size)
 
     def encode(self, text: Text) -> tuple[Tensor, Tensor]:
-        """Its tokens' states, and the mean of each example's sequences."""
+        """[tokens, d] states, and the mean final state of each example's sequences."""
         states, finals = self.encoder(self.embedding(text.ids), text.by_sequence)
         return states, mean_by_example(finals, text)
 
@@ -91,12 +93,11 @@ class Cvae(Stepwise[Context]):
             condition = self.condition(torch.cat([dialogue, user, prior.mean], -1)).tanh()
             return Latent(condition, prior, None, 0.0)
         layout = batch.prefix.by_example
-        posterior = self.recognition(
-            dialogue, user, self.encoder(self.embedding(batch.targets), layout)[1]
-        )
+        _, answer = self.encoder(self.embedding(batch.targets), layout)
+        posterior = self.recognition(dialogue, user, answer)
         sample = posterior.mean + batch.noise * (posterior.log_variance / 2).exp()
         condition = self.condition(torch.cat([dialogue, user, sample], -1)).tanh()
-        # Predicting the answer's words in no order gives z a use before the decoder has one.
+        # The bag-of-words loss keeps z informative while the decoder still ignores it.
         words = self.output(self.bag_of_words(condition)).log_softmax(-1, dtype=sample.dtype)
         weight = min(1, batch.progress / ANNEALED_SHARE)
         loss = weight * posterior.divergence(prior).sum() - words[layout.rows, batch.targets].sum()
@@ -107,7 +108,9 @@ class Cvae(Stepwise[Context]):
         return [latent.condition, latent.condition]
 
     def advance(self, ids: Tensor, context: Context, state: State) -> tuple[Tensor, State]:
-        (hidden, condition), words = state, self.embedding(ids)
+        hidden, condition = state
+        source, mask = context[:2]
+        words = self.embedding(ids)
         inputs = torch.cat([words, condition[:, None].expand_as(words)], -1)
-        states, after = self.decoder(inputs, [hidden], *context[:2])
-        return states, [*after, condition]
+        states, (hidden,) = self.decoder(inputs, [hidden], source, mask)
+        return states, [hidden, condition]

@@ -82,8 +82,13 @@ class TokenView:
         words.scatter_add_(1, self.ids[layout.rows], weights)
 
     def keep(self, examples: Tensor) -> "TokenView":
-        kept = (each[examples] for each in (self.keys, self.gate_terms, self.ids, self.bias))
-        return TokenView(self.scorer, *kept)
+        return TokenView(
+            self.scorer,
+            keys=self.keys[examples],
+            gate_terms=self.gate_terms[examples],
+            ids=self.ids[examples],
+            bias=self.bias[examples],
+        )
 
 
 @dataclass(frozen=True)
@@ -109,9 +114,10 @@ class PersonaView:
         return log_attention, (log_attention.exp() * weights) @ self.gate_terms
 
     def log_probability(self, log_attention: Tensor, layout: Layout, gold: Tensor) -> Tensor:
-        place = gold - FIRST_WORD
-        nearest = place.clamp(0, len(self.vectors) - 1)
-        return log_attention.gather(1, nearest[:, None])[:, 0].masked_fill(place != nearest, MASKED)
+        index = gold - FIRST_WORD
+        clamped = index.clamp(0, len(self.vectors) - 1)
+        outside_bow = index != clamped
+        return log_attention.gather(1, clamped[:, None])[:, 0].masked_fill(outside_bow, MASKED)
 
     def add_to(self, words: Tensor, layout: Layout, weights: Tensor) -> None:
         words[:, FIRST_WORD : FIRST_WORD + len(self.vectors)] += weights

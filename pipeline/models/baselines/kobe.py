@@ -45,7 +45,9 @@ class Kobe(Generator):
 
     @torch.no_grad()
     def clusters(self, bow: Tensor) -> Tensor:
-        return self.preferences(bow).topics.argmax(-1).where(bow.any(-1), self.settings.num_topics)
+        top_topic = self.preferences(bow).topics.argmax(-1)
+        has_history = bow.any(-1)
+        return top_topic.where(has_history, self.settings.num_topics)
 
     def encode(self, batch: Batch) -> Memory:
         """The question's states, then the facts' as seen from the question, as one memory."""
@@ -56,10 +58,11 @@ class Kobe(Generator):
             words = self.embedding(text.ids, text.by_sequence.positions)
             return encoder(words + attribute.index_select(0, text.by_example.rows), [text])[0]
 
-        asked = Memory(encoded(self.question_encoder, batch.question), batch.question.by_example)
-        known = self.bi_attention(encoded(self.knowledge_encoder, batch.facts), batch.facts, asked)
-        grid = torch.cat([layout.pad(states) for states, layout in (asked, known)], 1)
-        mask = torch.cat([asked.layout.mask, known.layout.mask], 1)
+        question = Memory(encoded(self.question_encoder, batch.question), batch.question.by_example)
+        fact_states = encoded(self.knowledge_encoder, batch.facts)
+        facts = self.bi_attention(fact_states, batch.facts, question)
+        grid = torch.cat([question.layout.pad(question.states), facts.layout.pad(facts.states)], 1)
+        mask = torch.cat([question.layout.mask, facts.layout.mask], 1)
         layout = replace(Layout.full(len(grid), grid.shape[1], grid.device), mask=mask)
         return Memory(grid.flatten(0, 1), layout)
 
@@ -79,10 +82,11 @@ class Kobe(Generator):
         return [*self.question_encoder.layers, *self.knowledge_encoder.layers, *self.decoder.layers]
 
     def diagnose(self, examples: Sequence[Example]) -> dict[str, float]:
-        if with_history := [example for example in examples if example.bow_words]:
-            bow = to_device(self.collate(with_history).bow, self.device)
-            return topic_use(self.preferences(bow))
-        return {}
+        with_history = [example for example in examples if example.bow_words]
+        if not with_history:
+            return {}
+        bow = to_device(self.collate(with_history).bow, self.device)
+        return topic_use(self.preferences(bow))
 
     def topics(self, batch: Batch) -> tuple[Tensor, Tensor]:
         user = self.preferences(batch.bow)

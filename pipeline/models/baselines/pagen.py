@@ -27,16 +27,18 @@ def hinges(posterior: Gaussian, personal: Gaussian, user_free: Gaussian) -> Tens
 class Pagen(Cvae[Context]):
     def create_layers(self) -> None:
         super().create_layers()
+        # The vector of a user with no history.
         self.anyone = nn.Parameter(torch.zeros(self.settings.hidden_size))
 
     def read(self, batch: Batch) -> Reading[Context]:
         dialogue = self.read_dialogue(batch)
         # From the history and not from an id, as most test users are new.
-        user = self.anyone + self.encode(batch.history)[1]
+        _, history = self.encode(batch.history)
+        user = self.anyone + history
         latent = self.latent(batch, dialogue.summary, user)
         loss = latent.loss
         if latent.posterior:
             user_free = self.prior(dialogue.summary, self.anyone.expand_as(user))
-            known = batch.history.grouping.mask[:, 0]
-            loss = loss + (hinges(latent.posterior, latent.prior, user_free) * known).sum()
+            has_history = batch.history.grouping.mask[:, 0]
+            loss = loss + (hinges(latent.posterior, latent.prior, user_free) * has_history).sum()
         return Reading(Context(dialogue.states, dialogue.mask), self.first_state(latent), loss)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from pipeline.dataset.vocabulary import FIRST_WORD
 from pipeline.models.batch import Batch, Text
 from pipeline.models.kernels import MASKED
-from pipeline.models.stepwise import Reading, look
+from pipeline.models.stepwise import Reading, attend_one_head
 from pipeline.models.variational import Cvae
 
 HOPS = 3
@@ -37,21 +37,22 @@ class PerCvae(Cvae[Context]):
         query, values = dialogue.summary[:, None], self.memory[0](sentences)
         for project in self.memory[1:]:
             keys, values = values, project(sentences)
-            query = query + look(query, keys, values, present)
+            query = query + attend_one_head(query, keys, values, present)
         latent = self.latent(batch, dialogue.summary, query[:, 0])
 
         # Choice 0 is no sentence at all.
-        none, wanted = self.selection(latent.condition).tensor_split([1], -1)
-        scores = (values * wanted[:, None]).sum(-1).masked_fill(~present, MASKED)
-        scores = torch.cat([none, scores], -1)
+        no_sentence_score, selector = self.selection(latent.condition).tensor_split([1], -1)
+        scores = (values * selector[:, None]).sum(-1).masked_fill(~present, MASKED)
+        scores = torch.cat([no_sentence_score, scores], -1)
+        # [examples, 1 + sentences, BoW words]
         words = nn.functional.pad(history.grouping.pad(self._content(history)), (0, 0, 1, 0))
         choice, loss = scores.argmax(-1), latent.loss
         if latent.posterior:
             choice = self._nearest_to_answer(words, batch)
             loss = loss + nn.functional.cross_entropy(scores, choice, reduction="sum")
         chosen = words.take_along_dim(choice[:, None, None], 1)[:, 0]
-        edges = FIRST_WORD, self.vocab_size - FIRST_WORD - self.bow_size
-        context = Context(dialogue.states, dialogue.mask, nn.functional.pad(chosen, edges))
+        to_vocabulary = (FIRST_WORD, self.vocab_size - FIRST_WORD - self.bow_size)
+        context = Context(dialogue.states, dialogue.mask, nn.functional.pad(chosen, to_vocabulary))
         return Reading(context, self.first_state(latent), loss)
 
     def logits(self, states: Tensor, owners: Tensor, context: Context) -> Tensor:
@@ -59,8 +60,10 @@ class PerCvae(Cvae[Context]):
         log_type = self._log_type(states, owners, context)
         logits = super().logits(states, owners, context).to(log_type.dtype)
         persona = context.persona_words[owners]
-        totals = [logits.masked_fill(out, MASKED).logsumexp(-1) for out in (persona, ~persona)]
-        for_other, for_persona = (log_type - torch.stack(totals, -1)).split(1, -1)
+        log_sum_other = logits.masked_fill(persona, MASKED).logsumexp(-1)
+        log_sum_persona = logits.masked_fill(~persona, MASKED).logsumexp(-1)
+        log_sums = torch.stack([log_sum_other, log_sum_persona], -1)
+        for_other, for_persona = (log_type - log_sums).split(1, -1)
         return logits + torch.where(persona, for_persona, for_other)
 
     def token_loss(self, states: Tensor, batch: Batch, context: Context) -> Tensor:

@@ -11,7 +11,7 @@ from pipeline.dataset.vocabulary import FIRST_WORD
 from pipeline.models.batch import Batch, Text
 from pipeline.models.kernels import dropout
 from pipeline.models.params import ModelSettings
-from pipeline.models.stepwise import Reading, State, Stepwise, look
+from pipeline.models.stepwise import Reading, State, Stepwise, attend_one_head
 
 KERNEL = 3
 MEMORY_WORDS = 100
@@ -19,7 +19,7 @@ MEMORY_WORDS = 100
 
 class Evidence(NamedTuple):
     keys: Tensor  # The question's states: [examples, length, d]
-    values: Tensor  # Those plus its embeddings.
+    values: Tensor  # The keys plus the question's embeddings.
     mask: Tensor
     memory: Tensor  # [examples, memory words, d]
     memory_mask: Tensor
@@ -35,7 +35,7 @@ class GatedConvolution(nn.Module):
     def forward(self, normed: Tensor) -> Tensor:
         """[rows, length + KERNEL - 1, d] -> [rows, length, d]"""
         length = normed.shape[1] - KERNEL + 1
-        windows = torch.cat([normed[:, at : at + length] for at in range(KERNEL)], -1)
+        windows = torch.cat([normed[:, shift : shift + length] for shift in range(KERNEL)], -1)
         return dropout(nn.functional.glu(self.convolve(windows)), self.dropout, self.training)
 
 
@@ -53,12 +53,14 @@ class DecoderLayer(nn.Module):
         inputs = torch.cat([past, self.convolution.norm(states)], 1)
         states = states + self.convolution(inputs)
         normed = self.norm(states)
-        asked = look(self.question_query(normed), *evidence[:3])
-        # Hierarchical attention: what was found in the question is the memory's query.
+        question = attend_one_head(
+            self.question_query(normed), evidence.keys, evidence.values, evidence.mask
+        )
+        # Hierarchical attention: the question's context is the query for the review memory.
         memory = evidence.memory
-        reviewed = look(self.memory_query(asked), memory, memory, evidence.memory_mask)
-        gate = self.gate(torch.cat([normed, asked, reviewed], -1)).sigmoid()
-        return states + gate * asked + (1 - gate) * reviewed, inputs[:, 1 - KERNEL :]
+        reviews = attend_one_head(self.memory_query(question), memory, memory, evidence.memory_mask)
+        gate = self.gate(torch.cat([normed, question, reviews], -1)).sigmoid()
+        return states + gate * question + (1 - gate) * reviews, inputs[:, -(KERNEL - 1) :]
 
 
 class Rage(Stepwise[Evidence]):
@@ -70,7 +72,7 @@ class Rage(Stepwise[Evidence]):
         self.decoder = nn.ModuleList(DecoderLayer(settings) for _ in depth)
 
     def as_seen(self, example: Example) -> Example:
-        """Each snippet as the set of its content words, so a word's count is its snippets'."""
+        """Keep each snippet's distinct content words, so that a word counts once per snippet."""
         seen, content = super().as_seen(example), range(FIRST_WORD, FIRST_WORD + self.bow_size)
         facts = [sorted({id for id in snippet if id in content}) for snippet in seen.facts]
         return replace(seen, facts=facts)
@@ -89,20 +91,22 @@ class Rage(Stepwise[Evidence]):
         evidence = Evidence(keys, keys + words, layout.mask, memory, weights > 0)
         past = words.new_zeros(len(batch), KERNEL - 1, words.shape[-1])
         position = layout.rows.new_zeros(len(batch), 1)
-        return Reading(evidence, [position, *[past] * len(self.decoder)])
+        pasts = [past] * len(self.decoder)
+        return Reading(evidence, [position, *pasts])
 
     @torch.no_grad()
     def memory_words(self, facts: Text) -> tuple[Tensor, Tensor]:
-        """The weightiest words of each example, and their weights, of which the greatest is 1.
+        """The ids and weights of each example's top words, scaled so that the top weight is 1.
 
-        A word's weight is the number of snippets with it, times its likeness to all the words.
+        A word's weight is the number of snippets that have it, times its summed cosine similarity
+        to the example's distinct words.
         """
         ids, mask = facts.by_example.pad(facts.ids), facts.by_example.mask
         same = (ids[:, :, None] == ids[:, None]) & mask[:, None]
-        first = mask & ~same.tril(-1).any(-1)
+        first = mask & ~same.tril(-1).any(-1)  # True at each word's first occurrence.
         directions = nn.functional.normalize(self.embedding.weight[ids], dim=-1) * first[..., None]
-        likeness = (directions * directions.sum(1, keepdim=True)).sum(-1).clamp(min=0)
-        weights, places = (same.sum(-1) * likeness).topk(min(MEMORY_WORDS, ids.shape[1]))
+        similarity = (directions * directions.sum(1, keepdim=True)).sum(-1).clamp(min=0)
+        weights, places = (same.sum(-1) * similarity).topk(min(MEMORY_WORDS, ids.shape[1]))
         return ids.gather(1, places), weights / weights[:, :1].clamp(min=1e-9)
 
     def advance(self, ids: Tensor, context: Evidence, state: State) -> tuple[Tensor, State]:

@@ -4,7 +4,6 @@ Per-S2SAR (Zhang et al., 2018) appends the history to that text.
 """
 
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -32,8 +31,10 @@ class S2sar(Stepwise[Source]):
 
     def as_seen(self, example: Example) -> Example:
         seen = super().as_seen(example)
-        source = chain(seen.question, *([EOS, *snippet] for snippet in seen.facts))
-        return replace(seen, question=list(source), facts=[])
+        source = list(seen.question)
+        for snippet in seen.facts:
+            source += [EOS, *snippet]
+        return replace(seen, question=source, facts=[])
 
     def read(self, batch: Batch) -> Reading[Source]:
         layout = batch.question.by_example
@@ -42,4 +43,4 @@ class S2sar(Stepwise[Source]):
         return Reading(Source(layout.pad(states), layout.mask), [hidden, torch.zeros_like(hidden)])
 
     def advance(self, ids: Tensor, context: Source, state: State) -> tuple[Tensor, State]:
-        return self.decoder(self.embedding(ids), state, *context)
+        return self.decoder(self.embedding(ids), state, context.states, context.mask)

@@ -56,7 +56,7 @@ class Checkpoint:
         return {name: value for name, value in weights.items() if "embed_tokens" not in name}
 
     def save(self, folder: Path) -> None:
-        """All but the weights."""
+        """Write the config and the tokenizer, but not the weights."""
         self.config.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
 
@@ -66,7 +66,9 @@ class Checkpoint:
 
     def pieces(self, ids: list[int]) -> list[str]:
         pieces = [(self._splitter.id_to_token(id) or "").replace(SPACE, " ") for id in ids]
-        return [piece if place else piece.lstrip() for place, piece in enumerate(pieces)]
+        if pieces:
+            pieces[0] = pieces[0].lstrip()
+        return pieces
 
     def in_subwords(self, example: Example) -> Example:
         def cut(text: str, tokens: list[int]) -> list[int]:
@@ -74,11 +76,13 @@ class Checkpoint:
 
         texts = example.texts
         assert texts
-        ending = [EOS] * (example.answer[-1] == EOS)
+        answer = cut(texts.answer, example.answer)
+        if example.answer[-1] == EOS:
+            answer.append(EOS)
         return replace(
             example,
             question=cut(texts.question, example.question),
-            answer=cut(texts.answer, example.answer) + ending,
+            answer=answer,
             facts=list(map(cut, texts.facts, example.facts)),
             history=list(map(cut, texts.history, example.history)),
             unknown=[],

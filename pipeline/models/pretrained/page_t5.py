@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 
 import torch
@@ -26,12 +25,13 @@ from pipeline.models.views import TokenView, View
 PROMPTS = {"question": "Question:", "facts": "Review:", "history": "I wrote:"}
 QUESTION_PER_SNIPPET = 24  # Subwords.
 VOCABULARY_LOGIT = 4.0  # The gate starts out trusting T5, as the copy views are untrained.
+COPY_VIEWS = 4  # Question, facts, history and persona words.
 
 
 @dataclass(frozen=True, kw_only=True)
 class PromptedBatch(Batch):
     prompts: Text  # Each question, then each snippet with the start of its question before it.
-    kept: Tensor  # The places there of the tokens of `question`, `facts` and `history`.
+    kept: Tensor  # Where the tokens of `question`, `facts` and `history` are in `prompts`.
 
 
 class PageT5(Page):
@@ -51,15 +51,12 @@ class PageT5(Page):
         self.topic_vectors = self.topic_model.new_word_vectors()
         self.from_topics = nn.Linear(settings.hidden_size, size, bias=False)
         self.first_subwords = nn.Buffer(torch.zeros(self.bow_size, dtype=torch.long))
-        self.pointer = _UnitPointer(replace(settings, hidden_size=size, heads=1), 4)
+        self.pointer = _NormedPointer(replace(settings, hidden_size=size, heads=1), COPY_VIEWS)
         nn.init.zeros_(self.pointer.gate.weight)
         nn.init.constant_(self.pointer.gate.bias[:1], VOCABULARY_LOGIT)
-        for frozen in (
-            self.t5.shared,
-            self.output,
-            self.t5.encoder.block[: settings.frozen_layers],
-        ):
-            frozen.requires_grad_(False)
+        self.t5.shared.requires_grad_(False)
+        self.output.requires_grad_(False)
+        self.t5.encoder.block[: settings.frozen_layers].requires_grad_(False)
 
     def prepare(self, train: Sequence[Example], vocabulary: Vocabulary) -> None:
         super().prepare(train, vocabulary)
@@ -82,40 +79,38 @@ class PageT5(Page):
         self.checkpoint.save(folder)
 
     def collate(self, examples: Sequence[Example]) -> PromptedBatch:
-        parts: list[tuple[list[int], list[int]]] = [([], example.question) for example in examples]
-        for name in ("facts", "history"):
-            parts += [
-                (example.question[:QUESTION_PER_SNIPPET] + self._prompts[name], snippet)
-                for example in examples
-                for snippet in getattr(example, name)
-            ]
+        # Each of the encoder's inputs is a prefix, a text and EOS. Only the text's states are kept.
         start = self._prompts["question"]
-        prompts = Text.of([[[*start, *before, *text, EOS] for before, text in parts]])
-        kept = chain.from_iterable(
-            [False] * (len(start) + len(before)) + [True] * len(text) + [False]
-            for before, text in parts
-        )
-        places = torch.tensor(list(kept)).nonzero()[:, 0]
-        return PromptedBatch(**vars(super().collate(examples)), prompts=prompts, kept=places)
+        inputs = [(start, example.question) for example in examples]
+        for name in ("facts", "history"):
+            for example in examples:
+                prefix = start + example.question[:QUESTION_PER_SNIPPET] + self._prompts[name]
+                inputs += [(prefix, snippet) for snippet in getattr(example, name)]
+        prompts = Text.of([[[*prefix, *text, EOS] for prefix, text in inputs]])
+        is_text: list[bool] = []
+        for prefix, text in inputs:
+            is_text += [False] * len(prefix) + [True] * len(text) + [False]
+        kept = torch.tensor(is_text).nonzero()[:, 0]
+        return PromptedBatch(**vars(super().collate(examples)), prompts=prompts, kept=kept)
 
     def encode(self, batch: Batch) -> Context:
         assert isinstance(batch, PromptedBatch) and self.pointer
         texts, prompts = [batch.question, batch.facts, batch.history], batch.prompts
-        states = self.stacks[0](self.t5.shared(prompts.ids), prompts.by_sequence)
+        encoder, _ = self.stacks
+        states = encoder(self.t5.shared(prompts.ids), prompts.by_sequence)
         parts = states.index_select(0, batch.kept).split([len(text.ids) for text in texts])
         memories = [Memory(part, text.by_example) for part, text in zip(parts, texts, strict=True)]
         user = self.preferences(batch)
         copyable = [
-            (Memory(_unit(part), text.by_example), text.ids)
+            (Memory(_rms_norm(part), text.by_example), text.ids)
             for part, text in zip(parts, texts, strict=True)
         ]
         # A persona word is offered by its first subword, and T5 spells the rest.
         weights, places = user.words.topk(min(self.settings.persona_words, self.bow_size))
         ids = self.first_subwords[places].flatten()
         layout = Layout.full(len(places), places.shape[1], places.device)
-        *views, persona = self.pointer.views(
-            [*copyable, (Memory(_unit(self.t5.shared(ids)), layout), ids)], None
-        )
+        copyable.append((Memory(_rms_norm(self.t5.shared(ids)), layout), ids))
+        *views, persona = self.pointer.views(copyable, user=None)
         assert isinstance(persona, TokenView)
         topics = Memory(self.from_topics(user.memory.states), user.memory.layout)
         return Context([*memories, topics], [*views, replace(persona, bias=weights.log())], user)
@@ -130,7 +125,8 @@ class PageT5(Page):
         return self._topic_use(examples)
 
     def _read_answer(self, batch: Batch) -> tuple[Context, Tensor]:
-        context, decoder = self.encode(batch), self.stacks[1]
+        _, decoder = self.stacks
+        context = self.encode(batch)
         words = self.t5.shared(batch.prefix.ids)
         return context, decoder(words, batch.prefix.by_example, decoder.read(context.memories))
 
@@ -139,15 +135,16 @@ class PageT5Decoding(CachedBeams):
     def __init__(self, model: PageT5, batch: Batch) -> None:
         context = model.encode(batch)
         self._model, self._views = model, context.views
-        super().__init__([[read] for read in model.stacks[1].read(context.memories)])
+        _, self._decoder = model.stacks
+        # T5 attends to all the memories at once, so each layer has only one.
+        super().__init__([[memory] for memory in self._decoder.read(context.memories)])
 
     def step(self, tokens: Tensor) -> Tensor:
         model, layout = self._model, self.lay_out(tokens)
         assert model.pointer
-        memories = [read for (read,) in self._memories]
-        states = model.stacks[1].step(
-            model.t5.shared(tokens.flatten()), layout, memories, self._past
-        )
+        memories = [layer_memories[0] for layer_memories in self._memories]
+        words = model.t5.shared(tokens.flatten())
+        states = self._decoder.step(words, layout, memories, self._past)
         mixture = model.pointer(states, layout, self._views)
         return layout.pad(mixture.distribution(model.output(states).softmax(-1)))
 
@@ -156,11 +153,11 @@ class PageT5Decoding(CachedBeams):
         self._views = [view.keep(examples) for view in self._views]
 
 
-class _UnitPointer(Pointer):
+class _NormedPointer(Pointer):
     def forward(self, states: Tensor, layout: Layout, views: list[View]) -> Mixture:
-        return super().forward(_unit(states), layout, views)
+        return super().forward(_rms_norm(states), layout, views)
 
 
-def _unit(states: Tensor) -> Tensor:
+def _rms_norm(states: Tensor) -> Tensor:
     """The scale of T5's states varies by checkpoint, and is far from what the pointer expects."""
     return nn.functional.rms_norm(states, states.shape[-1:])

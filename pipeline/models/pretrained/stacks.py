@@ -1,6 +1,6 @@
 """T5's layers, run on tokens without padding, and with each memory shared by all its beams.
 
-The modules are transformers' own, and the tests hold this to their forward pass.
+The modules are transformers' own, and the tests compare the results with its forward pass.
 """
 
 from typing import Any
@@ -18,39 +18,41 @@ class Stack:
         self._stack, self._dropout = stack, dropout_rate
 
     def read(self, memories: list[Memory]) -> list[KeyValues]:
-        """For each layer of a decoder, all the memories side by side."""
+        """For each layer of a decoder, the keys and values of all the memories, concatenated."""
         allowed = torch.cat([memory.layout.mask for memory in memories], 1)[:, None, None]
-        found = []
+
+        def project(attention: Any, weight: Tensor) -> Tensor:
+            grids = [memory.layout.pad(linear(memory.states, weight)) for memory in memories]
+            return _heads(attention, torch.cat(grids, 1)).contiguous()
+
+        by_layer = []
         for block in self._stack.block:
             attention = block.layer[1].EncDecAttention
-            grids = (
-                torch.cat(
-                    [layout.pad(linear(states, part.weight)) for states, layout in memories], 1
-                )
-                for part in (attention.k, attention.v)
-            )
-            keys, values = (_heads(attention, grid).contiguous() for grid in grids)
-            found.append(KeyValues(keys, values, allowed))
-        return found
+            keys = project(attention, attention.k.weight)
+            values = project(attention, attention.v.weight)
+            by_layer.append(KeyValues(keys, values, allowed))
+        return by_layer
 
     def __call__(
         self, states: Tensor, layout: Layout, memories: list[KeyValues] | None = None
     ) -> Tensor:
         """An encoder without memories, and a decoder with them."""
         width = layout.mask.shape[1]
-        allowed = (
-            layout.mask.new_ones(width, width).tril() if memories else layout.mask[:, None, None]
-        )
+        if memories:
+            allowed = layout.mask.new_ones(width, width).tril()  # Causal.
+        else:
+            allowed = layout.mask[:, None, None]
         bias = self._position_bias(width).masked_fill(~allowed, MASKED)
         for depth, block in enumerate(self._stack.block):
             attention, normed = block.layer[0].SelfAttention, block.layer[0].layer_norm(states)
-            query, keys, values = (
-                _heads(attention, layout.pad(linear(normed, part.weight)))
-                for part in (attention.q, attention.k, attention.v)
-            )
+            query = _heads(attention, layout.pad(linear(normed, attention.q.weight)))
+            keys = _heads(attention, layout.pad(linear(normed, attention.k.weight)))
+            values = _heads(attention, layout.pad(linear(normed, attention.v.weight)))
             context = layout.unpad(_attend(query, keys, values, bias))
-            states = self._rejoin(states, context, attention.o)
-            states = self._consult(block, states, layout, memories[depth] if memories else None)
+            states = self._add_residual(states, context, attention.o)
+            if memories:
+                states = self._cross_attend(block, states, layout, memories[depth])
+            states = self._feed_forward(block, states)
         return self._stack.final_layer_norm(states)
 
     def step(
@@ -61,41 +63,44 @@ class Stack:
         past: list[KeyValues | None],
     ) -> Tensor:
         """One new token for each beam, which is added to `past`."""
-        bias = self._position_bias(1 + (past[0].keys.shape[2] if past[0] else 0))[:, :, -1:]
+        position = 0 if past[0] is None else past[0].keys.shape[2]
+        bias = self._position_bias(position + 1)[:, :, -1:]  # The new token's row.
         for depth, block in enumerate(self._stack.block):
             attention, normed = block.layer[0].SelfAttention, block.layer[0].layer_norm(states)
-            query, keys, values = (
-                _heads(attention, linear(normed, part.weight)[:, None])
-                for part in (attention.q, attention.k, attention.v)
-            )
-            if earlier := past[depth]:
-                keys, values = (
-                    torch.cat([earlier.keys, keys], 2),
-                    torch.cat([earlier.values, values], 2),
-                )
+            query = _heads(attention, linear(normed, attention.q.weight)[:, None])
+            keys = _heads(attention, linear(normed, attention.k.weight)[:, None])
+            values = _heads(attention, linear(normed, attention.v.weight)[:, None])
+            earlier = past[depth]
+            if earlier is not None:
+                keys = torch.cat([earlier.keys, keys], 2)
+                values = torch.cat([earlier.values, values], 2)
             past[depth] = KeyValues(keys, values, None)
-            states = self._rejoin(states, _attend(query, keys, values, bias)[:, 0], attention.o)
-            states = self._consult(block, states, layout, memories[depth])
+            states = self._add_residual(
+                states, _attend(query, keys, values, bias)[:, 0], attention.o
+            )
+            states = self._cross_attend(block, states, layout, memories[depth])
+            states = self._feed_forward(block, states)
         return self._stack.final_layer_norm(states)
 
-    def _consult(
-        self, block: Any, states: Tensor, layout: Layout, memory: KeyValues | None
+    def _cross_attend(
+        self, block: Any, states: Tensor, layout: Layout, memory: KeyValues
     ) -> Tensor:
-        if memory:
-            assert memory.allowed is not None
-            attention, normed = block.layer[1].EncDecAttention, block.layer[1].layer_norm(states)
-            query = _heads(attention, layout.pad(linear(normed, attention.q.weight)))
-            bias = torch.where(memory.allowed, 0, MASKED)
-            context = layout.unpad(_attend(query, memory.keys, memory.values, bias))
-            states = self._rejoin(states, context, attention.o)
+        assert memory.allowed is not None
+        attention, normed = block.layer[1].EncDecAttention, block.layer[1].layer_norm(states)
+        query = _heads(attention, layout.pad(linear(normed, attention.q.weight)))
+        bias = torch.where(memory.allowed, 0, MASKED)
+        context = layout.unpad(_attend(query, memory.keys, memory.values, bias))
+        return self._add_residual(states, context, attention.o)
+
+    def _feed_forward(self, block: Any, states: Tensor) -> Tensor:
         dense, normed = block.layer[-1].DenseReluDense, block.layer[-1].layer_norm(states)
         if hasattr(dense, "wi"):
             inner = dense.act(linear(normed, dense.wi.weight))
         else:
             inner = dense.act(linear(normed, dense.wi_0.weight)) * linear(normed, dense.wi_1.weight)
-        return self._rejoin(states, inner, dense.wo)
+        return self._add_residual(states, inner, dense.wo)
 
-    def _rejoin(self, states: Tensor, branch: Tensor, output: Any) -> Tensor:
+    def _add_residual(self, states: Tensor, branch: Tensor, output: Any) -> Tensor:
         return states + dropout(linear(branch, output.weight), self._dropout, self._stack.training)
 
     def _position_bias(self, length: int) -> Tensor:

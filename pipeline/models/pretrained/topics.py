@@ -1,4 +1,4 @@
-"""A head start for the topic model. Fine-tuning is too short and gentle for its topics to part."""
+"""Pretrains the topic model, as fine-tuning is too short and its rate too low to learn topics."""
 
 from collections.abc import Sequence
 
@@ -9,19 +9,24 @@ from pipeline.dataset.vectors import Example
 from pipeline.models.batch import bags_of_words
 from pipeline.models.topics import TopicModel
 
-EPOCHS, MAX_STEPS, BATCH_SIZE, LEARNING_RATE = 10, 2000, 64, 0.002
+EPOCHS = 10
+MAX_STEPS = 2000
+BATCH_SIZE = 64
+LEARNING_RATE = 0.002
 
 
 def fit_topics(model: TopicModel, vectors: Tensor, train: Sequence[Example]) -> None:
     """Eqs. 30 and 46 alone. `vectors` are as `new_word_vectors` gives them."""
-    bags, settings = [example for example in train if example.bow_words], model.settings
-    steps = min(MAX_STEPS, EPOCHS * len(bags) // BATCH_SIZE)
+    settings = model.settings
+    with_history = [example for example in train if example.bow_words]
+    steps = min(MAX_STEPS, EPOCHS * len(with_history) // BATCH_SIZE)
     optimizer = torch.optim.Adam([*model.parameters(), vectors], LEARNING_RATE)
     for step in range(steps):
-        drawn = [bags[place] for place in torch.randint(len(bags), (BATCH_SIZE,)).tolist()]
-        counts = bags_of_words(drawn, len(vectors)).to(vectors.device)
+        drawn = torch.randint(len(with_history), (BATCH_SIZE,)).tolist()
+        batch = [with_history[index] for index in drawn]
+        counts = bags_of_words(batch, len(vectors)).to(vectors.device)
         noise = torch.randn(BATCH_SIZE, settings.num_topics).to(vectors.device)
-        found = model(counts, vectors * settings.hidden_size**0.5, noise, step / steps)
-        (found.loss.mean() + settings.orthogonality_weight * model.overlap()).backward()
+        user = model(counts, vectors * settings.hidden_size**0.5, noise, step / steps)
+        (user.loss.mean() + settings.orthogonality_weight * model.overlap()).backward()
         optimizer.step()
         optimizer.zero_grad()
