@@ -20,37 +20,37 @@ def beam_search(
     active = list(range(examples))
     beams = torch.full((examples, 1, 1), BOS, device=device)  # [active, beams, 1 + length]
     scores = torch.zeros(examples, 1, device=device)
-    best = torch.full((examples,), -math.inf, device=device)  # Of the ended beams, normalised.
-    ended = torch.zeros(examples, dtype=torch.long, device=device)
+    # Of each example's finished beams: the best length-normalised score, and how many there are.
+    best = torch.full((examples,), -math.inf, device=device)
+    finished = torch.zeros(examples, dtype=torch.long, device=device)
 
     for length in range(1, settings.max_tokens + 1):
-        earlier, norm = beams, length**settings.length_penalty
-        beams, scores, parents, endings = _extend(
-            decoding.step(beams[..., -1]), beams, scores, settings
-        )
-        ended += endings.isfinite().sum(1)
-        candidates = [(earlier, endings)]
+        previous_beams, norm = beams, length**settings.length_penalty
+        words = decoding.step(beams[..., -1])
+        beams, scores, parents, eos_scores = _extend(words, beams, scores, settings)
+        del words  # The largest tensor here: free it before the next step makes another.
+        finished += eos_scores.isfinite().sum(1)
+        candidates = [(previous_beams, eos_scores)]
         if length == settings.max_tokens:
             candidates.append((beams, scores))
         for tokens, totals in candidates:
-            top, place = (totals / norm).max(1)
-            better = (top > best).nonzero()[:, 0]
-            found = tokens[better, place[better], 1:].tolist()
-            for row, answer in zip(better.tolist(), found, strict=True):
+            top_score, top_beam = (totals / norm).max(1)
+            improved = (top_score > best).nonzero()[:, 0]
+            new_answers = tokens[improved, top_beam[improved], 1:].tolist()
+            for row, answer in zip(improved.tolist(), new_answers, strict=True):
                 answers[active[row]] = answer
-            best = best.maximum(top)
+            best = best.maximum(top_score)
 
-        # Counting endings alone would stop at a few poor short answers while a good one is live.
-        settled = (ended >= settings.beam_size) & (best >= scores[:, 0] / norm)
-        going = (~settled & scores[:, 0].isfinite()).nonzero()[:, 0]
-        if not len(going):
+        # The count alone would stop at a few poor short answers while a better beam is still live.
+        done = (finished >= settings.beam_size) & (best >= scores[:, 0] / norm)
+        remaining = (~done & scores[:, 0].isfinite()).nonzero()[:, 0]
+        if not len(remaining):
             break
-        if len(going) < len(active):
-            active = [active[row] for row in going.tolist()]
-            beams, scores, parents, best, ended = (
-                each[going] for each in (beams, scores, parents, best, ended)
-            )
-            decoding.keep(going)
+        if len(remaining) < len(active):
+            active = [active[row] for row in remaining.tolist()]
+            beams, scores, parents = beams[remaining], scores[remaining], parents[remaining]
+            best, finished = best[remaining], finished[remaining]
+            decoding.keep(remaining)
         decoding.follow(parents)
     return answers
 
@@ -58,32 +58,33 @@ def beam_search(
 def _extend(
     words: Tensor, beams: Tensor, scores: Tensor, settings: DecodeSettings
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """The best longer beams, their scores and parents, and the scores of those that end instead."""
-    endings = scores + words[..., EOS].clamp(min=torch.finfo(words.dtype).tiny).log()
+    """The best longer beams, their scores and parents, and each old beam's score if it ends now."""
+    eos_scores = scores + words[..., EOS].clamp(min=torch.finfo(words.dtype).tiny).log()
     words[..., UNK] = words[..., BOS] = words[..., EOS] = 0
     _forbid_repeats(words, beams[..., 1:], settings.no_repeat_ngram)
 
-    chances, choices = top_words(words, min(settings.beam_size, words.shape[-1]))
-    totals = (scores[..., None] + chances.log()).flatten(1)
+    probabilities, word_ids = top_words(words, min(settings.beam_size, words.shape[-1]))
+    totals = (scores[..., None] + probabilities.log()).flatten(1)
     scores, places = totals.topk(min(settings.beam_size, totals.shape[1]))
-    parents = places // choices.shape[-1]
-    chosen = choices.flatten(1).gather(1, places)
+    parents = places // word_ids.shape[-1]
+    chosen = word_ids.flatten(1).gather(1, places)
     if beams.shape[-1] <= settings.min_tokens:  # Too soon to end, unless nothing else is left.
-        endings = endings.masked_fill(scores[:, :1].isfinite(), -math.inf)
-    # A beam ends only if that is among the best moves.
-    moves = torch.cat([scores, endings], 1)
-    worst_taken = moves.topk(min(settings.beam_size, moves.shape[1])).values[:, -1:]
-    endings = endings.masked_fill(endings < worst_taken, -math.inf)
+        eos_scores = eos_scores.masked_fill(scores[:, :1].isfinite(), -math.inf)
+    # A beam ends only if EOS is among the `beam_size` best continuations.
+    continuations = torch.cat([scores, eos_scores], 1)
+    cutoff = continuations.topk(min(settings.beam_size, continuations.shape[1])).values[:, -1:]
+    eos_scores = eos_scores.masked_fill(eos_scores < cutoff, -math.inf)
     beams = torch.cat([beams.take_along_dim(parents[..., None], 1), chosen[..., None]], -1)
-    return beams, scores, parents, endings
+    return beams, scores, parents, eos_scores
 
 
 def _forbid_repeats(words: Tensor, tokens: Tensor, size: int) -> None:
     """Zero each word that would complete an n-gram which the beam already holds."""
     if 0 < size <= tokens.shape[-1]:
         grams = tokens.unfold(-1, size, 1)  # [examples, beams, n-grams, n]
-        ending = tokens[..., None, tokens.shape[-1] - size + 1 :]
-        repeats = (grams[..., :-1] == ending).all(-1)
+        suffix = tokens[..., None, tokens.shape[-1] - size + 1 :]  # The last n - 1 tokens.
+        repeats = (grams[..., :-1] == suffix).all(-1)
+        # The other n-grams write to UNK, which is zero already.
         words.scatter_(-1, grams[..., -1].where(repeats, UNK), 0)
 
 

@@ -18,7 +18,7 @@ BATCH_SIZE = 512
 
 
 def telling_words(topic_words: Tensor) -> Tensor:
-    """By Blei and Lafferty's term score. By β alone, common words would head every topic."""
+    """Each topic's top words by Blei and Lafferty's term score, as β favours common words."""
     logs = topic_words.clamp(min=torch.finfo(topic_words.dtype).tiny).log()
     scores = topic_words * (logs - logs.mean(0))
     return scores.argsort(descending=True, stable=True)[:, :TOP_WORDS]
@@ -31,10 +31,11 @@ def read_topics(
     """Each topic's top `words`, and the topic `leading` in each example that has a history."""
     bags = [replace(example, facts=[], history=[]) for example in examples if example.bow_words]
     leading: dict[str, int] = {}
-    places = []
+    top_ids = []
     for batch in in_batches(bags, BATCH_SIZE):
-        shares, words = model.topics(to_device(model.collate(batch), model.device))
-        leading.update(zip((e.example_id for e in batch), shares.argmax(-1).tolist(), strict=True))
-        places = telling_words(words).tolist()
+        shares, topic_words = model.topics(to_device(model.collate(batch), model.device))
+        for example, topic in zip(batch, shares.argmax(-1).tolist(), strict=True):
+            leading[example.example_id] = topic
+        top_ids = telling_words(topic_words).tolist()  # The same for every batch.
     bow_words = vocabulary.bow_words
-    return {"words": [[bow_words[at] for at in topic] for topic in places], "leading": leading}
+    return {"words": [[bow_words[id] for id in ids] for ids in top_ids], "leading": leading}

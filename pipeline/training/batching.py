@@ -13,7 +13,7 @@ Batches = list[list[Example]]
 
 
 def evidence_length(example: Example) -> int:
-    """Batches go by this and not by the answer's length, which would skew when EOS is learnt."""
+    """The sort key for batching. Sorting by answer length would skew when EOS is learnt."""
     return sum(map(len, example.facts)) + sum(map(len, example.history))
 
 
@@ -30,30 +30,38 @@ class Schedule:
         self.steps = min(steps, settings.max_steps or steps)
 
     def batches(self, steps_done: int = 0) -> Iterator[list[Example]]:
+        """The remaining batches: of all examples, then of helpful ones for the last steps."""
         helpful = [example for example in self._examples if example.helpful]
-        last = min(self.steps, self._settings.helpful_steps) if helpful else 0
-        first = self.steps - last
+        helpful_steps = min(self.steps, self._settings.helpful_steps) if helpful else 0
+        main_steps = self.steps - helpful_steps
         return chain(
-            self._steps(self._examples, min(steps_done, first), first),
-            self._steps(helpful, max(0, steps_done - first), last),
+            self._steps(self._examples, min(steps_done, main_steps), main_steps),
+            self._steps(helpful, max(0, steps_done - main_steps), helpful_steps),
         )
 
     def _steps(self, examples: Sequence[Example], start: int, stop: int) -> Iterator[list[Example]]:
-        epoch, skipped = divmod(start, ceil(len(examples) / self._settings.batch_size) or 1)
+        steps_per_epoch = max(1, ceil(len(examples) / self._settings.batch_size))
+        epoch, skipped = divmod(start, steps_per_epoch)
         endless = (batch for number in count(epoch) for batch in self._epoch(examples, number))
         return islice(endless, skipped, skipped + stop - start)
 
     def _epoch(self, examples: Sequence[Example], epoch: int) -> Batches:
         settings, rng = self._settings, np.random.default_rng([self._settings.seed, epoch])
         if not settings.vote_weight:
-            batches = list(chain(*self._pools(examples, rng.permutation(len(examples)))))
+            pools = self._pools(examples, rng.permutation(len(examples)))
+            batches = [batch for pool in pools for batch in pool]
             return [batches[place] for place in rng.permutation(len(batches))]
         # Sorting by Gumbel keys draws without replacement, in proportion to the weights.
-        logs = settings.vote_weight * np.log1p([example.upvotes for example in examples])
-        pools = self._pools(examples, np.argsort(-logs - rng.gumbel(size=len(examples))))
+        log_weights = settings.vote_weight * np.log1p([example.upvotes for example in examples])
+        pools = self._pools(examples, np.argsort(-log_weights - rng.gumbel(size=len(examples))))
         return [pool[place] for pool in pools for place in rng.permutation(len(pool))]
 
     def _pools(self, examples: Sequence[Example], order: np.ndarray) -> list[Batches]:
-        size, drawn = self._settings.batch_size, [examples[place] for place in order]
-        pool = size * self._settings.sorted_batches
-        return [in_batches(drawn[at : at + pool], size) for at in range(0, len(drawn), pool)]
+        """Cut the examples, in this order, into pools, and each pool into batches by length."""
+        shuffled = [examples[place] for place in order]
+        batch_size = self._settings.batch_size
+        pool_size = batch_size * self._settings.sorted_batches
+        return [
+            in_batches(shuffled[start : start + pool_size], batch_size)
+            for start in range(0, len(shuffled), pool_size)
+        ]

@@ -22,8 +22,10 @@ def learning_rate(step: int, steps: int, settings: TrainSettings) -> float:
     """Steps count from 1."""
     if step <= settings.warmup_steps:
         return settings.learning_rate * step / settings.warmup_steps
-    left = (steps - step + 1) / (steps - settings.warmup_steps)
-    return settings.learning_rate * (left if settings.decay == "linear" else 1)
+    if settings.decay == "linear":
+        share_left = (steps - step + 1) / (steps - settings.warmup_steps)
+        return settings.learning_rate * share_left
+    return settings.learning_rate
 
 
 class Stepper:
@@ -54,7 +56,9 @@ class Stepper:
         group = self._group
         share = range(group.rank, len(examples), group.size)
         # With no share of a small last batch, a process must still join in the averaging.
-        weight, rows = (1, list(share)) if share else (0, [0])
+        # It then runs the first example, with a weight of 0.
+        rows = list(share) if share else [0]
+        weight = 1 if share else 0
         # Seeding each step leaves no generator state to save, and gives an example the same
         # noise in whichever process it lands.
         rng = np.random.default_rng([self._settings.seed, number, 1])
