@@ -1,4 +1,4 @@
-"""A typed query, to ranked products with their reasons."""
+"""Searches by a free-text query, and returns ranked products with their explanations."""
 
 import re
 
@@ -31,12 +31,14 @@ class Finder:
             raise PageqaError(f"top must be a whole number from 1 to {DEPTH}")
         if not isinstance(query, str) or not isinstance(user, str | None):
             raise PageqaError("the query and the user must be text")
-        words, heeded, notes = self._read(query)
+        words, known_text, notes = self._read(query)
         user_id, model = self._users.get((user or "").strip(), NONE), self._engine.model
         personalised = user_id != NONE and bool(model.domains or model.has_user_vectors)
         if user is not None and not personalised:
-            unknown = f"No purchase by {user!r:.60} is known"
-            cause = unknown if user_id == NONE else "This system takes no account of the user"
+            if user_id == NONE:
+                cause = f"No purchase by {user!r:.60} is known"
+            else:
+                cause = "This system takes no account of the user"
             notes.append(f"{cause}, so this is not personalised.")
 
         request = self._engine.request(np.array([user_id]), np.array([words]))
@@ -44,7 +46,9 @@ class Finder:
         items = best_items(scores, self._benchmark.owned[user_id], top).tolist()
         if not items:
             notes.append("This user has already bought every product.")
-        groups = self._explainer.explain(request, items) if self._explainer else [[]] * len(items)
+        groups: list[list[Statement]] = [[] for _ in items]
+        if self._explainer:
+            groups = self._explainer.explain(request, items)
         names = self._benchmark.names
         products = [
             Product(
@@ -53,7 +57,7 @@ class Finder:
                 names["title"][item] or None,
                 self._wording.brand(item),
                 round(float(scores[item]), 4),
-                [self._reason(statement, heeded, user_id, item) for statement in statements],
+                [self._reason(statement, known_text, user_id, item) for statement in statements],
             )
             for rank, (item, statements) in enumerate(zip(items, groups, strict=True), 1)
         ]
@@ -64,21 +68,24 @@ class Finder:
         if len(query) > MAX_QUERY_CHARS:
             raise PageqaError(f"the query is over the limit of {MAX_QUERY_CHARS:,} characters")
         vocabulary, taught = self._benchmark.vocabulary, self._benchmark.taught_words
-        if not (words := [word for word in vocabulary.query(query) if word in taught]):
+        words = [word for word in vocabulary.query(query) if word in taught]
+        if not words:
             examples = np.unique(self._benchmark.queries["train"].values)[:SUGGESTIONS]
             known = ", ".join(repr(self._benchmark.names["query"][id]) for id in examples)
             raise PageqaError(f"the model knows no word of {query!r:.60}. Try one like {known}.")
-        typed = {word: vocabulary.query(word) for word in words_of(query) if word not in STOP_WORDS}
-        heeded, notes = [word for word, ids in typed.items() if taught.intersection(ids)], []
-        if ignored := [word for word in typed if word not in heeded] + re.findall(r"\d+", query):
+        ids = {word: vocabulary.query(word) for word in words_of(query) if word not in STOP_WORDS}
+        used = [word for word in ids if taught.intersection(ids[word])]
+        ignored = [word for word in ids if word not in used] + re.findall(r"\d+", query)
+        unasked = [word for word in used if self._benchmark.asked_words.isdisjoint(ids[word])]
+        notes = []
+        if ignored:
             notes.append(f"Ignored, as unknown to the model: {', '.join(ignored)}.")
-        unasked = [word for word in heeded if self._benchmark.asked_words.isdisjoint(typed[word])]
         if unasked and self._engine.model.learns_from_queries:
             notes.append(f"In no training query, so results may not match: {', '.join(unasked)}.")
-        return words, " ".join(heeded), notes
+        return words, " ".join(used), notes
 
     def _reason(self, statement: Statement, query: str, user: int, item: int) -> Reason:
-        relation, cited, share, _ = statement
+        relation, cited, share = statement.relation, statement.entities, statement.share
         exists = self._graph.exists(relation, np.array(cited), user, item).tolist() if cited else []
         entities = [
             Entity(self._wording.name(relation, entity), bool(user_has), bool(item_has))

@@ -8,7 +8,7 @@ from pipeline.search.benchmark.data import Benchmark
 
 
 def listing(benchmark: Benchmark, what: str, search: str, limit: int) -> list[dict[str, Any]]:
-    """Those with the most training purchases come first. A `limit` of 0 is none."""
+    """The rows that contain `search`, by most training purchases. A `limit` of 0 means all."""
     names = benchmark.names
     if what == "users":
         texts, purchases = {"user": names["user"]}, benchmark.bought.lengths
@@ -22,4 +22,4 @@ def listing(benchmark: Benchmark, what: str, search: str, limit: int) -> list[di
         row = {column: values[id] for column, values in texts.items()}
         if search.casefold() in " ".join(row.values()).casefold():
             found.append(row | {"purchases": int(purchases[id])})
-    return found[: limit or None]
+    return found[:limit] if limit else found

@@ -19,10 +19,10 @@ Json = dict[str, Any]
 def benchmark_table(category: str, size: Json) -> Table:
     counts = {name.capitalize(): size[name] for name in ("users", "items", "queries", "words")}
     for split, label in {"train": "Training", "valid": "Validation", "test": "Test"}.items():
-        counts |= {
-            f"{label} {key.replace('_', ' ')}": n for key, n in size["splits"][split].items()
-        }
-    counts |= {f"Dropped: {why.replace('_', ' ')}": n for why, n in size["dropped"].items()}
+        for name, count in size["splits"][split].items():
+            counts[f"{label} {name.replace('_', ' ')}"] = count
+    for reason, count in size["dropped"].items():
+        counts[f"Dropped: {reason.replace('_', ' ')}"] = count
     rows: list[list[Cell]] = [[name, Figure(count, 0)] for name, count in counts.items()]
     rows += [
         [f"Links per item: {relation.replace('_', ' ')}", Figure(mean, 2)]
@@ -36,16 +36,16 @@ def benchmark_table(category: str, size: Json) -> Table:
 
 def retrieval_table(category: str, size: Json, analysis: Json) -> Table:
     rows: list[list[Cell]] = []
-    for system, found in analysis["systems"].items():
-        figures = (
+    for system, result in analysis["systems"].items():
+        figures = [
             Figure(
-                found["means"][measure],
+                result["means"][measure],
                 digits=3,
-                interval=found["interval"] if measure == "map" else None,
-                mark="†" * (measure in found["significant"]),
+                interval=result["interval"] if measure == "map" else None,
+                mark="†" if measure in result["significant"] else "",
             )
             for measure in HEADINGS
-        )
+        ]
         rows.append([LABELS[system], *figures])
     test = size["splits"]["test"]
     notes = [
@@ -54,7 +54,8 @@ def retrieval_table(category: str, size: Json, analysis: Json) -> Table:
         "Brackets hold 95% intervals over topics.",
         "Queries are made of category names, so the category relation gives relevance away.",
     ]
-    if seen := test["queries_seen_in_training"]:
+    seen = test["queries_seen_in_training"]
+    if seen:
         notes.append(f"{seen:,} of the test queries were also trained on, which makes them easier.")
     if not size["has_text"]:
         notes.append(
@@ -65,15 +66,11 @@ def retrieval_table(category: str, size: Json, analysis: Json) -> Table:
 
 
 def contrast_table(category: str, analysis: Json) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            LABELS[each["one"]],
-            LABELS[each["other"]],
-            Figure(each["gain"], 3),
-            *(Figure(p, 4) for p in each["p"].values()),
-        ]
-        for each in analysis["contrasts"]
-    ]
+    rows: list[list[Cell]] = []
+    for contrast in analysis["contrasts"]:
+        system, against = LABELS[contrast["one"]], LABELS[contrast["other"]]
+        p_values = [Figure(p, 4) for p in contrast["p"].values()]
+        rows.append([system, against, Figure(contrast["gain"], 3), *p_values])
     header = ["System", "Against", "Gain in MAP", "p by topic", "p by query"]
     note = (
         "The paper tests by topic. Topics that share a query are alike, so only the test by query "
@@ -86,16 +83,12 @@ def fidelity_table(category: str, fidelity: Json) -> Table:
     def percent(share: float | None) -> Figure:
         return Figure(None if share is None else 100 * share, unit="%")
 
-    rows: list[list[Cell]] = [
-        [
-            LABELS[system],
-            label,
-            *(percent(found.get(prefix + name)) for name in FIDELITY),
-            Figure(found.get(f"{prefix}fall"), 2),
-        ]
-        for system, found in fidelity.items()
-        for prefix, label in {"": "cited", "random_": "random"}.items()
-    ]
+    rows: list[list[Cell]] = []
+    for system, figures in fidelity.items():
+        for prefix, label in [("", "cited"), ("random_", "random")]:
+            shares = [percent(figures.get(prefix + name)) for name in FIDELITY]
+            ranks_lost = Figure(figures.get(f"{prefix}fall"), 2)
+            rows.append([LABELS[system], label, *shares, ranks_lost])
     notes = [
         "For each test topic's first result: how many entities the training data links to the "
         "user and to the item, and how often and how far the item falls once the user loses them.",

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from pipeline.errors import PageqaError
 from pipeline.rows import rows_of
 from pipeline.search.benchmark import splits
-from pipeline.search.benchmark.catalogue import graph_of, queries_of, read_listings
+from pipeline.search.benchmark.catalogue import graph_of, queries_of, query_paths, read_listings
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import NONE, Ids, Ragged
 from pipeline.search.benchmark.words import index_texts
@@ -22,7 +22,7 @@ def build_benchmark(reviews: Path, products: Path, params: BenchmarkParams) -> B
     listings = read_listings(products, names["item"])
     users, items = pairs.T
     test = splits.hold_out_purchases(users, params.test_share, rng)
-    has_path = np.array([any(p[1:] for p in each.get("categories", [])) for each in listings])
+    has_path = np.array([bool(query_paths(listing)) for listing in listings])
     valid = np.zeros_like(test)
     valid[~test] = splits.hold_out_validation(
         users[~test], has_path[items[~test]], params.valid_share, rng
@@ -32,16 +32,19 @@ def build_benchmark(reviews: Path, products: Path, params: BenchmarkParams) -> B
     # Held-out reviews are never read, so not even the vocabulary knows of them.
     texts = {
         "review": _review_texts(reviews, rows[masks["train"]]),
-        "title": (each.get("title", "") for each in listings),
-        "description": (" ".join(each.get("description", [])) for each in listings),
+        "title": (listing.get("title", "") for listing in listings),
+        "description": (" ".join(listing.get("description", [])) for listing in listings),
     }
     vocabulary, indexed = index_texts(texts.values(), params.min_count)
-    made = queries_of(listings, vocabulary)
-    held = splits.hold_out_queries(made.by_item, len(made.words), params.test_share, rng)
+    all_queries = queries_of(listings, vocabulary)
+    held = splits.hold_out_queries(
+        all_queries.by_item, len(all_queries.words), params.test_share, rng
+    )
     queries = {}
     for split, mask in masks.items():
-        allowed = np.where(held == (split == "test"), np.arange(len(held), dtype=np.int32), NONE)
-        queries[split] = made.by_item.renumbered(allowed).select(items[mask])
+        allowed = held if split == "test" else ~held
+        query_ids = np.where(allowed, np.arange(len(held), dtype=np.int32), NONE)
+        queries[split] = all_queries.by_item.renumbered(query_ids).select(items[mask])
         if not len(queries[split].values):
             raise PageqaError(
                 f"no {split} purchase has a {split} query: there are {mask.sum():,} such purchases "
@@ -51,12 +54,14 @@ def build_benchmark(reviews: Path, products: Path, params: BenchmarkParams) -> B
 
     entities, links = graph_of(listings, names["item"])
     names |= entities | {
-        "title": [each.get("title", "") for each in listings],
-        "query": [" ".join(vocabulary.spellings[word] for word in query) for query in made.words],
+        "title": [listing.get("title", "") for listing in listings],
+        "query": [
+            " ".join(vocabulary.spellings[word] for word in query) for query in all_queries.words
+        ],
     }
-    words = dict(zip(texts, indexed, strict=True)) | {"query": Ragged.of(made.words)}
+    words = dict(zip(texts, indexed, strict=True)) | {"query": Ragged.of(all_queries.words)}
     purchases = {split: pairs[mask] for split, mask in masks.items()}
-    summary = {"subpaths": made.from_subpaths, "dropped": dropped}
+    summary = {"subpaths": all_queries.from_subpaths, "dropped": dropped}
     return Benchmark(names, vocabulary, words, links, purchases, queries, summary)
 
 
@@ -68,7 +73,8 @@ def _read_purchases(reviews: Path) -> tuple[dict[str, list[str]], Ids, Ids, dict
     known = np.flatnonzero(pairs[:, 0] != NONE)
     if not len(known):
         raise PageqaError("no review has a user id, and search learns from users' purchases")
-    rows = known[np.sort(np.unique(pairs[known], axis=0, return_index=True)[1])]
+    _, first_of_pair = np.unique(pairs[known], axis=0, return_index=True)
+    rows = known[np.sort(first_of_pair)]
     names = {"user": users.dictionary.to_pylist(), "item": items.dictionary.to_pylist()}
     dropped = {"no_user": len(pairs) - len(known), "repeated": len(known) - len(rows)}
     return names, rows, pairs[rows], dropped
@@ -79,7 +85,8 @@ def _review_texts(reviews: Path, rows: Ids) -> Iterator[str]:
         first = 0
         for group in range(file.num_row_groups):
             table = file.read_row_group(group, ["summary", "text"])
-            wanted = rows[slice(*rows.searchsorted([first, first + len(table)]))] - first
+            start, stop = rows.searchsorted([first, first + len(table)])
+            wanted = rows[start:stop] - first
             for summary, text in rows_of(table.take(wanted), "summary", "text"):
                 yield f"{summary or ''} {text}"
             first += len(table)

@@ -20,14 +20,19 @@ class Queries(NamedTuple):
     from_subpaths: bool
 
 
+def query_paths(listing: Listing) -> list[list[str]]:
+    """The category paths that queries are made of: those of two or more levels."""
+    return [path for path in listing.get("categories", []) if len(path) > 1]
+
+
 def read_listings(products: Path, items: list[str]) -> list[Listing]:
-    """One for each item. Of a product's several rows, the first with a value gives it."""
+    """One for each item. If a product has several rows, each column takes its first value."""
     listings: dict[str, Listing] = {asin: {} for asin in items}
     for batch in pq.read_table(products, filters=[("asin", "in", items)]).to_batches(10_000):
         for row in batch.to_pylist():
-            given = {column: value for column, value in row.items() if value}
-            listings[row["asin"]] = given | listings[row["asin"]]
-    if not any(len(path) > 1 for each in listings.values() for path in each.get("categories", [])):
+            filled = {column: value for column, value in row.items() if value}
+            listings[row["asin"]] = filled | listings[row["asin"]]
+    if not any(query_paths(listing) for listing in listings.values()):
         raise PageqaError(
             "no reviewed product has a category path of two or more levels, and queries are made "
             "of those. Search needs Amazon's full metadata, or a ready benchmark."
@@ -43,39 +48,52 @@ def graph_of(
     catalogue = set(items)
 
     def numbered(kind: str, rows: Iterable[Iterable[str]]) -> Ragged:
+        """Each row's distinct names as ids. A new name gets the next id of its kind."""
         known = ids[kind]
         return Ragged.of(
             [known.setdefault(name, len(known)) for name in dict.fromkeys(row)] for row in rows
         )
 
-    # Deepest first, as a history may have room for only some.
-    levels = ((name for path in it.get("categories", []) for name in path[::-1]) for it in listings)
+    def brands(listing: Listing) -> list[str]:
+        return [listing["brand"]] if listing.get("brand") else []
+
+    def categories(listing: Listing) -> list[str]:
+        # Deepest first, as a history may have room for only some.
+        return [name for path in listing.get("categories", []) for name in reversed(path)]
+
     links = {
-        "brand": numbered("brand", (filter(None, [each.get("brand")]) for each in listings)),
-        "category": numbered("category", levels),
+        "brand": numbered("brand", map(brands, listings)),
+        "category": numbered("category", map(categories, listings)),
     }
     for relation in RELATED:
-        asins = (each.get(relation, []) for each in listings)
+        rows = [listing.get(relation, []) for listing in listings]
         if relation != "also_bought":
-            asins = (filter(catalogue.__contains__, row) for row in asins)
-        links[relation] = numbered("related", asins)
+            rows = [[asin for asin in row if asin in catalogue] for row in rows]
+        links[relation] = numbered("related", rows)
     return {kind: list(names) for kind, names in ids.items()}, links
 
 
 def queries_of(listings: list[Listing], vocabulary: Vocabulary) -> Queries:
-    paths = [[path for path in each.get("categories", []) if len(path) > 1] for each in listings]
-    # With one query each, as from 2018 on, every item would claim its own back for training.
-    from_subpaths = max(map(len, paths)) == 1
-    if from_subpaths:
-        paths = [[path[:end] for path in own for end in range(2, len(path) + 1)] for own in paths]
+    paths_by_item = [query_paths(listing) for listing in listings]
+    # From 2018 on an item has one path. Every item must keep a training query, so none could be
+    # held out, unless the path's prefixes are queries too.
+    from_subpaths = max(map(len, paths_by_item)) == 1
     # No system heeds word order, so the same words in another order must not count as unseen.
     ids: dict[frozenset[int], int] = {}
     words: list[list[int]] = []
-
-    def id_of(query: list[int]) -> int:
-        if ids.setdefault(frozenset(query), len(words)) == len(words):
-            words.append(query)
-        return ids[frozenset(query)]
-
-    queries = (filter(None, (vocabulary.query(" ".join(path)) for path in own)) for own in paths)
-    return Queries(words, Ragged.of(sorted(set(map(id_of, own))) for own in queries), from_subpaths)
+    by_item = []
+    for paths in paths_by_item:
+        if from_subpaths:
+            paths = [path[:end] for path in paths for end in range(2, len(path) + 1)]
+        item_queries = set()
+        for path in paths:
+            query = vocabulary.query(" ".join(path))
+            if not query:
+                continue
+            word_set = frozenset(query)
+            if word_set not in ids:
+                ids[word_set] = len(words)
+                words.append(query)
+            item_queries.add(ids[word_set])
+        by_item.append(sorted(item_queries))
+    return Queries(words, Ragged.of(by_item), from_subpaths)

@@ -27,7 +27,7 @@ NAMES, ARRAYS = "names.json", "arrays.npz"
 
 
 class Topics(NamedTuple):
-    """Each is a user and a query, with the items that are relevant to both."""
+    """A topic, as in TREC, is what gets a ranking: here a user and a query."""
 
     users: Ids
     queries: Ids
@@ -44,7 +44,7 @@ class Benchmark:
     purchases: dict[str, Ids]  # By split: [n, 2] of user and item.
     queries: dict[str, Ragged]  # By split, those that each purchase is relevant to.
     summary: dict[str, Any]
-    digest: str = ""  # Of its files, by which a model knows the benchmark that it learned.
+    digest: str = ""  # A hash of its files. A model stores it, to detect a changed benchmark.
 
     def count(self, kind: str) -> int:
         return len(self.vocabulary if kind == "word" else self.names[kind])
@@ -61,7 +61,7 @@ class Benchmark:
 
     @cached_property
     def owned(self) -> Ragged:
-        """With their validation items."""
+        """Each user's training and validation items."""
         users, items = np.concatenate([self.purchases["train"], self.purchases["valid"]]).T
         return Ragged.grouped(users, items, self.count("user"))
 
@@ -71,15 +71,15 @@ class Benchmark:
 
     @cached_property
     def asked_words(self) -> set[int]:
-        """Those in training queries."""
-        return {
-            *self.words["query"].select(np.unique(self.queries["train"].values)).values.tolist()
-        }
+        """The words of the training queries."""
+        queries = np.unique(self.queries["train"].values)
+        return set(self.words["query"].select(queries).values.tolist())
 
     @cached_property
     def taught_words(self) -> set[int]:
-        """With those in training reviews. No model learns a vector for the others."""
-        return self.asked_words | {*np.bincount(self.words["review"].values).nonzero()[0].tolist()}
+        """The words of the training queries and reviews. No model learns a vector for others."""
+        review_words = np.flatnonzero(np.bincount(self.words["review"].values))
+        return self.asked_words | set(review_words.tolist())
 
     def query_words(self, queries: Ids) -> Ids:
         return self.words["query"].padded(queries, self.words["query"].lengths.max())

@@ -38,10 +38,15 @@ class Ragged:
         return len(self.lengths)
 
     def __getitem__(self, row: int) -> Ids:
-        return self.values[:0] if row == NONE else self.values[slice(*self.starts[row : row + 2])]
+        if row == NONE:
+            return self.values[:0]
+        return self.values[self.starts[row] : self.starts[row + 1]]
 
     def take(self, rows: Ids, most: int | None = None) -> tuple[Ids, Ids, Ids]:
-        """For each value in these rows: its index into `rows`, its place in the row, and itself."""
+        """Flatten these rows, each cut to `most` values.
+
+        Returns, for each value, its row's index in `rows`, its place in that row, and the value.
+        """
         lengths = np.where(rows == NONE, 0, self.lengths[rows]).clip(0, most)
         owners = np.arange(len(rows)).repeat(lengths)
         places = np.arange(len(owners)) - (lengths.cumsum() - lengths).repeat(lengths)
@@ -58,17 +63,18 @@ class Ragged:
         return grid
 
     def at(self, rows: Ids, places: Ids) -> Ids:
-        """NONE for a place outside its row."""
+        """The value at each row and place, or NONE for a place outside its row."""
         inside = (places >= 0) & (places < self.lengths[rows])
         found = np.full(inside.shape, NONE)
         found[inside] = self.values[(self.starts[rows] + places)[inside]]
         return found
 
     def draw(self, rows: Ids, rng: np.random.Generator) -> Ids:
+        """A random value from each row, or NONE from an empty one."""
         return self.at(rows, rng.integers(self.lengths[rows].clip(1)))
 
     def renumbered(self, new_ids: Ids) -> "Ragged":
-        """Less the values whose new id is NONE."""
+        """Map each value to its new id, and drop those whose new id is NONE."""
         values = new_ids[self.values]
         lost_before = np.flatnonzero(values == NONE).searchsorted(self.starts)
         return Ragged(values[values != NONE], self.lengths - np.diff(lost_before))

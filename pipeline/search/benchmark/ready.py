@@ -34,7 +34,7 @@ def read_benchmark(folder: Path, params: BenchmarkParams) -> Benchmark:
     names = {kind: _names(folder, kind) for kind in NAME_FILES}
     links = {relation: _links(folder, relation, names) for relation in LINKS}
     vocabulary, _ = index_texts([names["query"]], min_count=1)
-    train, test = (_qrels(folder, split, names) for split in ("train", "test"))
+    train, test = _qrels(folder, "train", names), _qrels(folder, "test", names)
     leaked = train.keys() & test.keys()
     rest = sorted(train.keys() - leaked)
     users, rng = np.array([user for user, _ in rest], int), np.random.default_rng(params.seed)
@@ -58,8 +58,9 @@ def read_benchmark(folder: Path, params: BenchmarkParams) -> Benchmark:
 
 
 def _lines(folder: Path, name: str) -> tuple[Path, list[str]]:
-    """A blank line counts, as its number is an id."""
-    path, lines = gzipped_or_not(folder / name) or folder / name, list[str]()
+    """The file's path and lines. Blank lines are kept, as a line's number is an id."""
+    path = gzipped_or_not(folder / name) or folder / name
+    lines: list[str] = []
     for block in read_blocks(path, MAX_LINE_MIB):
         for line in block.data.splitlines():
             try:
@@ -102,7 +103,8 @@ def _links(folder: Path, relation: str, names: dict[str, list[str]]) -> Ragged:
 
 def _qrels(folder: Path, split: str, names: dict[str, list[str]]) -> Judged:
     path, lines = _lines(folder, f"{split}.qrels")
-    users, items = ({name: id for id, name in enumerate(names[kind])} for kind in ("user", "item"))
+    users = {name: id for id, name in enumerate(names["user"])}
+    items = {name: id for id, name in enumerate(names["item"])}
     judged: Judged = defaultdict(set)
     for number, fields in enumerate(map(str.split, lines), 1):
         place = f"{path}:{number}"
@@ -110,11 +112,13 @@ def _qrels(folder: Path, split: str, names: dict[str, list[str]]) -> Judged:
             continue
         if len(fields) != 4 or "_" not in fields[0] or fields[3] not in ("0", "1"):
             raise PageqaError(f"{place}: not of the form `USER_QUERY 0 ASIN 1`")
-        (user, _, query), asin = fields[0].rpartition("_"), fields[2]
-        for kind, name, known in [("user", user, users), ("item", asin, items)]:
-            if name not in known:
-                raise PageqaError(f"{place}: {name!r:.60} is not in {NAME_FILES[kind]}")
-        if fields[3] == "1":
+        topic, _, asin, relevance = fields
+        user, _, query = topic.rpartition("_")
+        if user not in users:
+            raise PageqaError(f"{place}: {user!r:.60} is not in {NAME_FILES['user']}")
+        if asin not in items:
+            raise PageqaError(f"{place}: {asin!r:.60} is not in {NAME_FILES['item']}")
+        if relevance == "1":
             judged[users[user], items[asin]].add(_line_number(query, "query", names, place))
     if not judged:
         raise PageqaError(f"{path} holds no relevant item")

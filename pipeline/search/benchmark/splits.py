@@ -11,26 +11,28 @@ Mask = NDArray[np.bool_]
 
 
 def hold_out_purchases(users: Ids, share: float, rng: np.random.Generator) -> Mask:
-    """⌊share · n⌋ of each user's n."""
+    """Hold out ⌊share · n⌋ of each user's n purchases."""
     return _shuffled_places(users, rng) < _floor(share * np.bincount(users)[users])
 
 
 def hold_out_queries(by_item: Ragged, count: int, share: float, rng: np.random.Generator) -> Mask:
-    """⌊share · count⌋, less one for each item that would have no query left to train on."""
+    """Hold out ⌊share · count⌋ queries, then put one back for each item left with none."""
     held = rng.permutation(count) < _floor(share * np.array(count))
     for item in range(len(by_item)):
-        if len(queries := by_item[item]) and held[queries].all():
+        queries = by_item[item]
+        if len(queries) and held[queries].all():
             held[rng.choice(queries)] = False
     return held
 
 
 def hold_out_validation(users: Ids, eligible: Mask, share: float, rng: np.random.Generator) -> Mask:
-    """Of the training purchases. Each user keeps one."""
+    """Hold out a share of the training purchases, leaving each user at least one."""
     spare = np.flatnonzero(eligible & (_shuffled_places(users, rng) > 0))
     if not len(spare):
         raise PageqaError("no user has a second training purchase, so none is left for validation")
     held = np.zeros(len(users), bool)
-    held[rng.permutation(spare)[: np.clip(round(share * len(users)), 1, MOST_VALID)]] = True
+    count = np.clip(round(share * len(users)), 1, MOST_VALID)
+    held[rng.permutation(spare)[:count]] = True
     return held
 
 

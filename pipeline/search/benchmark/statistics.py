@@ -16,11 +16,9 @@ def describe(benchmark: Benchmark) -> dict[str, Any]:
         }
         for split, purchases in benchmark.purchases.items()
     }
-    train, test = (
-        [frozenset(benchmark.words["query"][id]) for id in np.unique(benchmark.queries[it].values)]
-        for it in ("train", "test")
-    )
-    splits["test"]["queries_seen_in_training"] = sum(map(set(train).__contains__, test))
+    trained = set(_word_sets(benchmark, "train"))
+    seen = [words for words in _word_sets(benchmark, "test") if words in trained]
+    splits["test"]["queries_seen_in_training"] = len(seen)
     links = {name: round(float(rows.lengths.mean()), 2) for name, rows in benchmark.links.items()}
     return {
         "users": benchmark.count("user"),
@@ -32,3 +30,9 @@ def describe(benchmark: Benchmark) -> dict[str, Any]:
         "links_per_item": links,
         **benchmark.summary,
     }
+
+
+def _word_sets(benchmark: Benchmark, split: str) -> list[frozenset[int]]:
+    """The words of each of the split's queries, without their order."""
+    queries = np.unique(benchmark.queries[split].values)
+    return [frozenset(benchmark.words["query"][query]) for query in queries]

@@ -47,31 +47,33 @@ class Vocabulary:
         return {name: id for id, name in enumerate(self.stems)}
 
     def query(self, text: str) -> list[int]:
-        """The known words but stop words. A repeated one counts where it comes last."""
+        """The ids of the known words, without stop words. A repeated word keeps its last place."""
         ids = [self._ids.get(stem(word)) for word in words_of(text) if word not in STOP_WORDS]
         return [id for id in dict.fromkeys(reversed(ids)) if id is not None][::-1]
 
 
 def index_texts(sets: Iterable[Iterable[str]], min_count: int) -> tuple[Vocabulary, list[Ragged]]:
     """The stems that occur often enough in all the sets of texts, and each set as their ids."""
-    spelled: dict[str, int] = defaultdict(count().__next__)
+    # Number the words as spelled first, so that each distinct word is stemmed only once.
+    word_ids: dict[str, int] = defaultdict(count().__next__)  # A new word gets the next id.
     indexed = []
     for texts in sets:
         values, lengths = array("i"), array("q")
         for words in map(words_of, texts):
-            values.extend(map(spelled.__getitem__, words))
+            values.extend(map(word_ids.__getitem__, words))  # Faster than a comprehension.
             lengths.append(len(words))
         indexed.append(Ragged(np.asarray(values), np.asarray(lengths)))
 
-    counts = np.sum([np.bincount(each.values, minlength=len(spelled)) for each in indexed], axis=0)
-    families = defaultdict(list)
-    for word in sorted(spelled, key=lambda word: (-counts[spelled[word]], word)):
-        families[stem(word)].append(word)
-    new_ids, stems = np.full(len(spelled), NONE, np.int32), list[str]()
-    for name, words in families.items():
-        members = [spelled[word] for word in words]
+    counts = np.sum([np.bincount(rows.values, minlength=len(word_ids)) for rows in indexed], axis=0)
+    spellings = defaultdict(list)  # By stem, the commonest first.
+    for word in sorted(word_ids, key=lambda word: (-counts[word_ids[word]], word)):
+        spellings[stem(word)].append(word)
+    stem_ids = np.full(len(word_ids), NONE, np.int32)
+    stems: list[str] = []
+    for name, words in spellings.items():
+        members = [word_ids[word] for word in words]
         if counts[members].sum() >= min_count:
-            new_ids[members] = len(stems)
+            stem_ids[members] = len(stems)
             stems.append(name)
-    vocabulary = Vocabulary(stems, [families[name][0] for name in stems])
-    return vocabulary, [each.renumbered(new_ids) for each in indexed]
+    vocabulary = Vocabulary(stems, [spellings[name][0] for name in stems])
+    return vocabulary, [rows.renumbered(stem_ids) for rows in indexed]

@@ -29,7 +29,7 @@ class Explainer(ABC):
 
     @abstractmethod
     def explain(self, request: Request, items: Sequence[int]) -> list[list[Statement]]:
-        """For each item."""
+        """A list of statements for each item."""
 
     @abstractmethod
     def citable(self, request: Request, relation: str) -> Ids:
@@ -37,17 +37,19 @@ class Explainer(ABC):
 
     @abstractmethod
     def scores_without(self, request: Request, statements: list[Statement]) -> Scores:
-        """Every item's score, once the user has lost the cited entities."""
+        """Every item's score, with the cited entities removed from the user."""
 
 
 class Paths(Explainer):
-    """After the fact: the entities that lie close to both the user's end and the item's."""
+    """Post-hoc explanations: the entities that are close to both the intent and the item."""
 
     def __init__(self, engine: Engine, model: Drem) -> None:
         super().__init__(engine)
         self._model, benchmark = model, engine.benchmark
-        worded = [word not in STOP_WORDS for word in benchmark.vocabulary.spellings]
-        self._citable = {"word": np.flatnonzero(worded)} if benchmark.has_text else {}
+        self._citable: dict[str, Ids] = {}
+        if benchmark.has_text:
+            is_content_word = [word not in STOP_WORDS for word in benchmark.vocabulary.spellings]
+            self._citable["word"] = np.flatnonzero(is_content_word)
         for relation in model.relations:
             if relation in benchmark.links:
                 self._citable[relation] = np.unique(benchmark.links[relation].values)
@@ -57,41 +59,50 @@ class Paths(Explainer):
         if request.users[0] == NONE:
             return [[Statement(POPULARITY, [], share=1.0)] for _ in items]
         model = self._model
+        # Row 0 is the user's end of a path, and the other rows are the items' ends.
         ends = torch.cat([model.intent(request), model.all_of("item")[list(items)]])
-        found: list[list[Statement]] = [[] for _ in items]
+        by_item: list[list[Statement]] = [[] for _ in items]
         for relation, citable in self._citable.items():
+            if not len(citable):
+                continue
             logits = (ends + model.translations[relation]) @ model.all_of(relation).T
-            fits = logits.log_softmax(1).index_select(1, self.engine.tensor(citable))
+            log_p = logits.log_softmax(1).index_select(1, self.engine.tensor(citable))
+            from_user, from_items = log_p[0], log_p[1:]
             # S(e), with one static hop on each side.
-            best = (fits[1:] + fits[0]).topk(min(MOST_ENTITIES, len(citable)))
-            scores = (best.values - 2 * HOP_PENALTY).tolist()
-            for statements, places, confidences in zip(
-                found, best.indices.tolist(), scores, strict=True
-            ):
-                if places:
-                    statements.append(
-                        Statement(relation, citable[places].tolist(), None, confidences)
-                    )
-        return [sorted(each, key=_doubt)[:MOST_STATEMENTS] for each in found]
+            best = (from_items + from_user).topk(min(MOST_ENTITIES, len(citable)))
+            places, scores = best.indices.tolist(), (best.values - 2 * HOP_PENALTY).tolist()
+            for row, statements in enumerate(by_item):
+                entities = citable[places[row]].tolist()
+                statements.append(Statement(relation, entities, confidences=scores[row]))
+        return [
+            sorted(statements, key=_confidence, reverse=True)[:MOST_STATEMENTS]
+            for statements in by_item
+        ]
 
     def citable(self, request: Request, relation: str) -> Ids:
         return self._citable[relation]
 
     @torch.no_grad()
     def scores_without(self, request: Request, statements: list[Statement]) -> Scores:
-        """Entities are no input of DREM's, so the user loses their part in the entities' span."""
+        """DREM takes no entities as input, so subtract the user's projection onto their span."""
         model = self._model
-        cited = torch.cat([model.all_of(each.relation)[each.entities] for each in statements])
-        lost = model.user(request.users) @ torch.linalg.pinv(cited) @ cited
-        return model.score(model.intent(request) - lost)[0].cpu().numpy()
+        cited = torch.cat(
+            [model.all_of(statement.relation)[statement.entities] for statement in statements]
+        )
+        projection = model.user(request.users) @ torch.linalg.pinv(cited) @ cited
+        return model.score(model.intent(request) - projection)[0].cpu().numpy()
 
 
-def _doubt(statement: Statement) -> float:
-    return -max(statement.confidences or [])
+def _confidence(statement: Statement) -> float:
+    return max(statement.confidences or [])
+
+
+def _share(statement: Statement) -> float:
+    return statement.share or 0
 
 
 class Shares(Explainer):
-    """From within: where the attention went. That is the same for every item."""
+    """Intrinsic explanations: the model's attention weights, which are the same for every item."""
 
     def __init__(self, engine: Engine, model: DremHgn) -> None:
         super().__init__(engine)
@@ -99,18 +110,21 @@ class Shares(Explainer):
 
     @torch.no_grad()
     def explain(self, request: Request, items: Sequence[int]) -> list[list[Statement]]:
-        attention, found = self._model.attend(request), []
+        attention = self._model.attend(request)
+        statements = []
         for domain, share in zip(self._model.domains, attention.domains[0].tolist(), strict=True):
-            if len(entities := self.citable(request, domain)):
-                weights = attention.entities[domain][0, : len(entities)].cpu().numpy()
-                # What the domain gave to its own zero vector goes to popularity.
-                best = np.argsort(-weights, kind="stable")[:MOST_ENTITIES]
-                found.append(
-                    Statement(domain, entities[best].tolist(), share * float(weights.sum()))
-                )
-        found.append(Statement(POPULARITY, [], 1 - sum(each.share or 0 for each in found)))
-        largest = sorted(found, key=lambda each: -(each.share or 0))[:MOST_STATEMENTS]
-        return [[each for each in largest if (each.share or 0) >= LEAST_SHARE]] * len(items)
+            entities = self.citable(request, domain)
+            if not len(entities):
+                continue
+            weights = attention.entities[domain][0, : len(entities)].cpu().numpy()
+            best = np.argsort(-weights, kind="stable")[:MOST_ENTITIES]
+            entity_share = share * float(weights.sum())
+            statements.append(Statement(domain, entities[best].tolist(), entity_share))
+        # The rest went to zero vectors, across the domains or within one.
+        statements.append(Statement(POPULARITY, [], 1 - sum(map(_share, statements))))
+        largest = sorted(statements, key=_share, reverse=True)[:MOST_STATEMENTS]
+        shown = [statement for statement in largest if _share(statement) >= LEAST_SHARE]
+        return [shown for _ in items]
 
     def citable(self, request: Request, relation: str) -> Ids:
         entities = request.history[relation][0].cpu().numpy()
@@ -118,8 +132,9 @@ class Shares(Explainer):
 
     def scores_without(self, request: Request, statements: list[Statement]) -> Scores:
         history = dict(request.history)
-        for relation, entities, *_ in statements:
-            cited = torch.isin(history[relation], self.engine.tensor(np.array(entities)))
+        for statement in statements:
+            relation = statement.relation
+            cited = torch.isin(history[relation], self.engine.tensor(np.array(statement.entities)))
             history[relation] = history[relation].masked_fill(cited, NONE)
         return self.engine.scores(request._replace(history=history))[0]
 
@@ -127,4 +142,6 @@ class Shares(Explainer):
 def explainer_for(engine: Engine) -> Explainer | None:
     if isinstance(engine.model, DremHgn):
         return Shares(engine, engine.model)
-    return Paths(engine, engine.model) if isinstance(engine.model, Drem) else None
+    if isinstance(engine.model, Drem):
+        return Paths(engine, engine.model)
+    return None

@@ -15,37 +15,38 @@ SEED = 0
 
 
 def measure_fidelity(explainer: Explainer, graph: Graph) -> dict[str, float]:
-    """Of the first result of each test topic. Each figure has a `random_` one beside it, for as
-    many entities drawn at random from those that the statement could have cited.
+    """Mean figures for the explanation of each test topic's first result.
+
+    A figure named `random_...` is a control: it uses as many entities, drawn at random from those
+    that the statement could have cited.
     """
     engine, benchmark, rng = explainer.engine, graph.benchmark, np.random.default_rng(SEED)
     users, queries, _ = benchmark.topics("test")
-    found: dict[str, list[float]] = defaultdict(list)
+    samples: dict[str, list[float]] = defaultdict(list)
     for topic in rng.permutation(len(users))[:MOST_TOPICS]:
         user, hidden = users[topic], benchmark.owned[users[topic]]
         request = engine.request(users[[topic]], benchmark.query_words(queries[[topic]]))
         item = int(best_items(engine.scores(request)[0], hidden, 1)[0])
         (statements,) = explainer.explain(request, [item])
-        found["popularity"].append(
-            sum(s.share or 0 for s in statements if s.relation == POPULARITY)
-        )
-        cited = [each for each in statements if each.entities]
-        found["citing"].append(bool(cited))
+        popularity = [statement for statement in statements if statement.relation == POPULARITY]
+        samples["popularity"].append(sum(statement.share or 0 for statement in popularity))
+        cited = [statement for statement in statements if statement.entities]
+        samples["citing"].append(bool(cited))
         if not cited:
             continue
-        pools = (explainer.citable(request, each.relation) for each in cited)
-        drawn = [
-            each._replace(entities=rng.choice(pool, len(each.entities), replace=False).tolist())
-            for each, pool in zip(cited, pools, strict=True)
-        ]
-        for prefix, removed in [("", cited), ("random_", drawn)]:
-            for relation, entities, *_ in removed:
-                exists = graph.exists(relation, np.array(entities), user, item)
-                found[f"{prefix}user_has"] += exists[:, 0].tolist()
-                found[f"{prefix}item_has"] += exists[:, 1].tolist()
-                found[f"{prefix}both_have"] += exists.min(1).tolist()
+        controls = []
+        for statement in cited:
+            citable = explainer.citable(request, statement.relation)
+            drawn = rng.choice(citable, len(statement.entities), replace=False)
+            controls.append(statement._replace(entities=drawn.tolist()))
+        for prefix, removed in [("", cited), ("random_", controls)]:
+            for statement in removed:
+                exists = graph.exists(statement.relation, np.array(statement.entities), user, item)
+                samples[f"{prefix}user_has"] += exists[:, 0].tolist()
+                samples[f"{prefix}item_has"] += exists[:, 1].tolist()
+                samples[f"{prefix}both_have"] += exists.min(1).tolist()
             fall = rank_of(item, explainer.scores_without(request, removed), hidden) - 1
-            found[f"{prefix}fall"].append(fall)
-            found[f"{prefix}displaced"].append(fall > 0)
-    means = {name: round(fmean(values), 4) for name, values in found.items()}
-    return {"topics": len(found["citing"]), **means}
+            samples[f"{prefix}fall"].append(fall)
+            samples[f"{prefix}displaced"].append(fall > 0)
+    means = {name: round(fmean(values), 4) for name, values in samples.items()}
+    return {"topics": len(samples["citing"]), **means}

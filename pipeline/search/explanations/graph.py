@@ -35,12 +35,15 @@ class Graph:
     def of_item(self, relation: str, item: int) -> Ids:
         if relation == "word":
             return self._of_purchases(relation, self._purchases_by_item[item])
-        return np.array([item]) if relation == "item" else self.benchmark.links[relation][item]
+        if relation == "item":
+            return np.array([item])
+        return self.benchmark.links[relation][item]
 
     def exists(self, relation: str, entities: Ids, user: int, item: int) -> Ids:
-        """[entities, 2]: whether the user has each, and whether the item has."""
-        sides = self.of_users(relation, np.array([user])), self.of_item(relation, item)
-        return np.stack([(entities[:, None] == side).any(1) for side in sides], 1).astype(int)
+        """[entities, 2]: 1 where the entity is linked to the user, and where it is to the item."""
+        user_has = (entities[:, None] == self.of_users(relation, np.array([user]))).any(1)
+        item_has = (entities[:, None] == self.of_item(relation, item)).any(1)
+        return np.stack([user_has, item_has], 1).astype(int)
 
     def buyers(self, item: int) -> Ids:
         return self._users[self._purchases_by_item[item]]

@@ -54,19 +54,36 @@ class Wording:
         if kind == "word":
             return self._benchmark.vocabulary.spellings[entity]
         name = names[kind][entity]
-        if kind not in ("item", "related") or (item := self._items.get(name)) is None:
+        if kind not in ("item", "related") or name not in self._items:
             return name
-        return names["title"][item] or (f"{name} ({it})" if (it := self.brand(item)) else name)
+        item = self._items[name]
+        if names["title"][item]:
+            return names["title"][item]
+        brand = self.brand(item)
+        return f"{name} ({brand})" if brand else name
 
     def sentence(self, statement: Statement, query: str) -> str:
-        *others, last = [
-            f"“{name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + '…'}”"
-            for name in (self.name(statement.relation, each) for each in statement.entities)
-        ] or [""]
-        names = f"{', '.join(others)} and {last}" if others else last
+        relation = statement.relation
+        names = _listed([_quoted(self.name(relation, entity)) for entity in statement.entities])
         if statement.share is None:
-            return PATHS[statement.relation].format(names=names)
-        share = f"{statement.share:.{0 if 0.01 <= statement.share <= 0.99 else 2}%}"
-        return SHARES[statement.relation].format(
-            share=share.replace(".00", ""), names=names, query=query
-        )
+            return PATHS[relation].format(names=names)
+        return SHARES[relation].format(share=_percent(statement.share), names=names, query=query)
+
+
+def _quoted(name: str) -> str:
+    if len(name) > LONGEST_NAME:
+        name = name[: LONGEST_NAME - 1] + "…"
+    return f"“{name}”"
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def _percent(share: float) -> str:
+    """With decimals only near 0% and 100%, where rounding would mislead."""
+    if 0.01 <= share <= 0.99:
+        return f"{share:.0%}"
+    return f"{share:.2%}".replace(".00", "")

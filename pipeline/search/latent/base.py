@@ -13,7 +13,7 @@ from pipeline.search.params import ModelParams
 
 
 class Request(NamedTuple):
-    users: Tensor  # [batch]; NONE for a stranger.
+    users: Tensor  # [batch]; NONE for an unknown user.
     words: Tensor  # [batch, words]
     history: dict[str, Tensor]  # By domain: [batch, entities].
 
@@ -22,13 +22,13 @@ class Batch(NamedTuple):
     request: Request
     targets: dict[str, Tensor]  # By relation: [batch]; NONE where the example has no such link.
     negatives: dict[str, Tensor]  # By relation: [samples], shared by the batch.
-    negative_weight: float  # So that they count as k negatives, however many were drawn.
+    negative_weight: float  # k / samples, so that the shared samples count as k negatives.
     ngrams: Tensor  # [batch, window]
 
 
 class Model(nn.Module):
-    domains: tuple[str, ...] = ()  # Of the history that it reads.
-    starts_at_zero: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()  # The parts of a user's history that the model reads.
+    starts_at_zero: tuple[str, ...] = ()  # The kinds of entity whose vectors start at zero.
     has_user_vectors = False
     learns_from_queries = True
     learns_from_links = False
@@ -38,18 +38,20 @@ class Model(nn.Module):
     ) -> None:
         super().__init__()
         self.params, self.relations, width = params, relations, params.dimension
-        kinds = [*map(RELATIONS.__getitem__, relations), *["user"] * self.has_user_vectors]
+        kinds = [RELATIONS[relation] for relation in relations]
+        if self.has_user_vectors:
+            kinds.append("user")
         self.vectors = Table({kind: sizes[kind] for kind in kinds}, width)
         self.biases = Table({name: sizes[RELATIONS[name]] for name in relations}, 1, decays=False)
         self.spread = 0.5 / width
-        for kind in sorted({*kinds} - {*self.starts_at_zero}):
+        for kind in sorted(set(kinds) - set(self.starts_at_zero)):
             self.vectors.all_of(kind).uniform_(-self.spread, self.spread)
         self.projection = nn.Linear(width, width)
         nn.init.xavier_uniform_(self.projection.weight)
         nn.init.zeros_(self.projection.bias)
 
     def intent(self, request: Request) -> Tensor:
-        """s, as [batch, dimension]."""
+        """The search intent s, as [batch, dimension]."""
         raise NotImplementedError
 
     def loss(self, batch: Batch) -> Tensor:
@@ -79,11 +81,12 @@ class Model(nn.Module):
         """−log σ(x·t + b) − Σ log σ(−x·t′ − b′) for each example, or 0 if it has no target."""
         targets, size = batch.targets[relation], len(heads)
         ids = torch.cat([targets, batch.negatives[relation]])
-        true, noise = self.vectors(RELATIONS[relation], ids).split([size, len(ids) - size])
+        vectors = self.vectors(RELATIONS[relation], ids)
+        positives, negatives = vectors.split([size, len(ids) - size])
         bias = self.biases(relation, ids)[:, 0]
-        missed = softplus(-(heads * true).sum(1) - bias[:size])
-        mistaken = softplus(torch.addmm(bias[size:], heads, noise.T)).sum(1)
-        return (missed + batch.negative_weight * mistaken) * (targets != NONE)
+        positive_loss = softplus(-(heads * positives).sum(1) - bias[:size])
+        negative_loss = softplus(torch.addmm(bias[size:], heads, negatives.T)).sum(1)
+        return (positive_loss + batch.negative_weight * negative_loss) * (targets != NONE)
 
     def purchase_loss(self, intent: Tensor, batch: Batch) -> Tensor:
         has_query = batch.request.words[:, 0] != NONE

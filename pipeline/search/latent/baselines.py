@@ -39,7 +39,7 @@ class Hem(Model):
 
 
 class Zam(Model):
-    """The user is whichever of their purchases the query attends to, if any."""
+    """The user's vector is the query's attention over their purchases and a zero vector."""
 
     domains = ("item",)
 
@@ -51,7 +51,8 @@ class Zam(Model):
 
     def intent(self, request: Request) -> Tensor:
         query = self.encode(request.words)
-        user, _ = self.attend(query, *self.history(request, "item"))
+        purchases, present = self.history(request, "item")
+        user, _ = self.attend(query, purchases, present)
         return user.lerp(query, self.params.query_weight)
 
     def loss(self, batch: Batch) -> Tensor:

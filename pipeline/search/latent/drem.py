@@ -31,6 +31,7 @@ class Drem(Model):
 
     def loss(self, batch: Batch) -> Tensor:
         item = self.vectors("item", batch.targets["item"])
+        # The head and relation of each static triple. The batch holds the tails.
         triples = [(item, relation) for relation in self.translations]
         if self.has_user_vectors:
             user = self.user(batch.request.users)
@@ -41,7 +42,9 @@ class Drem(Model):
         static = torch.stack(
             [self.sampled(head + self.translations[name], name, batch) for head, name in triples]
         )
-        return 2 * static.sum().lerp(self.purchase_loss(intent, batch), self.params.purchase_weight)
+        static_loss, purchase_loss = static.sum(), self.purchase_loss(intent, batch)
+        # Doubled, so that a purchase_weight of 0.5 gives the plain sum.
+        return 2 * static_loss.lerp(purchase_loss, self.params.purchase_weight)
 
 
 class Attention(NamedTuple):
@@ -70,11 +73,13 @@ class DremHgn(Drem):
         return self.attend(request).intent
 
     def attend(self, request: Request) -> Attention:
-        query, mixes, weights = self.encode(request.words), [], {}
+        query = self.encode(request.words)
+        domain_vectors, weights = [], {}
         for domain in self.domains:
-            mix, weights[domain] = self.within[domain](query, *self.history(request, domain))
-            mixes.append(mix)
-        values = torch.stack(mixes, 1)  # An empty domain is one more zero vector.
+            entities, present = self.history(request, domain)
+            domain_vector, weights[domain] = self.within[domain](query, entities, present)
+            domain_vectors.append(domain_vector)
+        values = torch.stack(domain_vectors, 1)  # An empty domain is one more zero vector.
         present = torch.ones_like(values[..., 0], dtype=torch.bool)
         user, shares = self.across(query, values.flatten(0, 1), present)
         if self.params.gate_query:

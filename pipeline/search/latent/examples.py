@@ -23,37 +23,43 @@ class Sampler:
         self._users, self._items = benchmark.purchases["train"].T
         self._reviews = benchmark.words["review"]
 
-        words = np.bincount(self._reviews.values, minlength=benchmark.count("word"))
-        ratio = params.subsampling * words.sum() / words.clip(1)  # τ / f
+        word_counts = np.bincount(self._reviews.values, minlength=benchmark.count("word"))
+        # word2vec's subsampling of frequent words.
+        ratio = params.subsampling * word_counts.sum() / word_counts.clip(1)  # τ / f
         self._keep_chance = np.sqrt(ratio) + ratio
-        frequencies = {"item": np.ones(benchmark.count("item")), "word": words}
+        frequencies = {"item": np.ones(benchmark.count("item")), "word": word_counts}
         for name in LINKS.keys() & model.relations:
             tails = benchmark.links[name].values
             frequencies[name] = np.bincount(tails, minlength=benchmark.count(RELATIONS[name]))
-        self._noise = {
+        self._cumulative_noise = {
             name: (frequencies[name] ** NOISE_POWER).cumsum() for name in model.relations
         }
 
         cuts = range(HISTORIES_AT_ONCE, len(self._users), HISTORIES_AT_ONCE)
-        parts = [
-            histories(benchmark, part[:, 0], model.domains, model.params.history, part[:, 1])
-            for part in np.split(benchmark.purchases["train"], cuts)
-        ]
-        self._history = {name: np.concatenate([p[name] for p in parts]) for name in model.domains}
+        chunks = []
+        for purchases in np.split(benchmark.purchases["train"], cuts):
+            users, items = purchases.T
+            chunks.append(histories(benchmark, users, model.domains, model.params.history, items))
+        self._history = {
+            domain: np.concatenate([chunk[domain] for chunk in chunks]) for domain in model.domains
+        }
 
     def epoch(self, rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:
-        """Each batch, after the share of the epoch that came before it."""
+        """Yields the share of the epoch that is done, and the next batch."""
         order, size = rng.permutation(len(self._users)), self._params.batch_size
         for done in range(0, len(order), SHUFFLED_TOGETHER):
             part = order[done : done + SHUFFLED_TOGETHER]
             purchases, places, queries = self._examples(part, rng)
             for start in range(0, len(purchases), size):
-                at = slice(start, start + size)
+                rows = slice(start, start + size)
                 share = (done + len(part) * start / len(purchases)) / len(order)
-                yield share, self._batch(purchases[at], places[at], queries[at], rng)
+                yield share, self._batch(purchases[rows], places[rows], queries[rows], rng)
 
     def _examples(self, purchases: Ids, rng: np.random.Generator) -> tuple[Ids, Ids, Ids]:
-        """Each one's purchase, its word's place in the review, and the review's one query."""
+        """For each example: its purchase, its word's place in the review, and a query.
+
+        One query is drawn for each purchase, and all of that purchase's examples share it.
+        """
         owners, places, words = self._reviews.take(purchases)
         kept = rng.random(len(words)) < self._keep_chance[words]
         wordless = np.flatnonzero(np.bincount(owners[kept], minlength=len(purchases)) == 0)
@@ -66,15 +72,15 @@ class Sampler:
     def _batch(self, purchases: Ids, places: Ids, queries: Ids, rng: np.random.Generator) -> Batch:
         engine, items = self._engine, self._items[purchases]
         window = places[:, None] + np.arange(engine.model.params.window)
-        ngrams = self._reviews.at(purchases[:, None], np.where(window[:, :1] == NONE, NONE, window))
+        window[places == NONE] = NONE
+        ngrams = self._reviews.at(purchases[:, None], window)
         targets, negatives = {"item": items, "word": ngrams[:, 0]}, {}
-        for name, weights in self._noise.items():
+        for name, cumulative in self._cumulative_noise.items():
             if name in LINKS:
                 targets[name] = engine.benchmark.links[name].draw(items, rng)
-            drawn = weights.searchsorted(
-                rng.random(self._params.noise_samples) * weights[-1], "right"
-            )
-            negatives[name] = drawn if weights[-1] else np.full_like(drawn, NONE)
+            total = cumulative[-1]
+            drawn = cumulative.searchsorted(rng.random(self._params.noise_samples) * total, "right")
+            negatives[name] = drawn if total > 0 else np.full_like(drawn, NONE)
         history = {domain: ids[purchases] for domain, ids in self._history.items()}
         return Batch(
             engine.request(self._users[purchases], engine.benchmark.query_words(queries), history),

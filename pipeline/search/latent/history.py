@@ -1,4 +1,4 @@
-"""What a user's purchases tell of them, in each domain."""
+"""A user's history in each domain: their items, and the entities that those link to."""
 
 from collections.abc import Sequence
 
@@ -21,16 +21,18 @@ def histories(
         kept &= bought != targets[:, None]
     kept &= kept.cumsum(1) <= size
     buyers, items = kept.nonzero()[0], bought[kept]
-    found = {}
+    by_domain = {}
     for domain in domains:
         owners, entities = buyers, items
         if domain != "item":
             purchases, places, entities = benchmark.links[domain].take(items, size)
             owners = buyers[purchases]
+            # One number for each (user, entity) pair, so that `unique` can count them.
             pairs = owners * benchmark.count(RELATIONS[domain]) + entities
             _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
+            # The most frequent first. Ties go to the entity that its item lists earlier.
             order = first[np.lexsort([places[first], -counts])]
             owners, entities = owners[order], entities[order]
         rows = Ragged.grouped(owners, entities, len(users))
-        found[domain] = rows.padded(np.arange(len(users)), size)
-    return found
+        by_domain[domain] = rows.padded(np.arange(len(users)), size)
+    return by_domain

@@ -1,7 +1,5 @@
 """Embedding tables, and an Adagrad whose step costs only as much as the rows that were read."""
 
-from itertools import accumulate
-
 import torch
 from torch import Tensor, nn
 
@@ -20,10 +18,11 @@ class Table(nn.Module):
     def __init__(self, sizes: dict[str, int], width: int, decays: bool = True) -> None:
         super().__init__()
         # Row 0 stays zero, and stands for NONE.
-        starts = accumulate(sizes.values(), initial=1)
-        self._rows = {
-            kind: slice(at, at + sizes[kind]) for kind, at in zip(sizes, starts, strict=False)
-        }
+        start = 1
+        self._rows: dict[str, slice] = {}
+        for kind, size in sizes.items():
+            self._rows[kind] = slice(start, start + size)
+            start += size
         self.register_buffer("weight", torch.zeros(1 + sum(sizes.values()), width))
         self._decays = decays
         self._lookups: list[tuple[Tensor, Tensor]] = []
@@ -40,7 +39,7 @@ class Table(nn.Module):
 
     def take_gradient(self, l2: float) -> tuple[Tensor, Tensor, Tensor]:
         """The distinct rows read since the last call, their weights, and their gradients."""
-        used = [(rows, it.grad) for rows, it in self._lookups if it.grad is not None]
+        used = [(rows, vectors.grad) for rows, vectors in self._lookups if vectors.grad is not None]
         self._lookups.clear()
         read, order = torch.cat([rows.flatten() for rows, _ in used]).sort(stable=True)
         read, order = read[read > 0], order[read > 0]
@@ -48,28 +47,36 @@ class Table(nn.Module):
         gradients = torch.cat([gradient.flatten(0, -2) for _, gradient in used])
         summed = nn.functional.embedding_bag(order, gradients, uses.cumsum(0) - uses, mode="sum")
         weights = self.weight.index_select(0, rows)
-        return rows, weights, summed.addcmul_(weights, l2 * self._decays * uses[:, None])
+        decay = l2 if self._decays else 0.0
+        return rows, weights, summed.addcmul_(weights, decay * uses[:, None])
 
 
 class Adagrad:
     def __init__(self, model: nn.Module, params: TrainParams) -> None:
         self._params, self._dense = params, dict(model.named_parameters())
-        parts = model.named_modules()
-        self._tables = {f"{name}.weight": part for name, part in parts if isinstance(part, Table)}
+        self._tables = {
+            f"{name}.weight": module
+            for name, module in model.named_modules()
+            if isinstance(module, Table)
+        }
         weights = model.state_dict().items()
         self.sums = {name: torch.full_like(weight, params.accumulator) for name, weight in weights}
 
     @torch.no_grad()
     def step(self, rate: float, l2: float) -> None:
-        """Follows `backward`. Each use of a vector adds l2/2 · ‖vector‖²."""
+        """Call after `backward`. Each use of a vector adds l2/2 · ‖vector‖² to the loss."""
         sparse = {name: table.take_gradient(l2) for name, table in self._tables.items()}
-        dense = {name: it.grad for name, it in self._dense.items() if it.grad is not None}
-        norm = nn.utils.get_total_norm([*dense.values(), *(grad for *_, grad in sparse.values())])
+        dense = {
+            name: weight.grad for name, weight in self._dense.items() if weight.grad is not None
+        }
+        gradients = list(dense.values()) + [gradient for _, _, gradient in sparse.values()]
+        norm = nn.utils.get_total_norm(gradients)
         scale = min(1, float(self._params.clip_norm / norm))
         for name, gradient in dense.items():
             root = self.sums[name].addcmul_(gradient, gradient, value=scale**2).sqrt()
             step = rate * self._params.layer_rate_share * scale
-            self._dense[name].addcdiv_(gradient, root, value=-step).grad = None
+            self._dense[name].addcdiv_(gradient, root, value=-step)
+            self._dense[name].grad = None
         for name, (rows, weights, gradient) in sparse.items():
             sums = self.sums[name].index_select(0, rows)
             self.sums[name].index_copy_(0, rows, sums.addcmul_(gradient, gradient, value=scale**2))

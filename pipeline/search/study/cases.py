@@ -20,7 +20,7 @@ def draw_cases(explainers: dict[str, Explainer], graph: Graph, most: int) -> lis
     benchmark, wording, rng = graph.benchmark, Wording(graph.benchmark), np.random.default_rng(SEED)
     users, queries, relevant = benchmark.topics("test")
     cases: list[Case] = []
-    # One topic to a purchase, or the predictor's folds would share it.
+    # One case per purchase, or the same purchase could fall in two of the predictor's folds.
     seen = set()
     for topic in rng.permutation(len(users)):
         user, item = int(users[topic]), int(rng.choice(relevant[topic]))
@@ -31,16 +31,24 @@ def draw_cases(explainers: dict[str, Explainer], graph: Graph, most: int) -> lis
             engine = explainer.engine
             request = engine.request(users[[topic]], benchmark.query_words(queries[[topic]]))
             scores = engine.scores(request)[0]
-            if (rank := rank_of(item, scores, benchmark.owned[user])) > WORST_RANK:
+            rank = rank_of(item, scores, benchmark.owned[user])
+            if rank > WORST_RANK:
                 break
             (statements,) = explainer.explain(request, [item])
             groups[system] = {
-                "sentences": [wording.sentence(each, query) for each in statements],
+                "sentences": [wording.sentence(statement, query) for statement in statements],
                 "features": group_features(graph, user, item, statements, rank, scores),
             }
-        else:
-            seen.add((user, item))
-            earlier = [wording.name("item", each) for each in benchmark.bought[user]]
-            shown = {"query": query, "product": wording.name("item", item)}
-            cases.append(shown | {"earlier": earlier[:SHOWN_PURCHASES], "groups": groups})
+        if len(groups) < len(explainers):  # A model ranked the purchase too low.
+            continue
+        seen.add((user, item))
+        earlier = benchmark.bought[user][:SHOWN_PURCHASES]
+        cases.append(
+            {
+                "query": query,
+                "product": wording.name("item", item),
+                "earlier": [wording.name("item", purchase) for purchase in earlier],
+                "groups": groups,
+            }
+        )
     return cases

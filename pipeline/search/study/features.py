@@ -19,20 +19,24 @@ PER_ENTITY = (
 SUMMARIES = (np.mean, np.min, np.max)
 PER_STATEMENT = [name for name in PER_ENTITY for _ in SUMMARIES] + ["entropy"]
 # What each feature measures.
-FAMILIES = ["reciprocal_rank", "log_probability", *PER_STATEMENT * MOST_STATEMENTS]
+FAMILIES = ["reciprocal_rank", "log_probability", *(PER_STATEMENT * MOST_STATEMENTS)]
 
 
 def group_features(
     graph: Graph, user: int, item: int, statements: list[Statement], rank: int, scores: Scores
 ) -> list[float]:
     features = [1 / rank, float(scores[item] - np.logaddexp.reduce(scores))]
-    for statement in [*statements, *[None] * (MOST_STATEMENTS - len(statements))]:
-        if statement and statement.relation != POPULARITY:
-            values, entropy = _of_entities(graph, user, item, statement)
+    missing = [None] * (MOST_STATEMENTS - len(statements))
+    for statement in [*statements, *missing]:
+        measures: list[ArrayLike]  # In the order of PER_ENTITY.
+        if statement is None:
+            measures, entropy = [ABSENT, ABSENT, 0, 0, ABSENT, ABSENT], ABSENT
+        elif statement.relation == POPULARITY:
+            measures, entropy = [1, 1, 0, 0, ABSENT, ABSENT], ABSENT
         else:
-            fidelity = 1 if statement else ABSENT
-            values, entropy = [fidelity, fidelity, 0, 0, ABSENT, ABSENT], ABSENT
-        features += [float(summary(np.array(each))) for each in values for summary in SUMMARIES]
+            measures, entropy = _of_entities(graph, user, item, statement)
+        for values in measures:
+            features += [float(summary(np.array(values))) for summary in SUMMARIES]
         features.append(entropy)
     return features
 
@@ -40,11 +44,13 @@ def group_features(
 def _of_entities(
     graph: Graph, user: int, item: int, statement: Statement
 ) -> tuple[list[ArrayLike], float]:
-    """In the order of PER_ENTITY, and the relation's entropy."""
+    """The cited entities' measures, in the order of PER_ENTITY, and the relation's entropy."""
     relation, entities = statement.relation, np.array(statement.entities)
     in_histories, linked_items = graph.frequencies(relation)
-    total, n, m = max(1, in_histories.sum()), in_histories[entities], linked_items[entities]
-    own, buyers = graph.of_users(relation, np.array([user])), graph.buyers(item)
+    total = max(1, in_histories.sum())
+    n, m = in_histories[entities], linked_items[entities]
+    user_history = graph.of_users(relation, np.array([user]))
+    buyers = graph.buyers(item)
 
     def association(history: ArrayLike, size: int) -> ArrayLike:
         together = (entities[:, None] == history).sum(1)
@@ -56,7 +62,7 @@ def _of_entities(
     novelty = [
         np.log(total / (n + 1)),
         np.log(graph.benchmark.count("item") / (m + 1)),
-        association(own, len(own)),
+        association(user_history, len(user_history)),
         association(graph.of_users(relation, buyers), len(buyers)),
     ]
     shares = (in_histories[linked_items > 0] + 1) / total

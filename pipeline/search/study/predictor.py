@@ -40,6 +40,7 @@ def cross_validate(
     predicted, gains = np.zeros_like(truth), dict.fromkeys(FAMILIES, 0.0)
     for fold in range(FOLDS):
         test, valid = folds == fold, folds == (fold + 1) % FOLDS
+        # Margins of -1, 0 and 1 are LightGBM's classes 0, 1 and 2.
         trees = _fit(rows[~test], truth[~test] + 1, valid[~test])
         predicted[test] = trees.predict(rows[test]).argmax(1) - 1
         for family, gain in zip(FAMILIES * 2, trees.feature_importance("gain"), strict=True):
@@ -52,12 +53,14 @@ def cross_validate(
         "commonest": max(Counter(margins).values()) / len(margins),
     }
     importance = {family: round(float(gain / total), 4) for family, gain in gains.items()}
-    return {name: round(float(it), 4) for name, it in shares.items()} | {"importance": importance}
+    rounded = {name: round(float(share), 4) for name, share in shares.items()}
+    return rounded | {"importance": importance}
 
 
 def _fit(rows: Scores, labels: Ids, valid: Any) -> Any:
     """The setting and the rounds are chosen on `valid`. The final trees then learn from it too."""
-    lightgbm, trials = load_lightgbm("the preference predictor"), []
+    lightgbm = load_lightgbm("the preference predictor")
+    trials = []
     for setting in SETTINGS:
         params = REPEATABLE | FIXED | dict(zip(TUNED, setting, strict=True))
         trees = lightgbm.train(

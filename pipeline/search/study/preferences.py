@@ -16,16 +16,25 @@ Votes = dict[str, dict[str, list[int]]]  # By aspect, then by case, from each ra
 def margin(votes: list[int]) -> int:
     """1 if DREM-HGN has more votes, -1 if DREM has, and 0 for a tie."""
     lead = votes.count(BITS["drem_hgn"]) - votes.count(BITS["drem"])
-    return (lead > 0) - (lead < 0)
+    if lead == 0:
+        return 0
+    return 1 if lead > 0 else -1
+
+
+def _majority(votes: list[int]) -> int:
+    """A vote with the bit of each model that more than half of the raters found good."""
+    majority = 0
+    for bit in BITS.values():
+        in_favour = sum(1 for vote in votes if vote & bit)
+        if 2 * in_favour > len(votes):
+            majority |= bit
+    return majority
 
 
 def preferences(cases: list[list[int]]) -> dict[str, Any]:
     outcomes = Counter(map(margin, cases))
     decided = outcomes[1] + outcomes[-1]
-    majorities = Counter(
-        sum(bit for bit in BITS.values() if 2 * sum(bool(v & bit) for v in votes) > len(votes))
-        for votes in cases
-    )
+    majorities = Counter(map(_majority, cases))
     return {
         "cases": len(cases),
         "wins": {"drem_hgn": outcomes[1], "drem": outcomes[-1], "tie": outcomes[0]},

@@ -13,11 +13,13 @@ Case = dict[str, Any]  # As `draw_cases` gives it. Importing that would load tor
 
 
 def sheet_item(category: str, case: Case) -> Item:
-    """Its `system` is the one shown as group A, which a hash of the case decides."""
+    """A case as a sheet's row. Its `system` is shown as group A, and chosen by the case's hash."""
     context = [case["query"], case["product"], as_list(case["earlier"])]
-    flipped = int(EXPLANATIONS.id_of(category, *context)[-1], 16) % 2
-    order = list(BITS)[:: -1 if flipped else 1]
-    shown = [*context, *(as_list(case["groups"][system]["sentences"]) for system in order)]
+    order = list(BITS)
+    last_hex_digit = EXPLANATIONS.id_of(category, *context)[-1]
+    if int(last_hex_digit, 16) % 2 == 1:
+        order.reverse()
+    shown = context + [as_list(case["groups"][system]["sentences"]) for system in order]
     return Item(EXPLANATIONS.id_of(category, *shown), shown, order[0])
 
 
@@ -30,16 +32,23 @@ def summarise_study(category: str, cases: list[Case], sheets: list[Sheet]) -> di
         votes, features = [], []
         for id in sorted(rated):
             first, case = by_id[id]
-            if given := [_unblinded(row[aspect], first) for row in rated[id] if aspect in row]:
-                votes.append(given)
+            case_votes = [_unblinded(row[aspect], first) for row in rated[id] if aspect in row]
+            if case_votes:
+                votes.append(case_votes)
                 features.append([case["groups"][system]["features"] for system in BITS])
         if votes:
             predictor = cross_validate(features, list(map(margin, votes)))
             aspects[aspect] = preferences(votes) | {"predictor": predictor}
-    del counts["kappa"]  # Of A and B. The aspects have it of the models.
+    del counts["kappa"]  # It is over groups A and B. Each aspect has its own, over the models.
     return {"cases": len(by_id), **counts, "aspects": aspects}
 
 
 def _unblinded(choice: int, first: str) -> int:
+    """A choice among groups A and B as a vote for models, where `first` was shown as A."""
     (second,) = BITS.keys() - {first}
-    return BITS[first] * bool(choice & CHOICES["a"]) + BITS[second] * bool(choice & CHOICES["b"])
+    vote = 0
+    if choice & CHOICES["a"]:
+        vote |= BITS[first]
+    if choice & CHOICES["b"]:
+        vote |= BITS[second]
+    return vote

@@ -27,10 +27,11 @@ def preference_table(title: str, aspects: dict[str, Any], outdated: int = 0) -> 
     rows = []
     for aspect in EXPLANATIONS.scales:
         cells: list[Cell] = [NOT_RATED] * (len(header) - 1)
-        if found := aspects.get(aspect):
-            cells = [*(Figure(found["wins"][name], 0) for name in WINS), Figure(found["p"], 3)]
-            cells += [Figure(found["majority"][name], 0) for name in FOUND_GOOD]
-            cells.append(Figure(found["kappa"], 3))
+        result = aspects.get(aspect)
+        if result:
+            wins = [Figure(result["wins"][name], 0) for name in WINS]
+            majorities = [Figure(result["majority"][name], 0) for name in FOUND_GOOD]
+            cells = [*wins, Figure(result["p"], 3), *majorities, Figure(result["kappa"], 3)]
         rows.append([aspect.capitalize(), *cells])
     notes = [
         "Numbers of cases. A model wins a case with more votes than the other.",
@@ -46,18 +47,20 @@ def preference_table(title: str, aspects: dict[str, Any], outdated: int = 0) -> 
 
 
 def predictor_table(category: str, aspects: dict[str, Any]) -> Table:
-    def cell(found: dict[str, Any] | None, name: str) -> Cell:
-        if not found:
+    def cell(result: dict[str, Any] | None, name: str) -> Cell:
+        if not result:
             return NOT_RATED
-        if not (shares := found["predictor"]):
-            return f"{sum(found['wins'].values())} of {FEWEST_CASES} cases"
-        return Figure(100 * (shares | shares["importance"])[name], unit="%")
+        predictor = result["predictor"]
+        if not predictor:
+            return f"{sum(result['wins'].values())} of {FEWEST_CASES} cases"
+        share = predictor[name] if name in PREDICTIONS else predictor["importance"][name]
+        return Figure(100 * share, unit="%")
 
     labels = PREDICTIONS | {name: f"Importance: {name.replace('_', ' ')}" for name in FAMILIES}
-    rows: list[list[Cell]] = [
-        [label, *(cell(aspects.get(aspect), name) for aspect in EXPLANATIONS.scales)]
-        for name, label in labels.items()
-    ]
+    rows: list[list[Cell]] = []
+    for name, label in labels.items():
+        cells = [cell(aspects.get(aspect), name) for aspect in EXPLANATIONS.scales]
+        rows.append([label, *cells])
     notes = [
         f"Five-fold cross-validation, which needs {FEWEST_CASES} rated cases.",
         "A Type-1 error names a winner of a tie, and a Type-2 error misses a real winner.",
