@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 import torch
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from torch.testing import assert_close
 
 from pipeline.dataset.vocabulary import BOS, EOS
 from pipeline.decoding.answers import decode
 from pipeline.decoding.params import DecodeSettings
-from pipeline.models.base import build_generator
 from pipeline.models.registry import SYSTEMS
 from pipeline.models.storage import load_model, save_model
 from tests.builders import (
@@ -30,11 +30,18 @@ READ_BOW = {"kobe", "page", "page_no_phi", "page_no_pis"}
 
 
 @torch.no_grad()
-def test_with_tied_embeddings_none_starts_out_predicting_the_word_it_just_read(system):
+def test_with_tied_embeddings_none_starts_out_predicting_the_word_it_just_read(request, system):
+    if system == "rage":
+        reason = "RAGE's residual path carries the input word to the tied output layer"
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
     settings = replace(TINY, hidden_size=128, tie_embeddings=True)
-    model = build_generator(SYSTEMS[system].architecture, settings, VOCAB, BOW).eval()
-    words = model.start_decoding(model.collate(random_examples(8))).step(torch.full((8, 1), BOS))
-    assert words[..., BOS].mean() < 0.4
+    model = SYSTEMS[system].architecture.build(settings, VOCAB, BOW).eval()
+    # Beam w reads word w, so the diagonal holds each word's probability just after it was read.
+    tokens = torch.arange(VOCAB).expand(8, VOCAB)
+    words = model.start_decoding(model.collate(random_examples(8))).step(tokens)
+    log_p = words[..., :VOCAB].log()
+    advantage = log_p.diagonal(dim1=1, dim2=2).mean() - log_p.mean()
+    assert abs(advantage) < 0.5  # In nats. Random weights give up to 0.3.
 
 
 def test_padding_and_batch_mates_change_nothing(system):
@@ -61,7 +68,7 @@ def test_decoding_sums_to_one_and_agrees_with_scoring_as_beams_are_shuffled_and_
         if length == 3:
             kept = torch.tensor([0, 1, 3])
             decoding.keep(kept)
-            examples, words = [examples[at] for at in kept], words[kept]
+            examples, words = [examples[row] for row in kept], words[kept]
             beams, totals = beams[kept], totals[kept]
         rows = torch.arange(len(examples))[:, None]
         parents = torch.randint(beams.shape[1], (len(examples), 3))
@@ -84,16 +91,39 @@ def test_an_answer_depends_on_neither_its_batch_mates_nor_the_reference(system):
     assert decode(model, examples, settings) == alone
 
 
-def test_a_batch_with_no_evidence_at_all_is_finite_and_reaches_every_weight(system):
-    model, bare = (
-        tiny_model(system),
-        {"facts": [], "history": [], "bow_words": [], "bow_counts": []},
-    )
-    examples = [replace(example, **bare) for example in random_examples(2)]
-    assert_close(first_words(model, examples).sum(-1), torch.ones(2))
-    losses = model.train()(training_batch(model, examples))
-    (losses.objective + losses.penalty).backward()
-    assert all(weight.grad.isfinite().all() for weight in model.parameters())
+def without_evidence(examples):
+    empty = {"facts": [], "history": [], "bow_words": [], "bow_counts": []}
+    return [replace(example, **empty) for example in examples]
+
+
+def test_a_batch_with_no_evidence_at_all_gives_the_words_that_a_mixed_batch_gives(system):
+    model, examples = tiny_model(system), random_examples(3)
+    bare = without_evidence(examples[:2])
+    alone, mixed = first_words(model, bare), first_words(model, [*bare, examples[2]])
+    assert_close(alone.sum(-1), torch.ones(2))
+    assert_close(alone, mixed[:2, : alone.shape[1]])
+
+
+def test_with_no_evidence_every_weight_has_a_gradient_that_matches_finite_differences(system):
+    model = tiny_model(system).double().train()
+    batch = training_batch(model, without_evidence(random_examples(2)))
+    batch = replace(batch, bow=batch.bow.double(), noise=batch.noise.double())
+    weights = list(model.parameters())
+
+    def loss():
+        losses = model(batch)
+        return losses.objective + losses.penalty
+
+    # This raises if a weight is unused, which would stall distributed training.
+    gradients = torch.autograd.grad(loss(), weights)
+    start = parameters_to_vector(weights).detach()
+    direction, step = torch.randn_like(start), 1e-7
+    vector_to_parameters(start + step * direction, weights)
+    above = loss()
+    vector_to_parameters(start - step * direction, weights)
+    below = loss()
+    slope = torch.cat([gradient.flatten() for gradient in gradients]) @ direction
+    assert_close(slope, (above - below) / (2 * step), rtol=1e-5, atol=1e-5)
 
 
 def test_each_system_reads_only_its_own_inputs(system):
@@ -105,7 +135,11 @@ def test_each_system_reads_only_its_own_inputs(system):
         ({"history": [[5, 6, 7]]}, system in READ_HISTORY),
         ({"bow_words": [], "bow_counts": []}, system in READ_BOW),
     ]:
-        assert torch.equal(first_words(model, [replace(example, **change)]), before) != matters
+        difference = (first_words(model, [replace(example, **change)]) - before).abs().max()
+        if matters:
+            assert difference > 1e-5, change  # Well above rounding error.
+        else:
+            assert difference == 0, change
     assert model.parts.personalised == (system in READ_HISTORY | READ_BOW)
 
 
