@@ -1,12 +1,12 @@
 """Filled sheets, as spreadsheets save them. Each file is one rater's."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 from pathlib import Path
 
+from pipeline.delimited import find_delimiter
 from pipeline.errors import PageqaError
 from pipeline.ratings.forms import CHOICE, CHOICES, FORMS, SHEET_VERSION, YES_OR_NO, Form
 
@@ -79,28 +79,26 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def _find_table(path: Path) -> tuple[Form, list[str], Iterator[Row]]:
-    """The header is the first row with `id` and a criterion, and shows which delimiter is used."""
-    for rows in rows_by_delimiter(path):
-        for _, cells in rows:
-            form = max(FORMS.values(), key=lambda form: len(form.scales.keys() & cells))
-            if "id" in cells and not form.scales.keys().isdisjoint(cells):
-                return form, cells, rows
+    """The header is the first row with `id` and a criterion."""
+    criteria = [name for form in FORMS.values() for name in form.scales]
+    rows = read_rows(path, ["id", *criteria])
+    for _, cells in rows:
+        form = max(FORMS.values(), key=lambda form: len(form.scales.keys() & cells))
+        if "id" in cells and not form.scales.keys().isdisjoint(cells):
+            return form, cells, rows
     raise PageqaError(
         f"{path} has no header row with `id` and the criteria. Save the sheet as CSV UTF-8."
     )
 
 
-def rows_by_delimiter(path: Path) -> list[Iterator[Row]]:
-    """The numbered rows in lower case, as each delimiter would split them."""
+def read_rows(path: Path, names: Collection[str]) -> Iterator[Row]:
+    """The numbered rows, in lower case, of a file whose header holds some of these names."""
     if path.stat().st_size > MAX_SHEET_MIB * 2**20:
         raise PageqaError(f"{path} is over the limit of {MAX_SHEET_MIB} MiB")
     # Ids and ratings are ASCII, so the other columns' encoding does not matter.
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    return [_rows(text, delimiter, path) for delimiter in ",;\t"]
-
-
-def _rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = file.readlines()
+    reader = csv.reader(lines, delimiter=find_delimiter(lines, names), skipinitialspace=True)
     try:
         for number, cells in enumerate(reader, 1):
             yield number, [cell.strip().lower() for cell in cells]

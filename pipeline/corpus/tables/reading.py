@@ -14,10 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.corpus.lines import name_key, read_records
+from pipeline.delimited import MAX_TITLE_ROWS, find_delimiter
 from pipeline.errors import PageqaError
 
-DELIMITERS = ",;\t|"
-MAX_TITLE_ROWS = 50
 STRAY = ""  # The key for whether a CSV row has cells beyond the header.
 
 Cells = dict[str, Any]
@@ -32,6 +31,10 @@ class Header:
         self._names = {column: name for column, name in names.items() if name}
         # A column that the user has mapped is meant to be there.
         self._needed = {*required, *(key for key, name in self._names.items() if name != key)}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._names.values())
 
     def matches(self, found: list[str]) -> int:
         return len(set(map(name_key, found)) & set(map(name_key, self._names.values())))
@@ -105,25 +108,25 @@ def _is_filled(row: Cells) -> bool:
 
 
 def _delimited(path: Path, header: Header, lines: Callable[[], Iterator[str]]) -> Numbered:
-    """The header is the early row that has most of the wanted names, under any delimiter."""
+    """The header is the early row that has most of the wanted names."""
     top = list(islice(lines(), MAX_TITLE_ROWS))
-    choices = [
-        (place, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-        for place, line in enumerate(top)
-        for delimiter in DELIMITERS
+    delimiter = find_delimiter(top, header.names)
+    # Line by line, so that a quote left open in a title cannot swallow the header.
+    top_rows = {
+        index: next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        for index, line in enumerate(top)
         if line.strip()
-    ]
-    if not choices:
+    }
+    if not top_rows:
         raise PageqaError(f"{path} is empty")
-    if not any(header.matches(cells) for *_, cells in choices):
-        choices = [max(choices[: len(DELIMITERS)], key=lambda choice: len(choice[2]))]
-    skipped, delimiter, found = max(choices, key=lambda choice: header.matches(choice[2]))
+    skipped = max(top_rows, key=lambda index: header.matches(top_rows[index]))
+    found = top_rows[skipped]
     places = header.places([name.strip() for name in found], path)
     rest = islice(lines(), skipped + 1, None)
     # Strict, or a quote left open would swallow the rows after it.
     reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
     # Some programs end every row with a delimiter.
-    widths = [len(cells) for at, mark, cells in choices if mark == delimiter and at > skipped]
+    widths = [len(cells) for index, cells in top_rows.items() if index > skipped]
     width = max(len(found), min(multimode(widths), default=0))
     number, doubts = skipped + 2, defaultdict(list)
     try:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.corpus.lines import name_key
 from pipeline.errors import PageqaError
 from pipeline.ratings.forms import EXPLANATIONS, YES_OR_NO
-from pipeline.ratings.reading import Row, read_rating, rows_by_delimiter
+from pipeline.ratings.reading import Row, read_rating, read_rows
 from pipeline.search.study.preferences import BITS, Votes
 
 MODELS = {name_key(model): model for model in BITS}
@@ -55,10 +55,11 @@ def read_votes(path: Path) -> Votes:
 
 
 def _find_models(path: Path) -> tuple[list[str], Iterator[Row]]:
-    for rows in rows_by_delimiter(path):
-        for _, cells in rows:
-            if MODELS.keys() <= set(names := list(map(name_key, cells))):
-                return names, rows
+    rows = read_rows(path, [*MODELS, CASE, *ASPECTS])
+    for _, cells in rows:
+        names = list(map(name_key, cells))
+        if MODELS.keys() <= set(names):
+            return names, rows
     raise PageqaError(
         f"{path} has no header row that names DREM-HGN and DREM, as the study's AMT_results.csv "
         "has. Save it as CSV UTF-8."
