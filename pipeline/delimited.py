@@ -17,9 +17,9 @@ def find_delimiter(lines: Sequence[str], names: Collection[str]) -> str:
     """The header is the early line that holds most of the column `names`, or else the first."""
     keys = {name: name_key(name) for name in names}
     candidates = dropwhile(lambda found: not found, (_known_columns(line, keys) for line in lines))
-    columns = max(islice(candidates, MAX_TITLE_ROWS), key=len, default={})
+    columns = max(islice(candidates, MAX_TITLE_ROWS), key=len, default=set())
     # Other columns are left out, as the comma in "Price, EUR" would mislead the sniffer.
-    sample = "".join(columns.values())
+    sample = "".join(columns)
     if not columns:
         sample = _CELL.sub("name", next(filter(str.strip, lines), ""))
     sniffer = csv.Sniffer()
@@ -30,14 +30,16 @@ def find_delimiter(lines: Sequence[str], names: Collection[str]) -> str:
         return ","
 
 
-def _known_columns(line: str, keys: dict[str, str]) -> dict[str, str]:
-    """Each known name in the line, with the character on either side of it."""
+def _known_columns(line: str, keys: dict[str, str]) -> set[str]:
+    """Each known name in the line, followed by the punctuation that sets it off."""
     for name, key in keys.items():
         line = line.replace(name, key)  # A name may itself hold a comma.
-    columns = {}
+    columns = set()
     for cell in _CELL.finditer(line):
         key = name_key(cell[0])
         if key in keys.values():
             start, end = cell.span()
-            columns[key] = line[max(0, start - 1) : start] + key + line[end : end + 1]
+            marks = {line[max(0, start - 1) : start], line[end : end + 1]} & set(DELIMITERS)
+            if len(marks) < 2:  # In ";Title, long;" the word is only part of a name.
+                columns.add(key + "".join(marks))
     return columns

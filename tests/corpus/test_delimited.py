@@ -52,6 +52,7 @@ def test_any_text_gets_a_delimiter(lines, names):
         ("asin\tSize (l, w, h)", NAMES, "\t"),
         ("Answer, translated;asin;question;answer", NAMES, ";"),
         ('asin, "question; answer; user_id"', NAMES, ","),
+        ("asin,Question; answer; notes,question", NAMES, ","),
         ("SKU, new;Name, long", ["SKU, new", "Name, long"], ";"),
     ],
 )
