@@ -7,7 +7,7 @@ from html.entities import html5
 
 _BLOCK_TAGS = "blockquote|br|center|dd|div|dl|dt|h[1-6]|hr|li|ol|p|table|tbody|td|th|thead|tr|ul"
 _INLINE_TAGS = "a|b|big|em|font|i|img|input|small|span|strike|strong|sub|sup|u"
-# Only HTML's own names count, with no words but attributes: "<5 lbs" and "<sigh>" are text.
+# A tag is an HTML name followed only by attributes, so "<5 lbs" and "<sigh>" stay as text.
 # Amazon's metadata also has tags that are cut off by the end of the text.
 _TAG_END = r"(?:\s*+/?>|\s++[\w:-]++\s*+=[^<>]*+(?:>|\Z))"
 _BLOCK = re.compile(rf"</?(?:{_BLOCK_TAGS}){_TAG_END}", re.IGNORECASE)
@@ -24,11 +24,12 @@ _REPEAT_GAP = "\n\n\n\n"
 
 
 def clean_text(text: str) -> str:
-    text = _once(text)
+    text = _without_repeats(text)
     if "<" in text:
-        text = _INLINE.sub(
-            partial(_drop_tag, closed="</" in text), _BLOCK.sub(" ", _CODE.sub(" ", text))
-        )
+        drop_tag = partial(_drop_tag, has_closing_tags="</" in text)
+        text = _CODE.sub(" ", text)
+        text = _BLOCK.sub(" ", text)
+        text = _INLINE.sub(drop_tag, text)
     if "&" in text:
         # Twice, for "&amp;quot;".
         text = _ENTITY.sub(_decode, _ENTITY.sub(_decode, text))
@@ -39,20 +40,23 @@ def clean_text(text: str) -> str:
     return " ".join(text.split()) if "  " in text else text.strip()
 
 
-def _once(text: str) -> str:
+def _without_repeats(text: str) -> str:
     """A long post was scraped twice, or three times with a teaser in the middle."""
-    if "»" in text and len(parts := _READ_MORE.split(text)) > 1 and _SHOW_LESS.search(parts[-1]):
-        return _SHOW_LESS.sub("", parts[-1])
+    if "»" in text:
+        parts = _READ_MORE.split(text)
+        if len(parts) > 1 and _SHOW_LESS.search(parts[-1]):
+            return _SHOW_LESS.sub("", parts[-1])
     if _REPEAT_GAP in text:
         words = text.split()
-        if words[: len(words) // 2] == words[len(words) // 2 :]:
-            return " ".join(words[: len(words) // 2])
+        half = len(words) // 2
+        if words[:half] == words[half:]:
+            return " ".join(words[:half])
     return text
 
 
-def _drop_tag(tag: re.Match[str], closed: bool) -> str:
-    """In "press <A> to jump" nothing is ever closed, and that is no tag."""
-    return tag[0] if not closed and _BUTTON.fullmatch(tag[0]) else ""
+def _drop_tag(tag: re.Match[str], has_closing_tags: bool) -> str:
+    """In a text with no closing tags, the <A> of "press <A> to jump" is a button, and stays."""
+    return tag[0] if not has_closing_tags and _BUTTON.fullmatch(tag[0]) else ""
 
 
 def _decode(entity: re.Match[str]) -> str:

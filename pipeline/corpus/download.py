@@ -18,7 +18,7 @@ NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError)
 
 def download_gzip(url: str, path: Path, first_wait: float = 1.0) -> None:
     retrying = Retrying(
-        retry=retry_if_exception(_may_pass),
+        retry=retry_if_exception(_is_transient),
         stop=stop_after_attempt(ATTEMPTS),
         wait=wait_exponential(multiplier=first_wait),
         reraise=True,
@@ -49,7 +49,8 @@ def _fetch(url: str, path: Path) -> None:
                 bar.update(file.write(block))
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return error.response.status_code in (408, 429) or error.response.status_code >= 500
+    # A malformed URL raises a network error that is also a ValueError.
     return isinstance(error, NETWORK_ERRORS) and not isinstance(error, ValueError)

@@ -17,7 +17,7 @@ from pipeline.errors import PageqaError
 from pipeline.progress import progress
 
 MAX_DEPTH = 32
-# No more than the least `ingest.max_line_mib`, so only a line that spans blocks can be too long.
+# `ingest.max_line_mib` is at least this, so only a block's last line can be too long.
 BLOCK_BYTES = 2**20
 
 # The closing quote is optional, which keeps the search linear on a broken line.
@@ -120,7 +120,7 @@ def parse_value(text: str) -> Any:
 
 def _parse_literal(text: str) -> Any:
     try:
-        with warnings.catch_warnings(action="ignore"):  # Of unknown backslash escapes.
+        with warnings.catch_warnings(action="ignore"):  # Unknown backslash escapes warn.
             return ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
         raise MalformedError("not one whole record in JSON or as a Python literal") from None

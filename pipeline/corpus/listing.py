@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pipeline.corpus.cleaning import clean_text
 
-# Each relation's name in 2014 and 2023, then in 2018.
+# From each relation's name in the 2014 and 2023 releases to its name in 2018.
 RELATED = {"also_bought": "also_buy", "also_viewed": "also_view", "bought_together": ""}
 LISTING = {
     "brand": pa.string(),
@@ -20,12 +20,19 @@ LISTING = {
 
 def listing_of(record: dict[str, Any]) -> tuple[Any, ...]:
     brand = optional_text(record.get("brand") or record.get("store"))
-    levels = _as_list(record.get("categories") or record.get("category"))
-    # 2014 lists several paths, and later releases the levels of one.
-    paths = [list(filter(None, map(optional_text, _as_list(path)))) for path in [levels, *levels]]
+    categories = _as_list(record.get("categories") or record.get("category"))
+    # The 2014 release has a list of paths. Later releases have one path, as a flat list.
+    paths = []
+    for path in [categories, *categories]:
+        levels = [level for level in map(optional_text, _as_list(path)) if level]
+        if levels:
+            paths.append(levels)
     related = record["related"] if isinstance(record.get("related"), dict) else record
-    asins = (_as_list(related.get(name) or related.get(other)) for name, other in RELATED.items())
-    return brand, list(filter(None, paths)), *(list(filter(_is_id, each)) for each in asins)
+    related_asins = []
+    for name, name_in_2018 in RELATED.items():
+        asins = _as_list(related.get(name) or related.get(name_in_2018))
+        related_asins.append(list(filter(_is_id, asins)))
+    return brand, paths, *related_asins
 
 
 def optional_text(value: Any) -> str | None:

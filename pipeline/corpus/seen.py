@@ -21,6 +21,6 @@ class SeenKeys:
             fresh.sort()
         if len(fresh):
             self._runs.append(fresh)
-        marks = np.zeros(len(keys), bool)
-        marks[first] = True
-        return marks
+        is_new = np.zeros(len(keys), bool)
+        is_new[first] = True
+        return is_new

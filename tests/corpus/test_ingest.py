@@ -224,5 +224,8 @@ def test_blocks_hold_whole_lines_and_know_their_numbers(tmp_path, monkeypatch, p
 def test_seen_keys_acts_as_a_set(batches):
     seen, plain = SeenKeys(), set()
     for batch in batches:
-        expected = [key not in plain and not plain.add(key) for key in batch]
+        expected = []
+        for key in batch:
+            expected.append(key not in plain)
+            plain.add(key)
         assert seen.add(np.array(batch, np.uint64)).tolist() == expected

@@ -51,6 +51,10 @@ SAVED = {
     "clean": CLEAN,
     "semicolons": as_csv([HEADER, *ROWS], delimiter=";"),
     "tabs": as_csv([HEADER, *ROWS], delimiter="\t"),
+    "bars": as_csv([HEADER, *ROWS], delimiter="|"),
+    "commas in a name": as_csv(
+        [[*HEADER, "Size (l, w, h)"], [*ROWS[0], ""], [*ROWS[1], ""]], delimiter=";"
+    ),
     "a BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "all quoted": as_csv([HEADER, *ROWS], quoting=csv.QUOTE_ALL),
     "other case": as_csv([[f" {name.replace('_', ' ').title()} " for name in HEADER], *ROWS]),
@@ -58,7 +62,7 @@ SAVED = {
     "a title": "sep=;\nAnswers, by question\n\n" + as_csv([HEADER, *ROWS], delimiter=";"),
     "columns reversed, and one more": as_csv([["x", *row[::-1]] for row in [HEADER, *ROWS]]),
     "two files joined": as_csv([HEADER, ROWS[0], HEADER, ROWS[1]]),
-    "a delimiter ending each row": as_csv([HEADER, *([*row, ""] for row in [*ROWS, [""] * 7])]),
+    "a delimiter ending each row": as_csv([HEADER, [*ROWS[0], ""], [*ROWS[1], ""], [""] * 8]),
     "other dates": CLEAN.replace("2014-06-05", "5.6.2014"),
 }
 
@@ -79,7 +83,7 @@ def test_json_lines_and_parquet_as_pandas_saves_them(tmp_path):
 
 @given(st.lists(st.text("ab ,;|\t\"\n'", max_size=8), min_size=1), st.sampled_from(",;\t|"))
 def test_any_text_comes_back(tmp_path, texts, delimiter):
-    content = as_csv([HEADER[:3], *(["P", "Q", text] for text in texts)], delimiter=delimiter)
+    content = as_csv([HEADER[:3]] + [["P", "Q", text] for text in texts], delimiter=delimiter)
     found = read(tmp_path / "answers.csv", content)
     assert [row["answer"] for row in found] == list(map(clean_text, texts))
 

@@ -1,4 +1,4 @@
-"""The synthetic world, written as each release writes its files, dirt included."""
+"""The synthetic world, written as each release writes its files, with the same flaws."""
 
 import gzip
 import json
@@ -28,7 +28,7 @@ class Size(NamedTuple):
 
 
 def write_demo_file(path: Path, kind: Kind, category: str, release: int, size: Size) -> None:
-    """The three kinds describe one world, whichever of them are written."""
+    """Each kind of file draws the same products and shoppers, so it can be written alone."""
     rng = Random(f"{size.seed} {category}")
     products = [make_product(number, rng) for number in range(size.products)]
     shoppers = [make_shopper(number, rng) for number in range(size.users)]
@@ -56,7 +56,7 @@ def _questions(
                 {
                     "questionType": "open-ended",
                     "askerID": asker.user_id,
-                    "questionTime": _spell(day),
+                    "questionTime": _date_text(day),
                     "questionText": product.question(attribute, rng),
                     "answers": [_answer(product, attribute, user, day, rng) for user in answerers],
                 }
@@ -74,7 +74,7 @@ def _answer(product: Product, attribute: int, user: Shopper, day: datetime, rng:
     return {
         "answerText": text,
         "answererID": "1" if rng.random() < 0.01 else user.user_id,
-        "answerTime": _spell(day + timedelta(rng.randrange(5))),
+        "answerTime": _date_text(day + timedelta(rng.randrange(5))),
         "helpful": helpful,
     }
 
@@ -101,9 +101,13 @@ def _reviews(
         else:
             record |= {"reviewerID": user.user_id, "reviewText": text, "summary": summary}
             record |= {"unixReviewTime": seconds, "overall": stars}
-            old, new = {"helpful": [upvotes, upvotes]}, {"vote": str(upvotes), "verified": True}
-            record |= old if release == 2014 else new
-        yield from [record] * (2 if rng.random() < 0.01 else 1)
+            if release == 2014:
+                record["helpful"] = [upvotes, upvotes]
+            else:
+                record |= {"vote": str(upvotes), "verified": True}
+        yield record
+        if rng.random() < 0.01:  # The real files hold duplicates too.
+            yield record
 
 
 def _metadata(products: list[Product], release: int, rng: Random) -> Iterator[Record]:
@@ -118,11 +122,14 @@ def _metadata(products: list[Product], release: int, rng: Random) -> Iterator[Re
         if release > 2014:
             feature = product.fact(rng.randrange(len(phrases.ATTRIBUTES)), rng)
             record["feature" if release == 2018 else "features"] = [feature]
-        bought, viewed = (
-            [other.asin for other in rng.sample(alike, min(4, len(alike))) if other != product]
-            for alike in (by_maker[product.maker], by_kind[product.kind])
-        )
+        bought = _related_asins(product, by_maker[product.maker], rng)
+        viewed = _related_asins(product, by_kind[product.kind], rng)
         yield record | _listing(product, bought, viewed, release)
+
+
+def _related_asins(product: Product, similar: list[Product], rng: Random) -> list[str]:
+    sample = rng.sample(similar, min(4, len(similar)))
+    return [other.asin for other in sample if other != product]
 
 
 def _listing(product: Product, bought: list[str], viewed: list[str], release: int) -> Record:
@@ -146,5 +153,5 @@ def _day(rng: Random) -> datetime:
     return FIRST_DAY + timedelta(rng.randrange(1000))
 
 
-def _spell(day: datetime) -> str:
+def _date_text(day: datetime) -> str:
     return f"{day:%B} {day.day}, {day.year}"

@@ -41,7 +41,9 @@ class Shopper:
     def write(self, fact: str, rng: Random) -> str:
         """A review or an answer that starts from `fact`."""
         if rng.random() < 0.8:
-            fact = f"{self.opener} {fact if fact.startswith('I ') else fact[0].lower() + fact[1:]}"
+            if not fact.startswith("I "):
+                fact = fact[0].lower() + fact[1:]
+            fact = f"{self.opener} {fact}"
         nouns, adjectives = phrases.ASPECTS[self.aspect]
         words = rng.sample(nouns, 2) + rng.sample(adjectives, 2)
         chances = [
@@ -50,7 +52,8 @@ class Shopper:
             (0.15, rng.choice(phrases.ASIDES)),
             (0.7, self.closer),
         ]
-        return " ".join([fact, *(text for chance, text in chances if rng.random() < chance)])
+        extras = [text for chance, text in chances if rng.random() < chance]
+        return " ".join([fact, *extras])
 
 
 def make_product(number: int, rng: Random) -> Product:

@@ -21,6 +21,8 @@ NOBODY = {"anonymous", "guest", "unknown"}
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 MAX_DATE_CHARS = 100
 _WHOLE = re.compile(r"\+?(\d{1,10}|\d{1,3}(?:[ ,.'’\xa0\u202f]\d{3}){1,3})(?:[.,]0{1,2})?")
+# An id saved as a float (7.0), or marked as text to keep its leading zeros (="007" or '007).
+_WRAPPED_ID = re.compile(r"""^(?:(\d+)\.0|="(.*)"|'(\d+))$""")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
 
 
@@ -33,8 +35,7 @@ def is_blank(value: Any) -> bool:
 def as_id(value: Any) -> str | None:
     if is_blank(value):
         return None
-    # Digits saved as a float, for a gap in their column, or marked to keep their leading zeros.
-    text = re.sub(r"""^(?:(\d+)\.0|="(.*)"|'(\d+))$""", r"\1\2\3", _scalar(value).strip())
+    text = _WRAPPED_ID.sub(r"\1\2\3", _scalar(value).strip())
     if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text):
         raise MalformedError("is an id that was rounded as a number. Save its column as text")
     if not text.isprintable():
@@ -43,24 +44,30 @@ def as_id(value: Any) -> str | None:
 
 
 def as_user(value: Any) -> str | None:
-    """A placeholder would make one history of many people's posts."""
-    return None if (id := as_id(value)) and id.lower() in NOBODY else id
+    """A placeholder such as "Guest" is no user, or many people's posts would form one history."""
+    user = as_id(value)
+    return None if user and user.lower() in NOBODY else user
 
 
 def as_text(value: Any) -> str:
-    """A blank word is text here: "None" is an answer."""
+    """Unlike in other columns, "None" or "N/A" is kept: it can be a real answer."""
     blank = value in SQL_NULLS if isinstance(value, str) else is_blank(value)
     return "" if blank else clean_text(_scalar(value))
 
 
 def as_texts(value: Any) -> list[str]:
-    """A list, one written out in a cell, or a text with an item on each line."""
+    """From a list, a list literal in a cell, or a text with an item on each line."""
     if isinstance(value, str) and re.fullmatch(r"\[[\s,]*\]", STRING.sub("", value).strip()):
         # One by one, as NumPy writes no commas between them.
         with contextlib.suppress(MalformedError):
             value = [parse_value(item) for item in STRING.findall(value)]
-    items = value.splitlines() if isinstance(value, str) else value
-    return [text for text in map(as_text, items if isinstance(items, list) else [items]) if text]
+    if isinstance(value, str):
+        items = value.splitlines()
+    elif isinstance(value, list):
+        items = value
+    else:
+        items = [value]
+    return [text for text in map(as_text, items) if text]
 
 
 def as_count(value: Any) -> int:
@@ -93,20 +100,26 @@ def as_day(value: Any, order: str | None) -> int | None:
 def _date(text: str, order: str | None) -> date:
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         return SPREADSHEET_EPOCH + timedelta(int(text[:5]))
-    if re.fullmatch(r"\d{9,13}(\.\d+)?", text) and (day := unix_day(float(text))) is not None:
-        return EPOCH + timedelta(day)
+    if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
+        days = unix_day(float(text))
+        if days is not None:
+            return EPOCH + timedelta(days)
     if re.match(r"\d{6}\b", text) or (not order and re.match(r"\d\d-\d\d-\d\d\b", text)):
         raise PageqaError("may have its year first or last. Save years with four digits.")
-    if numbers := _DAY_AND_MONTH.search(re.sub(r"^\d{4}\b.*", "", text)):
+    starts_with_year = re.match(r"\d{4}\b", text)
+    numbers = None if starts_with_year else _DAY_AND_MONTH.search(text)
+    if numbers:
         first, second = int(numbers[1]), int(numbers[3])
-        known = order or ("day_first" if numbers[2] == "." or first > 12 else None)
-        if not known and first != second and second <= 12:
+        if not order and (numbers[2] == "." or first > 12):
+            order = "day_first"
+        if not order and first != second and second <= 12:
             raise PageqaError("is ambiguous. Set tables.date_order to day_first or month_first.")
-        day, month = (first, second) if known == "day_first" else (second, first)
+        day, month = (first, second) if order == "day_first" else (second, first)
         year = datetime.strptime(numbers[4], "%Y" if len(numbers[4]) == 4 else "%y").year
         return date(year, month, day)
     # dateutil fills in whatever is left out, so two different defaults must agree.
-    one, other = (parser.parse(text, default=datetime(n, n, n), ignoretz=True) for n in (1, 3))
+    one = parser.parse(text, default=datetime(1, 1, 1), ignoretz=True)
+    other = parser.parse(text, default=datetime(3, 3, 3), ignoretz=True)
     if one.date() != other.date():
         raise ValueError(text)
     return one.date()

@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import multimode
 from typing import Any
@@ -17,7 +17,7 @@ from pipeline.corpus.lines import name_key, read_records
 from pipeline.delimited import MAX_TITLE_ROWS, find_delimiter
 from pipeline.errors import PageqaError
 
-STRAY = ""  # The key for whether a CSV row has cells beyond the header.
+HAS_EXTRA_CELLS = ""  # A key in each CSV row. No column can have this name.
 
 Cells = dict[str, Any]
 Numbered = Iterator[tuple[int, Cells]]
@@ -39,26 +39,35 @@ class Header:
     def matches(self, found: list[str]) -> int:
         return len(set(map(name_key, found)) & set(map(name_key, self._names.values())))
 
-    def places(self, found: list[str], path: Path) -> dict[str, int]:
-        keys, places = list(map(name_key, found)), {}
+    def positions(self, found: list[str], path: Path) -> dict[str, int]:
+        """The index of each column among the names that were `found` in the file."""
+        keys = list(map(name_key, found))
+        positions = {}
         for column, name in self._names.items():
             if keys.count(name_key(name)) > 1:
                 raise PageqaError(f"{path} has two columns named {name}")
             if name_key(name) in keys:
-                places[column] = keys.index(name_key(name))
-        for column in sorted(self._needed - places.keys()):
+                positions[column] = keys.index(name_key(name))
+        missing = self._needed - positions.keys()
+        if missing:
+            column = min(missing)
             raise PageqaError(
                 f"{path} has no column named {self._names.get(column, column)}. Set "
                 f"{self._param}.{column} to one of {found!r:.500}."
             )
-        unused = [name for at, name in enumerate(found) if name and at not in places.values()]
-        if unused and (absent := [column for column in self._names if column not in places]):
+        used = set(positions.values())
+        unused = [name for index, name in enumerate(found) if name and index not in used]
+        absent = [column for column in self._names if column not in positions]
+        if unused and absent:
             print(
                 f"note: {path} has no {', '.join(absent)}, and {unused!r:.500} went unused. "
                 f"Map columns under {self._param}.",
                 file=sys.stderr,
             )
-        return places
+        return positions
+
+    def names_in_file(self, found: list[str], path: Path) -> dict[str, str]:
+        return {column: found[index] for column, index in self.positions(found, path).items()}
 
 
 def read_table(path: Path, header: Header, encoding: str, max_line_mib: int) -> Numbered:
@@ -73,10 +82,9 @@ def read_table(path: Path, header: Header, encoding: str, max_line_mib: int) -> 
 def _parquet(path: Path, header: Header) -> Numbered:
     try:
         with pq.ParquetFile(path) as file:
-            found = file.schema_arrow.names
-            names = {column: found[at] for column, at in header.places(found, path).items()}
+            names = header.names_in_file(file.schema_arrow.names, path)
             batches = file.iter_batches(columns=list(dict.fromkeys(names.values())))
-            for number, row in enumerate((r for batch in batches for r in _rows(batch)), 1):
+            for number, row in enumerate(chain.from_iterable(map(_rows, batches)), 1):
                 if _is_filled(row):
                     yield number, {column: row[name] for column, name in names.items()}
     except pa.ArrowException as error:
@@ -97,7 +105,7 @@ def _json_lines(path: Path, header: Header, max_line_mib: int) -> Numbered:
     found = list({key: None for _, record in read_records(path, max_line_mib) for key in record})
     if not found:
         raise PageqaError(f"{path} is empty")
-    names = {column: found[at] for column, at in header.places(found, path).items()}
+    names = header.names_in_file(found, path)
     for number, record in read_records(path, max_line_mib):
         if _is_filled(record):
             yield number, {column: record.get(name) for column, name in names.items()}
@@ -119,41 +127,46 @@ def _delimited(path: Path, header: Header, lines: Callable[[], Iterator[str]]) -
     }
     if not top_rows:
         raise PageqaError(f"{path} is empty")
-    skipped = max(top_rows, key=lambda index: header.matches(top_rows[index]))
-    found = top_rows[skipped]
-    places = header.places([name.strip() for name in found], path)
-    rest = islice(lines(), skipped + 1, None)
+    header_index = max(top_rows, key=lambda index: header.matches(top_rows[index]))
+    found = top_rows[header_index]
+    positions = header.positions([name.strip() for name in found], path)
+    body = islice(lines(), header_index + 1, None)
     # Strict, or a quote left open would swallow the rows after it.
-    reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-    # Some programs end every row with a delimiter.
-    widths = [len(cells) for index, cells in top_rows.items() if index > skipped]
+    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
+    # Some programs end every row with a delimiter, so rows may be wider than the header.
+    widths = [len(cells) for index, cells in top_rows.items() if index > header_index]
     width = max(len(found), min(multimode(widths), default=0))
-    number, doubts = skipped + 2, defaultdict(list)
+    number = first_number = header_index + 2
+    lines_by_warning = defaultdict(list)
     try:
         for row in reader:
             if any(map(str.strip, row)) and row != found:
-                cells = {column: row[at] if at < len(row) else "" for column, at in places.items()}
-                stray = len(row) > width or any(map(str.strip, row[len(found) :]))
-                yield number, cells | {STRAY: stray}
-                if doubt := _doubt(row, len(found), delimiter):
-                    doubts[doubt].append(number)
-            number = skipped + 2 + reader.line_num
+                cells: Cells = {
+                    column: row[index] if index < len(row) else ""
+                    for column, index in positions.items()
+                }
+                cells[HAS_EXTRA_CELLS] = len(row) > width or any(map(str.strip, row[len(found) :]))
+                yield number, cells
+                if warning := _row_warning(row, len(found), delimiter):
+                    lines_by_warning[warning].append(number)
+            number = first_number + reader.line_num
     except csv.Error as error:
         raise PageqaError(
             f'{path}:{number}: {error}. Is a quote left open, or one in a text not written as ""?'
         ) from error
-    for doubt, numbers in doubts.items():
-        print(f"warning: {path}:{numbers[0]} ({len(numbers):,} in all): {doubt}", file=sys.stderr)
+    for warning, numbers in lines_by_warning.items():
+        print(f"warning: {path}:{numbers[0]} ({len(numbers):,} in all): {warning}", file=sys.stderr)
 
 
-def _doubt(row: list[str], width: int, delimiter: str) -> str | None:
-    """What is valid CSV and is read as such, but is more often a slip."""
+def _row_warning(row: list[str], width: int, delimiter: str) -> str | None:
+    """A warning for a row that is valid CSV, but is probably a mistake."""
     if len(row) < width:
         return "fewer cells than the header. Is a line break in a text without quotes?"
     for cell in row:
         if "\n" in cell:
-            tight = cell.count(delimiter) - cell.count(f"{delimiter} ")
-            if tight >= (width - 1) * cell.count("\n") > 0:
+            # In prose, a space follows a comma or semicolon.
+            delimiters = cell.count(delimiter) - cell.count(f"{delimiter} ")
+            if width > 1 and delimiters >= (width - 1) * cell.count("\n"):
                 return "one cell holds what look like several rows. Is a quote left open?"
     return None
 

@@ -1,4 +1,4 @@
-"""A table's rows, as the same rows that Amazon's records give."""
+"""A user's table, converted to the rows that Amazon's records give."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -20,7 +20,7 @@ from pipeline.corpus.tables.cells import (
     as_user,
     is_blank,
 )
-from pipeline.corpus.tables.reading import STRAY, Cells, Header, read_table
+from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Cells, Header, read_table
 from pipeline.errors import PageqaError
 
 BLOCK_ROWS = 2000
@@ -43,19 +43,25 @@ def table_blocks(
 
 
 def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
-    if cells.get(STRAY):
+    if cells.get(HAS_EXTRA_CELLS):
         raise MalformedError("more cells than the header. Quote a text that holds the delimiter")
-    read, day = partial(_read, cells), partial(as_day, order=params.date_order)
-    if not (asin := read("asin", as_id)):
+    read = partial(_read, cells)
+    as_ordered_day = partial(as_day, order=params.date_order)
+    asin = read("asin", as_id)
+    if not asin:
         raise MalformedError("no asin")
     if kind is Kind.META:
-        texts = (read(column, as_texts) for column in ("description", "features"))
-        return [(asin, read("title", as_text) or None, *texts, *listing_of({}))]
-    author = read("user_id", as_user), read("date", day)
+        title = read("title", as_text) or None
+        description, features = read("description", as_texts), read("features", as_texts)
+        return [(asin, title, description, features, *listing_of({}))]
+    user, day = read("user_id", as_user), read("date", as_ordered_day)
     if kind is Kind.REVIEWS:
-        return [(asin, asin, *author, read("text", as_text), None, None)]
-    asked = read("question", as_text), read("asker_id", as_user), read("question_date", day)
-    return [(asin, *asked, read("answer", as_text), *author, *_votes(cells))]
+        return [(asin, asin, user, day, read("text", as_text), None, None)]
+    question = read("question", as_text)
+    asker, question_day = read("asker_id", as_user), read("question_date", as_ordered_day)
+    answer = read("answer", as_text)
+    upvotes, votes = _votes(cells)
+    return [(asin, question, asker, question_day, answer, user, day, upvotes, votes)]
 
 
 def _votes(cells: Cells) -> tuple[int | None, int | None]:
