@@ -8,7 +8,8 @@ SHEET_VERSION = 1
 NOT_RATED = "not rated"
 FIVE_POINTS, YES_OR_NO = range(1, 6), range(2)
 # Which of two groups is good: one bit for each.
-CHOICE, CHOICES = range(4), {"neither": 0, "a": 1, "b": 2, "both": 3}
+CHOICE = range(4)
+CHOICES = {"neither": 0, "a": 1, "b": 2, "both": 3}
 
 
 class Form(NamedTuple):
@@ -17,7 +18,7 @@ class Form(NamedTuple):
     scales: dict[str, range]
 
     def id_of(self, category: str, *content: object) -> str:
-        """A hash of what the rater sees, so it gives no system away and outlives a retraining."""
+        """A hash of what the rater sees, so it hides the system and survives retraining."""
         digest = blake2b(json.dumps(content).encode(), digest_size=6).hexdigest()
         return f"{self.name}-v{SHEET_VERSION}-{category.lower()}-{digest}"
 

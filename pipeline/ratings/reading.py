@@ -12,7 +12,7 @@ from pipeline.ratings.forms import CHOICE, CHOICES, FORMS, SHEET_VERSION, YES_OR
 
 MAX_SHEET_MIB = 20
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
-# Two people never agree on every one of so many ratings.
+# Two sheets that agree on all of this many ratings are taken to be copies.
 COPIED_RATINGS = 100
 WORDS = dict.fromkeys(["yes", "y", "true"], 1) | dict.fromkeys(["no", "n", "false"], 0)
 SKIPPED = ("", "-", "n/a", "na")
@@ -30,7 +30,8 @@ def read_sheets(folder: Path) -> list[Sheet]:
     filled = {path: sheet for path, sheet in sheets.items() if sheet}
     exported = {path.with_suffix("") for path in filled}
     for path in files:
-        if not (path in sheets or path.suffix.lower() == ".md" or path.with_suffix("") in exported):
+        can_be_ignored = path.suffix.lower() == ".md" or path.with_suffix("") in exported
+        if path not in sheets and not can_be_ignored:
             raise PageqaError(
                 f"{path} cannot be read. Save its ratings as {path.stem}.csv, or move it away."
             )
@@ -46,8 +47,8 @@ def _same_rater(one: Path, other: Path, sheets: dict[Path, Sheet]) -> bool:
     shared = first.keys() & second.keys()
     if shared and one.with_suffix("") == other.with_suffix(""):
         return True
-    agreed = sum(len(first[id]) for id in shared)
-    return agreed >= COPIED_RATINGS and all(first[id] == second[id] for id in shared)
+    compared = sum(len(first[id]) for id in shared)
+    return compared >= COPIED_RATINGS and all(first[id] == second[id] for id in shared)
 
 
 def read_sheet(path: Path) -> Sheet:
@@ -57,10 +58,11 @@ def read_sheet(path: Path) -> Sheet:
             raise PageqaError(f"{path}: the header must have one column named `{name}`")
     sheet: Sheet = {}
     for number, cells in rows:
-        row, place = dict(zip(header, cells, strict=False)), f"{path}: row {number}"
+        row = dict(zip(header, cells, strict=False))
+        place = f"{path}: row {number}"
         if any(cells[len(header) :]):
             raise PageqaError(f"{place} has more cells than the header")
-        if len(cells) < len(header) and any("\n" in cell for cell in cells[-1:]):
+        if 0 < len(cells) < len(header) and "\n" in cells[-1]:
             raise PageqaError(f"{place} has too few cells. Is a quote left open?")
         if any(_ID.search(cell.partition("\n")[2]) for cell in cells):
             raise PageqaError(f"{place} has later rows inside a cell. Is a quote left open?")
@@ -116,12 +118,14 @@ def _check_id(id: str, form: Form, place: str) -> None:
 
 def read_rating(text: str, scale: range, place: str) -> int:
     if scale == CHOICE:
-        if (choice := text.removeprefix("group ").replace("none", "neither")) in CHOICES:
+        choice = text.removeprefix("group ").replace("none", "neither")
+        if choice in CHOICES:
             return CHOICES[choice]
         raise PageqaError(f"{place}: {text!r:.30} is not A, B, both or neither")
     if scale == YES_OR_NO and text in WORDS:
         return WORDS[text]
-    if (number := _WHOLE_NUMBER.fullmatch(text)) and int(number[1]) in scale:
+    number = _WHOLE_NUMBER.fullmatch(text)
+    if number and int(number[1]) in scale:
         return int(number[1])
     wanted = "yes or no" if scale == YES_OR_NO else f"a whole number from 1 to {scale[-1]}"
     raise PageqaError(f"{place}: {text!r:.30} is not {wanted}")

@@ -15,7 +15,7 @@ Judgements = dict[str, list[dict[str, int]]]  # By row id, from each rater.
 
 
 def fleiss_kappa(items: Iterable[list[int]]) -> float | None:
-    """Over the items that two or more people rated. None if they all gave just one rating."""
+    """Over the items that two or more people rated. None if every rating is the same."""
     tallies = [Counter(ratings) for ratings in items if len(ratings) > 1]
     values = set().union(*tallies)
     if len(values) < 2:
@@ -31,16 +31,16 @@ def fleiss_kappa(items: Iterable[list[int]]) -> float | None:
 def summarise(
     category: str, sheets: list[Sheet], answers: list[Item], survey: list[Item]
 ) -> dict[str, Any]:
-    on_answers, rated_answers = gather(category, sheets, ANSWERS, answers)
-    on_survey, rated_survey = gather(category, sheets, SURVEY, survey)
+    answer_counts, rated_answers = gather(category, sheets, ANSWERS, answers)
+    survey_counts, rated_survey = gather(category, sheets, SURVEY, survey)
     systems: dict[str, list[list[dict[str, int]]]] = {item.system: [] for item in answers}
     for item in answers:
         if item.id in rated_answers:
             systems[item.system].append(rated_answers[item.id])
+    means = {name: _means(rated) for name, rated in systems.items()}
     return {
-        "answers": on_answers
-        | {"systems": {name: _means(rated) for name, rated in systems.items()}},
-        "survey": on_survey | _shares(rated_survey),
+        "answers": answer_counts | {"systems": means},
+        "survey": survey_counts | _shares(rated_survey),
     }
 
 
@@ -54,16 +54,17 @@ def gather(
         for id, ratings in sheet.items():
             if id in current:
                 rated[id].append(ratings)
-            elif id.split("-")[::2] == [form.name, category.lower()]:
+            elif id.split("-")[::2] == [form.name, category.lower()]:  # form-version-category-hash
                 outdated.add(id)
     kappa = {
-        name: fleiss_kappa(_given(each, name) for each in rated.values()) for name in form.scales
+        name: fleiss_kappa(_ratings_of(judgements, name) for judgements in rated.values())
+        for name in form.scales
     }
     raters = sum(not current.isdisjoint(sheet) for sheet in sheets)
     return {"raters": raters, "rated": len(rated), "outdated": len(outdated), "kappa": kappa}, rated
 
 
-def _given(judgements: list[dict[str, int]], criterion: str) -> list[int]:
+def _ratings_of(judgements: list[dict[str, int]], criterion: str) -> list[int]:
     return [ratings[criterion] for ratings in judgements if criterion in ratings]
 
 
@@ -71,18 +72,24 @@ def _means(rated: list[list[dict[str, int]]]) -> dict[str, float]:
     """Each answer counts once, however many people rated it."""
     means: dict[str, float] = {"rated": len(rated)}
     for criterion in ANSWERS.scales:
-        if given := [ratings for each in rated if (ratings := _given(each, criterion))]:
-            means[criterion] = round(fmean(map(fmean, given)), 4)
+        by_answer = [_ratings_of(judgements, criterion) for judgements in rated]
+        answer_means = [fmean(ratings) for ratings in by_answer if ratings]
+        if answer_means:
+            means[criterion] = round(fmean(answer_means), 4)
     return means
 
 
 def _shares(rated: Judgements) -> dict[str, Any]:
-    """Of the pairs with every label. Raters who disagree split a pair between their labels."""
-    whole = [[row for row in each if len(row) == len(SURVEY.scales)] for each in rated.values()]
-    whole = list(filter(None, whole))
+    """Figure 1, over the fully labelled QA pairs. A pair's raters share its weight equally."""
+    pairs = []
+    for judgements in rated.values():
+        complete = [labels for labels in judgements if len(labels) == len(SURVEY.scales)]
+        if complete:
+            pairs.append(complete)
     shares = {side: dict.fromkeys(KINDS.values(), 0.0) for side in ("subjective", "objective")}
-    for rows in whole:
-        for row in rows:
-            side = "subjective" if row["subjective"] else "objective"
-            shares[side][KINDS[row["experience"], row["aspect"]]] += 1 / len(rows) / len(whole)
-    return {"complete": len(whole), "shares": shares if whole else {}}
+    for judgements in pairs:
+        for labels in judgements:
+            side = "subjective" if labels["subjective"] else "objective"
+            kind = KINDS[labels["experience"], labels["aspect"]]
+            shares[side][kind] += 1 / len(judgements) / len(pairs)
+    return {"complete": len(pairs), "shares": shares if pairs else {}}

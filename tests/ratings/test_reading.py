@@ -29,7 +29,7 @@ def read(tmp_path, content):
 
 
 @given(
-    delimiter=st.sampled_from(",;\t"),
+    delimiter=st.sampled_from(",;\t|"),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "mac_roman"]),
     newline=st.sampled_from(["\n", "\r\n", "\r"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
@@ -41,7 +41,7 @@ def test_a_sheet_as_spreadsheets_save_it(
     tmp_path, delimiter, encoding, newline, quoting, title, order, retype
 ):
     rows = [[*row, "notes"] for row in csv.reader(io.StringIO(CLEAN))]
-    header, *body = ([retype(row[place]) for place in order] for row in rows)
+    header, *body = [[retype(row[index]) for index in order] for row in rows]
     saved = io.StringIO()
     writer = csv.writer(saved, delimiter=delimiter, quoting=quoting)
     writer.writerows([*title, header, [""] * 7, *reversed(body), []])

@@ -1,6 +1,7 @@
 """The ratings here are made up, to check the arithmetic."""
 
 import csv
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -34,15 +35,17 @@ def test_a_sheet_is_blank_blind_and_shuffled(tmp_path):
     items, rows = sheet_rows(tmp_path, lambda system, id: f"{system == 'page'} {id}")
     assert len(rows) == 16
     assert all(row["history"] for row in rows)
-    assert all(
-        row["answers_to_others"] == f"• {row['answer'].split()[0]} {int(row['reference'][1:]) ^ 1}"
-        for row in rows
-    )
+    for row in rows:
+        system_mark, example = row["answer"].split()[0], int(row["reference"][1:])
+        # Examples 0 and 1 share a question, as do 2 and 3, and so on.
+        other_example = example + 1 if example % 2 == 0 else example - 1
+        assert row["answers_to_others"] == f"• {system_mark} {other_example}"
     assert read_sheet(tmp_path / "blank.csv") == {}
     assert not any(name in str(rows).lower() for name in ("page", "tfmr"))
     systems = {item.id: item.system for item in items}
     order = [systems[row["id"]] for row in rows]
-    assert sum(map(str.__ne__, order, order[1:])) in range(3, 15)
+    changes = sum(one != other for one, other in pairwise(order))
+    assert 3 <= changes < 15
 
 
 def test_no_cell_runs_as_a_formula_and_systems_that_agree_share_a_row(tmp_path):

@@ -12,22 +12,20 @@ from pipeline.search.study.preferences import BITS, Votes
 
 MODELS = {name_key(model): model for model in BITS}
 ASPECTS = {"informationrelevance": "informativeness"} | {name: name for name in EXPLANATIONS.scales}
-MOST_COLUMNS = 1000
+MAX_COLUMNS = 1000
 CASE = name_key("Input.sample_id")
 
 
 def read_votes(path: Path) -> Votes:
     """A row is one rater's 0 or 1 for each model and aspect."""
     models, rows = _find_models(path)
-    _, header = next((row for row in rows if any(row[1])), (0, []))
-    header = list(map(name_key, header))
-    if len(header) > MOST_COLUMNS:
-        raise PageqaError(f"{path} is over the limit of {MOST_COLUMNS} columns")
-    # A model's name stands only over its first column.
-    above = [next(filter(None, models[column::-1]), "") for column in range(len(header))]
-    named = [(MODELS.get(model), ASPECTS.get(it)) for model, it in zip(above, header, strict=True)]
+    second_row = next((cells for _, cells in rows if any(cells)), [])
+    header = list(map(name_key, second_row))
+    if len(header) > MAX_COLUMNS:
+        raise PageqaError(f"{path} is over the limit of {MAX_COLUMNS} columns")
+    columns = _model_and_aspect_columns(models, header)
     wanted = [(model, aspect) for aspect in EXPLANATIONS.scales for model in BITS]
-    if header.count(CASE) != 1 or any(named.count(column) != 1 for column in wanted):
+    if header.count(CASE) != 1 or any(columns.count(column) != 1 for column in wanted):
         raise PageqaError(
             f"{path}: the second header row must have Input.sample_id and, once under each model, "
             "usefulness, information-relevance and satisfaction"
@@ -39,19 +37,31 @@ def read_votes(path: Path) -> Votes:
         if any(cells[len(header) :]):
             raise PageqaError(f"{path}: row {number} has more cells than the header")
         cells += [""] * len(header)
-        if not (case := cells[header.index(CASE)]):
+        case = cells[header.index(CASE)]
+        if not case:
             raise PageqaError(f"{path}: row {number} has no Input.sample_id")
         for aspect, by_case in votes.items():
-            texts = {model: cells[named.index((model, aspect))] for model in BITS}
-            by_case[case].append(
-                sum(
-                    BITS[model] * read_rating(text, YES_OR_NO, f"{path}: row {number}, {aspect}")
-                    for model, text in texts.items()
-                )
-            )
+            vote = 0
+            for model, bit in BITS.items():
+                text = cells[columns.index((model, aspect))]
+                vote += bit * read_rating(text, YES_OR_NO, f"{path}: row {number}, {aspect}")
+            by_case[case].append(vote)
     if not all(votes.values()):
         raise PageqaError(f"{path} holds no votes")
     return votes
+
+
+def _model_and_aspect_columns(
+    models: list[str], header: list[str]
+) -> list[tuple[str | None, str | None]]:
+    """A model's name stands only over its first column, and holds until the next name."""
+    columns = []
+    model = ""
+    for index, aspect in enumerate(header):
+        if index < len(models) and models[index]:
+            model = models[index]
+        columns.append((MODELS.get(model), ASPECTS.get(aspect)))
+    return columns
 
 
 def _find_models(path: Path) -> tuple[list[str], Iterator[Row]]:
