@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipeline.dataset.params.select import HelpfulParams
 
-# Different people write the same shorter texts, such as "yes it does", by chance.
+# Texts with fewer words, such as "yes it does", can be equal by chance.
 DISTINCTIVE_WORDS = 8
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = str.maketrans({code: " " for code in range(128) if not chr(code).isalnum()})
@@ -21,7 +21,7 @@ def text_key(text: str) -> str:
 
 
 def annotate(rows: pd.DataFrame, params: HelpfulParams) -> pd.DataFrame:
-    """Add the keys that texts are compared by, and the paper's rule (section 5.1)."""
+    """Add the keys that texts are compared by, and `helpful` by the paper's section 5.1."""
     keys = {text: text_key(text) for text in rows["question"].unique()}
     voted_up = rows["upvotes"] > params.upvote_share * rows["votes"]
     passes = (rows["votes"] >= params.min_votes) & voted_up
@@ -51,8 +51,8 @@ def distinct_answers(rows: pd.DataFrame, dropped: Counter[str]) -> pd.DataFrame:
     )
     same = ["question_key", "answer_key", "user_id"]
     answers = drop(answers, answers.duplicated([*same, "asin"]), "duplicate", dropped)
-    nameless = answers["user_id"].isna() & answers["asker_id"].isna()
-    by_chance = nameless & (answers["answer_key"].str.count(" ") + 1 < DISTINCTIVE_WORDS)
+    anonymous = answers["user_id"].isna() & answers["asker_id"].isna()
+    by_chance = anonymous & (answers["answer_key"].str.count(" ") + 1 < DISTINCTIVE_WORDS)
     relisted = answers.duplicated(same) & ~by_chance
     answers = drop(answers, relisted, "listed_under_another_product", dropped)
     return answers.sort_index()

@@ -31,6 +31,8 @@ class Post(NamedTuple):
 
 
 class Target(NamedTuple):
+    """An example's answer, which its evidence must not give away."""
+
     row: int
     question_key: str
     answer_key: str
@@ -50,24 +52,26 @@ class _OwnAnswers:
         self._by_text: dict[str, list[Target]] = defaultdict(list)
         self._by_run: dict[Run, list[int]] = defaultdict(list)
         self.by_question: dict[str | None, list[Target]] = defaultdict(list)
-        self.targets, self._sizes = targets, []
-        for place, target in enumerate(targets):
+        self.targets = targets
+        self._run_counts: list[int] = []
+        for index, target in enumerate(targets):
             self._by_text[target.answer_key].append(target)
             self.by_question[target.question_key].append(target)
             runs = set(runs_of(target.answer_key))
-            self._sizes.append(len(runs))
+            self._run_counts.append(len(runs))
             for run in runs:
-                self._by_run[run].append(place)
+                self._by_run[run].append(index)
 
     def copied_by(self, key: str) -> list[Target]:
         runs = set(runs_of(key))
         known = filter(self._by_run.__contains__, runs)
         shared = Counter(chain.from_iterable(map(self._by_run.__getitem__, known)))
-        return self._by_text.get(key, []) + [
-            self.targets[place]
-            for place, count in shared.items()
-            if count >= COPIED_SHARE * min(len(runs), self._sizes[place])
+        reworded = [
+            self.targets[index]
+            for index, count in shared.items()
+            if count >= COPIED_SHARE * min(len(runs), self._run_counts[index])
         ]
+        return self._by_text.get(key, []) + reworded
 
 
 class LeakGuard:
@@ -86,21 +90,22 @@ class LeakGuard:
                 self._targets[author].append(Target(row, question, answer, day, split != "train"))
             if split != "train":
                 self._held_pairs.add((question, answer))
-                self._held_authors |= {author} - {None}
+                if author is not None:
+                    self._held_authors.add(author)
                 if answer.count(" ") + 1 >= DISTINCTIVE_WORDS:
-                    self._held_by_opening[next(iter(runs_of(answer)))].append(answer)
+                    opening = next(iter(runs_of(answer)))
+                    self._held_by_opening[opening].append(answer)
 
     def repeats_held_out(self, key: str, author: str | None, question_key: str | None) -> bool:
         """Whether a text holds a validation or test answer, or is its author's rewording of one."""
+        if (question_key, key) in self._held_pairs:
+            return True
         openings = filter(self._held_by_opening.__contains__, runs_of(key))
-        return (
-            (question_key, key) in self._held_pairs
-            or any(answer in key for run in openings for answer in self._held_by_opening[run])
-            or (
-                author in self._held_authors
-                and any(target.held_out for target in self._own(author).copied_by(key))
-            )
-        )
+        if any(answer in key for run in openings for answer in self._held_by_opening[run]):
+            return True
+        if author not in self._held_authors:
+            return False
+        return any(target.held_out for target in self._own(author).copied_by(key))
 
     def hidden_from(self, post: Post, as_history: bool) -> set[int] | None:
         """The rows of the examples that may not see the post, or None if no example may."""

@@ -29,7 +29,7 @@ class Screening:
         self.kept_by_owner: Counter[str] = Counter()
         self.withheld = 0
 
-    def absorb(self, other: "Screening") -> None:
+    def merge(self, other: "Screening") -> None:
         for key, post_ids in other.hidden.items():
             self.hidden[key] += post_ids
         self.kept_by_owner.update(other.kept_by_owner)
@@ -45,7 +45,8 @@ def product_parents(asins: pd.Series, reviews: Path) -> pd.Series:
             table = file.read_row_group(group, ["asin", "parent_asin"])
             variants = table.filter(pc.not_equal(table["asin"], table["parent_asin"]))
             variants = variants.filter(pc.is_in(variants["asin"], wanted))
-            parents.update(zip(*variants.to_pydict().values(), strict=True))
+            columns = variants.to_pydict()
+            parents.update(zip(columns["asin"], columns["parent_asin"], strict=True))
     return asins.map(lambda asin: parents.get(asin, asin))
 
 
@@ -72,7 +73,7 @@ class PostGatherer:
             yield first
             screened = parallel_map(self._screen_reviews, range(self._groups))
             for table, found in progress("join", self._groups, "block", iterable=screened):
-                screening.absorb(found)
+                screening.merge(found)
                 yield table
 
         write_sharded(tables(), destination)
@@ -98,9 +99,11 @@ class PostGatherer:
             (USER, "user_id", self._users),
         ]:
             rows = table.filter(pc.is_in(table[key], wanted))
-            columns = rows["text"], rows["user_id"], rows["day"].cast(pa.int32())
-            posts = map(Post, *(column.to_pylist() for column in columns))
-            owned += zip((kind + name for name in rows[key].to_pylist()), posts, strict=True)
+            owners = [kind + name for name in rows[key].to_pylist()]
+            texts, authors = rows["text"].to_pylist(), rows["user_id"].to_pylist()
+            days = rows["day"].cast(pa.int32()).to_pylist()
+            owned += zip(owners, map(Post, texts, authors, days), strict=True)
+        # Each row group has its own range of ids, so workers need not share a counter.
         return self._screen(owned, first_id=(group + 1) << 32)
 
     def _screen(

@@ -28,21 +28,25 @@ def split_answers(
     sizes = Counter(groups[answers["helpful"]].tolist())
     wanted = {"test": params.test, "valid": params.valid}
     if sizes.total() < sum(wanted.values()):
-        raise PageqaError(
+        message = (
             f"only {sizes.total():,} helpful answers remain, but split.valid + split.test is "
             f"{sum(wanted.values()):,}. {ADVICE}"
-            + " If your own table has no real votes, leave its vote columns out."
-            * (not sizes)
         )
+        if not sizes:
+            message += " If your own table has no real votes, leave its vote columns out."
+        raise PageqaError(message)
     # Ordering by hash makes the split independent of the order of the file.
     free = {key: sizes[key] for key in sorted(sizes, key=lambda key: short_hash(params.seed, key))}
-    sides = {key: side for side, count in wanted.items() for key in _take(free, count, params.by)}
+    sides = {}
+    for side, count in wanted.items():
+        for key in _take(free, count, params.by):
+            sides[key] = side
 
     answers = answers.assign(split=[sides.get(key, "train") for key in groups.tolist()])
     unhelpful = (answers["split"] != "train") & ~answers["helpful"]
     answers = drop(answers, unhelpful, "held_out_but_not_helpful", dropped)
-    place = answers.sort_values("example_id").groupby("split").cumcount().sort_index()
-    return drop(answers, place >= answers["split"].map(wanted), "held_out_surplus", dropped)
+    rank = answers.sort_values("example_id").groupby("split").cumcount().sort_index()
+    return drop(answers, rank >= answers["split"].map(wanted), "held_out_surplus", dropped)
 
 
 def _take(free: dict[str, int], count: int, unit: str) -> list[str]:
@@ -54,10 +58,8 @@ def _take(free: dict[str, int], count: int, unit: str) -> list[str]:
             taken.append(key)
     if count and not free:
         raise PageqaError(f"the helpful answers come from too few {unit}s to split. {ADVICE}")
-    return [*taken, _pop_smallest(free)] if count else taken
-
-
-def _pop_smallest(free: dict[str, int]) -> str:
-    smallest = min(free, key=free.__getitem__)
-    del free[smallest]
-    return smallest
+    if count:
+        smallest = min(free, key=free.__getitem__)
+        del free[smallest]
+        taken.append(smallest)
+    return taken

@@ -16,19 +16,19 @@ def _describe(examples: pa.Table) -> dict[str, float | None]:
     def mean(values: pa.ChunkedArray) -> float:
         return round(pc.mean(values).as_py(), 3)
 
-    def any_of(column: str) -> float:
+    def share_with(column: str) -> float:
         return mean(pc.greater(pc.list_value_length(examples[column]), 0))
 
-    def length(column: str) -> float:
+    def mean_length(column: str) -> float:
         return mean(pc.add(pc.count_substring(examples[column], " "), 1))
 
     has_ids = not examples["asin"].null_count
     return {
         "examples": len(examples),
-        "question_length": length("question_tokens"),
-        "answer_length": length("answer_tokens"),
+        "question_length": mean_length("question_tokens"),
+        "answer_length": mean_length("answer_tokens"),
         "users": pc.count_distinct(examples["user_id"]).as_py() if has_ids else None,
         "history_posts": mean(examples["history_posts"]) if has_ids else None,
-        "with_facts": any_of("facts"),
-        "with_history": any_of("history"),
+        "with_facts": share_with("facts"),
+        "with_history": share_with("history"),
     }

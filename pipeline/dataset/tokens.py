@@ -25,16 +25,20 @@ _PLAIN_WORD = re.compile(r"([A-Za-z]*[a-z])([.,!?]?)")
 
 
 class _Splitter(dict[str, tuple[str, ...]]):
+    """A cache of each word's pieces. It is a dict, so that a hit runs no Python code."""
+
     def __init__(self) -> None:
         self._start_afresh()
 
     def __missing__(self, word: str) -> tuple[str, ...]:
         if len(self) >= MAX_CACHED_WORDS:
             self._start_afresh()
-        parts = (word[at : at + MAX_WORD_CHARS] for at in range(0, len(word), MAX_WORD_CHARS))
+        starts = range(0, len(word), MAX_WORD_CHARS)
+        parts = (word[start : start + MAX_WORD_CHARS] for start in starts)
         *tokens, last = chain.from_iterable(map(self._split, parts))
-        self[word] = found = (*tokens, f"{last} ")
-        return found
+        pieces = (*tokens, f"{last} ")
+        self[word] = pieces
+        return pieces
 
     def _split(self, word: str) -> Iterable[str]:
         plain = _PLAIN_WORD.fullmatch(word)
@@ -68,13 +72,16 @@ def token_line(pieces: Iterable[str]) -> str:
 def sentence_ends(pieces: list[str]) -> list[int]:
     """As spaCy's sentencizer: a sentence takes in the punctuation after its full stop."""
     ends = [0]
-    for stop in compress(count(), map(_FULL_STOPS.__contains__, pieces)):
+    full_stop_indexes = compress(count(), map(_FULL_STOPS.__contains__, pieces))
+    for stop in full_stop_indexes:
         if stop >= ends[-1]:
             end = stop + 1
             while end < len(pieces) and _is_punctuation(pieces[end]):
                 end += 1
             ends.append(end)
-    return ends[1:] if ends[-1] == len(pieces) else [*ends[1:], len(pieces)]
+    if ends[-1] != len(pieces):
+        ends.append(len(pieces))
+    return ends[1:]
 
 
 def is_content_word(token: str) -> bool:

@@ -10,8 +10,8 @@ USERS, SNIPPETS = 3, 2
 
 def case_study(test: pd.DataFrame, answers: pd.DataFrame) -> dict[str, Any]:
     """The question with the most answerers who have a history. `answers` are of one seed."""
-    known = test["user_id"].where(test["history"].map(len) > 0)
-    question_id = known.groupby(test["question_id"]).nunique().idxmax()
+    users_with_history = test["user_id"].where(test["history"].map(len) > 0)
+    question_id = users_with_history.groupby(test["question_id"]).nunique().idxmax()
     rows = test[test["question_id"] == question_id].drop_duplicates("user_id")
     rows = rows.sort_values("history_posts", ascending=False, kind="stable").head(USERS)
     texts = answers.set_index(["system", "example_id"])["answer"].to_dict()

@@ -32,7 +32,9 @@ def control_answers(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.Ser
         "echo_constant": test["question"] + f" {half}",
     }
     # Without ids, two equal questions may be about different products.
-    return controls | ({"other_answer": other_answers(test)} if test["asin"].notna().all() else {})
+    if test["asin"].notna().all():
+        controls["other_answer"] = other_answers(test)
+    return controls
 
 
 def other_answers(test: pd.DataFrame) -> pd.Series:
@@ -40,8 +42,8 @@ def other_answers(test: pd.DataFrame) -> pd.Series:
     found = pd.Series(None, test.index, dtype=object)
     for _, group in test.groupby("question_id"):
         rows = list(zip(group.index, group["user_id"], group["answer"], strict=True))
-        for place, (key, user, _) in enumerate(rows):
-            rest = rows[place + 1 :] + rows[:place]
+        for index, (example_id, user, _) in enumerate(rows):
+            rest = rows[index + 1 :] + rows[:index]
             others = (text for _, author, text in rest if pd.isna(user) or author != user)
-            found[key] = next(others, None)
+            found[example_id] = next(others, None)
     return found.dropna()

@@ -21,13 +21,14 @@ class Estimate(NamedTuple):
     mean: float | None
     size: int
     interval: tuple[float, float] | None = None
-    p: float | None = None  # Of a difference: the chance of one so far from zero.
+    p: float | None = None  # The two-sided p-value, if the mean is of differences.
 
 
 def estimate(scores: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
     """The mean over answers, with its percentile bootstrap interval."""
     sums, counts = _grouped(scores, by)
-    mean, size = float(sums.sum() / counts.sum()) if len(sums) else None, int(counts.sum())
+    mean = float(sums.sum() / counts.sum()) if len(sums) else None
+    size = int(counts.sum())
     if len(sums) < FEWEST_QUESTIONS:
         return Estimate(mean, size)
     low, high = scipy.stats.bootstrap(
@@ -44,15 +45,17 @@ def estimate(scores: pd.Series, resamples: int, by: str = "question_id") -> Esti
 
 
 def compare(one: pd.Series, other: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
-    """`one` less `other`, where both are defined."""
-    return estimate(one - other, resamples, by)._replace(p=p_value(one - other, resamples, by))
+    """The mean of `one` minus `other` where both are defined, with its interval and p-value."""
+    differences = one - other
+    return estimate(differences, resamples, by)._replace(p=p_value(differences, resamples, by))
 
 
 def beats_the_best(
     scores: pd.Series, rivals: Iterable[pd.Series], resamples: int, by: str = "question_id"
 ) -> bool:
     """Whether `scores` is significantly above the rival with the highest mean, which earns a †."""
-    best = max((each for each in rivals if each.notna().any()), key=pd.Series.mean, default=None)
+    scored_rivals = [rival for rival in rivals if rival.notna().any()]
+    best = max(scored_rivals, key=pd.Series.mean, default=None)
     if best is None or not (scores - best).mean() > 0:
         return False
     p = p_value(scores - best, resamples, by)

@@ -10,14 +10,20 @@ import pandas as pd
 
 
 def coherence(words: list[str], documents: list[set[str]]) -> float | None:
-    """Mean NPMI of pairs of words: -1 if they never meet, 0 by chance, 1 if never apart."""
-    places = [{at for at, document in enumerate(documents) if word in document} for word in words]
+    """Mean NPMI of pairs of words: -1 if they never co-occur, 0 if independent, 1 if always."""
+    occurrences = [
+        {index for index, document in enumerate(documents) if word in document} for word in words
+    ]
     scores = []
-    for one, other in combinations(places, 2):
-        together = len(one & other) / len(documents)
-        apart = len(one) * len(other) / len(documents) ** 2
-        extreme = together in (0, 1)
-        scores.append(2 * together - 1 if extreme else math.log(apart) / math.log(together) - 1)
+    for one, other in combinations(occurrences, 2):
+        joint = len(one & other) / len(documents)
+        independent = len(one) * len(other) / len(documents) ** 2
+        if joint == 0:
+            scores.append(-1.0)
+        elif joint == 1:
+            scores.append(1.0)
+        else:
+            scores.append(math.log(independent) / math.log(joint) - 1)
     return fmean(scores) if scores else None
 
 

@@ -25,8 +25,10 @@ def load_vectors(source: Path | str | None, text: list[Words], wanted: Collectio
     """From a file, from the spaCy package of this name, or fitted on `text`."""
     if source is None:
         return fit_vectors(text)
-    is_file = isinstance(source, Path)
-    vectors = read_vectors(Path(source), wanted) if is_file else spacy_vectors(str(source), wanted)
+    if isinstance(source, Path):
+        vectors = read_vectors(source, wanted)
+    else:
+        vectors = spacy_vectors(source, wanted)
     if not vectors:
         raise PageqaError(
             f"evaluate.vectors: {Path(source).name} has a vector for none of the words"
@@ -37,19 +39,24 @@ def load_vectors(source: Path | str | None, text: list[Words], wanted: Collectio
 def fit_vectors(texts: list[Words]) -> Vectors:
     """The SVD of positive pointwise mutual information, between words up to WINDOW apart."""
     frequent = Counter(chain.from_iterable(texts)).most_common(FITTED_WORDS)
-    places, size = {word: place for place, (word, _) in enumerate(frequent)}, len(frequent)
+    word_ids = {word: index for index, (word, _) in enumerate(frequent)}
+    size = len(word_ids)
     gap = [-1] * WINDOW  # So that no window spans two texts.
-    stream = chain.from_iterable([*(places.get(word, -1) for word in text), *gap] for text in texts)
-    ids, counts = np.fromiter(stream, np.int32), sparse.csr_array((size, size))
+    padded = ([word_ids.get(word, -1) for word in text] + gap for text in texts)
+    ids = np.fromiter(chain.from_iterable(padded), np.int32)
+    counts = sparse.csr_array((size, size))
     for distance in range(1, WINDOW + 1):
         pairs = np.stack([ids[:-distance], ids[distance:]])
         pairs = pairs[:, (pairs >= 0).all(0)]
         counts += sparse.csr_array((np.ones(pairs.shape[1]), tuple(pairs)), (size, size))
-    both = (counts + counts.T).tocoo()
-    totals = both.sum(1)
-    both.data = np.log(both.data * totals.sum() / totals[both.row] / totals[both.col]).clip(0)
-    left, strengths, _ = randomized_svd(both.tocsr(), min(FITTED_SIZE, size), random_state=0)
-    return dict(zip(places, left * np.sqrt(strengths), strict=True))
+    matrix = (counts + counts.T).tocoo()
+    totals = matrix.sum(1)
+    pmi = np.log(matrix.data * totals.sum() / totals[matrix.row] / totals[matrix.col])
+    matrix.data = pmi.clip(0)
+    left, singular_values, _ = randomized_svd(
+        matrix.tocsr(), min(FITTED_SIZE, size), random_state=0
+    )
+    return dict(zip(word_ids, left * np.sqrt(singular_values), strict=True))
 
 
 def spacy_vectors(package: str, wanted: Collection[str]) -> Vectors:
@@ -61,7 +68,7 @@ def spacy_vectors(package: str, wanted: Collection[str]) -> Vectors:
 
 
 def read_vectors(path: Path, wanted: Collection[str]) -> Vectors:
-    """GloVe's or word2vec's text. A word that lacks a lower-case entry takes its first other."""
+    """GloVe's or word2vec's text. A word takes its lower-case entry, or else its first entry."""
     vectors: Vectors = {}
     size = 0
     with path.open(encoding="utf-8-sig", errors="replace") as file:
