@@ -38,22 +38,24 @@ def _show(results: Results) -> Iterator[str]:
     for note in results.notes:
         yield from wrapped("Note", note)
     # Attention shares hold for the whole ranking, so they are given once.
-    shared = [r for first in results.products[:1] for r in first.reasons if r.share is not None]
-    for place, reason in enumerate(shared):
-        yield from wrapped("Why" * (not place), reason.text)
+    first_reasons = results.products[0].reasons if results.products else []
+    shared = [reason for reason in first_reasons if reason.share is not None]
+    for index, reason in enumerate(shared):
+        yield from wrapped("Why" if index == 0 else "", reason.text)
     if results.notes or shared:
         yield ""
     for product in results.products:
-        yield from wrapped(f"{product.rank}.", _named(product))
-        for reason in [] if shared else product.reasons:
-            yield from wrapped("", f"- {reason.text} {_checked(reason)}")
+        yield from wrapped(f"{product.rank}.", _product_line(product))
+        if not shared:
+            for reason in product.reasons:
+                yield from wrapped("", f"- {reason.text} {_support(reason)}")
 
 
-def _named(product: Product) -> str:
+def _product_line(product: Product) -> str:
     brand = f"({product.brand})" if product.brand else None
     return " ".join(filter(None, [product.asin, product.title, brand]))
 
 
-def _checked(reason: Reason) -> str:
+def _support(reason: Reason) -> str:
     found = sum(entity.user_has and entity.item_has for entity in reason.entities)
     return f"The data shows {found} of {len(reason.entities)}."

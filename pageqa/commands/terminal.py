@@ -17,22 +17,24 @@ def printable(text: str) -> str:
 
 def show_answers(answers: Sequence[Answer]) -> list[str]:
     """Answers to one question, with as many users side by side as fit."""
-    room = _room()
-    abreast = (room + GAP) // (NARROWEST_COLUMN + GAP)
-    lines = list(_section("Question", [[answers[0].question]], room))
-    for start in range(0, len(answers), abreast):
-        group = list(map(_parts, answers[start : start + abreast]))
+    width = _text_width()
+    per_row = (width + GAP) // (NARROWEST_COLUMN + GAP)
+    lines = list(_section("Question", [[answers[0].question]], width))
+    for start in range(0, len(answers), per_row):
+        group = list(map(_parts, answers[start : start + per_row]))
         lines.append("")
         for label in group[0]:
-            lines += _section(label, [parts[label] for parts in group], room)
-    return [*lines, "", *_section("Facts", [_bullets(answers[0].facts) or ["None."]], room)]
+            lines += _section(label, [parts[label] for parts in group], width)
+    lines.append("")
+    lines += _section("Facts", [_bullets(answers[0].facts) or ["None."]], width)
+    return lines
 
 
 def wrapped(label: str, text: str) -> Iterator[str]:
-    return _section(label, [[text]], _room())
+    return _section(label, [[text]], _text_width())
 
 
-def _room() -> int:
+def _text_width() -> int:
     columns = shutil.get_terminal_size((100, 24)).columns
     return max(NARROWEST_COLUMN, min(WIDEST_PAGE, columns) - LABEL_WIDTH)
 
@@ -42,7 +44,7 @@ def _parts(answer: Answer) -> dict[str, list[str]]:
         "User": [answer.user] if answer.user else [],
         "Answer": [answer.answer],
         "Note": answer.notes,
-        "Aspects": [f"{each.share:.0%} {', '.join(each.words)}" for each in answer.aspects],
+        "Aspects": [f"{aspect.share:.0%} {', '.join(aspect.words)}" for aspect in answer.aspects],
         "History": _bullets(answer.history),
     }
 
@@ -51,18 +53,18 @@ def _bullets(texts: list[str]) -> list[str]:
     return [f"- {text}" for text in texts]
 
 
-def _section(label: str, columns: list[list[str]], room: int) -> Iterator[str]:
-    width = (room + GAP) // len(columns) - GAP
-    wrapped = [
-        [
-            line
-            for text in texts
-            for line in textwrap.wrap(
-                printable(text), width, subsequent_indent="  " * text.startswith("- ")
-            )
-        ]
-        for texts in columns
-    ]
-    for place, cells in enumerate(zip_longest(*wrapped, fillvalue="")):
+def _section(label: str, columns: list[list[str]], total_width: int) -> Iterator[str]:
+    width = (total_width + GAP) // len(columns) - GAP
+    wrapped_columns = [_wrap(texts, width) for texts in columns]
+    for cells in zip_longest(*wrapped_columns, fillvalue=""):
         row = (" " * GAP).join(cell.ljust(width) for cell in cells)
-        yield f"{label * (not place):{LABEL_WIDTH}}{row}".rstrip()
+        yield f"{label:{LABEL_WIDTH}}{row}".rstrip()
+        label = ""  # Only the first line has it.
+
+
+def _wrap(texts: list[str], width: int) -> list[str]:
+    lines = []
+    for text in texts:
+        indent = "  " if text.startswith("- ") else ""
+        lines += textwrap.wrap(printable(text), width, subsequent_indent=indent)
+    return lines

@@ -32,7 +32,8 @@ def survey_figure(results: Results) -> Markup:
 
 
 def curve_figure(title: str, curves: dict[str, Curve]) -> Markup:
-    steps, losses = zip(*(point for curve in curves.values() for point in curve), strict=True)
+    steps = [step for curve in curves.values() for step, _ in curve]
+    losses = [loss for curve in curves.values() for _, loss in curve]
     x_ticks, y_ticks = _ticks(0, max(steps)), _ticks(min(losses), max(losses))
     template = TEMPLATES.get_template("curves.svg")
     return Markup(template.render(title=title, curves=curves, x_ticks=x_ticks, y_ticks=y_ticks))

@@ -19,16 +19,21 @@ def dataset_table(results: Results) -> Table:
     header = ["Statistic"]
     rows: dict[str, list[Cell]] = {key: [label] for key, (label, _) in COUNTS.items()}
     rows |= {key: [label] for key, label in SHARES.items()}
-    for place, (split, figures) in enumerate(splits.items()):
-        header += [split.capitalize(), *[f"{split.capitalize()} (paper)"] * bool(paper)]
+    for index, (split, figures) in enumerate(splits.items()):
+        header.append(split.capitalize())
+        if paper:
+            header.append(f"{split.capitalize()} (paper)")
         for key, row in rows.items():
             digits = COUNTS[key][1] if key in COUNTS else 0
-            if (value := figures[key]) is None:
+            value = figures[key]
+            if value is None:
                 row.append(UNAVAILABLE)
+            elif key in COUNTS:
+                row.append(Figure(value, digits))
             else:
-                row.append(Figure(value, digits) if key in COUNTS else Figure(100 * value))
+                row.append(Figure(100 * value))
             if paper:
-                row.append(Figure(paper[key][place] if key in paper else None, digits))
+                row.append(Figure(paper[key][index] if key in paper else None, digits))
     title = f"The {results.category} data set (Table 2)"
     notes = ["Lengths are in tokens, and history in posts."]
     notes += results.without_ids("#User and #History are")

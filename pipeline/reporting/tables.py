@@ -54,25 +54,28 @@ class Table:
     notes: list[str]
 
     def caption(self, synthetic: bool) -> str:
-        return f"{self.title}. {SYNTHETIC * synthetic}".rstrip()
+        return f"{self.title}. {SYNTHETIC}" if synthetic else f"{self.title}."
 
     @property
     def columns(self) -> list[list[Cell]]:
-        return [[row[place] for row in self.rows] for place in range(len(self.header))]
+        return [[row[index] for row in self.rows] for index in range(len(self.header))]
 
     @property
     def numeric(self) -> list[bool]:
-        return [any(isinstance(cell, Figure) for cell in column) for column in self.columns]
+        return [_is_numeric(column) for column in self.columns]
 
 
 def write_table(table: Table, folder: Path, synthetic: bool) -> None:
     (folder / f"{table.name}.md").write_text(as_markdown(table, synthetic), encoding="utf-8")
     (folder / f"{table.name}.tex").write_text(_latex(table, synthetic), encoding="utf-8")
-    columns = [
-        each for pair in zip(table.header, table.columns, strict=True) for each in _split(*pair)
-    ]
-    columns.append(["Data", *["synthetic" if synthetic else "real"] * len(table.rows)])
-    columns.append(["Notes", *(" ".join(table.notes) * (at == 0) for at in range(len(table.rows)))])
+    columns = []
+    for name, cells in zip(table.header, table.columns, strict=True):
+        columns += _csv_columns(name, cells)
+    origin = "synthetic" if synthetic else "real"
+    origins = [origin] * len(table.rows)
+    columns.append(["Data", *origins])
+    notes = [" ".join(table.notes) if index == 0 else "" for index in range(len(table.rows))]
+    columns.append(["Notes", *notes])
     write_csv(folder / f"{table.name}.csv", zip(*columns, strict=True))
 
 
@@ -94,45 +97,60 @@ def _latex(table: Table, synthetic: bool) -> str:
         text = unicode_to_latex(NOT_IN_LATEX.sub("?", " ".join(str(cell).split())))
         text = _LIGATURE.sub("{}", text)
         # After the previous row's \\, a bracket or a star would be read as its argument.
-        return "{}" * text.startswith(("[", "*")) + text.replace("|", r"\textbar{}")
+        if text.startswith(("[", "*")):
+            text = "{}" + text
+        return text.replace("|", r"\textbar{}")
 
-    kinds = [
-        "r" if numeric else "p{0.7\\linewidth}" if _is_long(column) else "l"
-        for numeric, column in zip(table.numeric, table.columns, strict=True)
-    ]
+    column_types = "".join(map(_latex_column_type, table.columns))
     grid: list[Sequence[Cell]] = [table.header, *table.rows]
-    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in grid)
+    header, *rows = [" & ".join(map(escaped, row)) + r" \\" for row in grid]
     lines = [
         r"\begin{table}",
         rf"\caption{{{escaped(' '.join([table.caption(synthetic), *table.notes]))}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(kinds)}}}",
-        *[r"\toprule", header, r"\midrule", *rows, r"\bottomrule"],
+        rf"\begin{{tabular}}{{{column_types}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+        *rows,
+        r"\bottomrule",
         r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
 
 
-def _is_long(column: list[Cell]) -> bool:
-    return any(len(str(cell)) > WRAPPED_CHARS for cell in column)
+def _latex_column_type(column: list[Cell]) -> str:
+    if _is_numeric(column):
+        return "r"
+    if any(len(str(cell)) > WRAPPED_CHARS for cell in column):
+        return r"p{0.7\linewidth}"
+    return "l"
 
 
-def _split(name: str, column: list[Cell]) -> list[list[object]]:
+def _is_numeric(column: list[Cell]) -> bool:
+    return any(isinstance(cell, Figure) for cell in column)
+
+
+def _csv_columns(name: str, column: list[Cell]) -> list[list[object]]:
     """A column for CSV, then one each for its figures' bounds and marks, if any has them."""
 
     def number(value: float | None, digits: int) -> object:
         return "" if value is None else round(value, digits or None)
 
     figures = [cell if isinstance(cell, Figure) else Figure(None) for cell in column]
-    values = (cell if isinstance(cell, str) else number(cell.value, cell.digits) for cell in column)
+    values = [cell if isinstance(cell, str) else number(cell.value, cell.digits) for cell in column]
     units = {figure.unit for figure in figures if figure.value is not None}
     if units == {"%"}:
         name += " (%)"
     columns: list[list[object]] = [[name, *values]]
     if any(figure.interval for figure in figures):
-        for place, end in enumerate(["low", "high"]):
-            bounds = (number(f.interval[place] if f.interval else None, f.digits) for f in figures)
+        for index, end in enumerate(["low", "high"]):
+            bounds = [
+                number(figure.interval[index], figure.digits) if figure.interval else ""
+                for figure in figures
+            ]
             columns.append([f"{name} {end}", *bounds])
-        columns.append([f"{name} mark", *(figure.mark for figure in figures)])
+        marks = [figure.mark for figure in figures]
+        columns.append([f"{name} mark", *marks])
     return columns
