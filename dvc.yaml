@@ -124,10 +124,12 @@ stages:
       - pipeline/corpus/tables/cells.py
       - pipeline/corpus/tables/reading.py
       - pipeline/corpus/tables/rows.py
+      - pipeline/delimited.py
       - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/layout.py
+      - pipeline/names.py
       - pipeline/parallel.py
       - pipeline/params.py
       - pipeline/progress.py
@@ -433,10 +435,12 @@ stages:
       - ratings
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/answers
+      - pipeline/delimited.py
       - pipeline/errors.py
       - pipeline/evaluation/answers.py
       - pipeline/files.py
       - pipeline/layout.py
+      - pipeline/names.py
       - pipeline/params.py
       - pipeline/ratings/forms.py
       - pipeline/ratings/params.py

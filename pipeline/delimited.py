@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import dropwhile, islice
 
-from pipeline.corpus.lines import name_key
+from pipeline.names import name_key
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_ROWS = 50

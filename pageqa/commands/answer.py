@@ -14,8 +14,9 @@ from pageqa.answerer import Answerer
 from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json, Model, Seed, System
 from pageqa.commands.terminal import show_answers
-from pipeline.corpus.lines import name_key, read_records
+from pipeline.corpus.lines import read_records
 from pipeline.errors import PageqaError, short_errors
+from pipeline.names import name_key
 from pipeline.progress import progress
 from pipeline.serving.messages import Query
 

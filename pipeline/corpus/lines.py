@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import PageqaError
+from pipeline.names import name_key
 from pipeline.progress import progress
 
 MAX_DEPTH = 32
@@ -88,11 +89,6 @@ def read_records(path: Path, max_line_mib: int) -> Iterator[tuple[int, dict[str,
             raise PageqaError(
                 f"{path}:{number}: {error}. JSON Lines has one {{...}} on each line, and no more."
             ) from None
-
-
-def name_key(name: str) -> str:
-    """The same for `User ID`, `userId` and `user_id`."""
-    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def decode_line(line: bytes) -> str:

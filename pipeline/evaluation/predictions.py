@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pipeline.corpus.lines import name_key, read_records
+from pipeline.corpus.lines import read_records
 from pipeline.errors import PageqaError
 from pipeline.evaluation.comparison import by_system
 from pipeline.evaluation.significance import compare, estimate
+from pipeline.names import name_key
 
 MAX_LINE_MIB = 1
 MAX_ANSWER_CHARS = 20_000  # ROUGE-L takes the product of the two lengths.

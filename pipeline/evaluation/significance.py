@@ -4,7 +4,6 @@ Scores are Series with a `question_id` level in their index, and NaN where undef
 another level to resample.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -48,18 +47,6 @@ def compare(one: pd.Series, other: pd.Series, resamples: int, by: str = "questio
     """The mean of `one` minus `other` where both are defined, with its interval and p-value."""
     differences = one - other
     return estimate(differences, resamples, by)._replace(p=p_value(differences, resamples, by))
-
-
-def beats_the_best(
-    scores: pd.Series, rivals: Iterable[pd.Series], resamples: int, by: str = "question_id"
-) -> bool:
-    """Whether `scores` is significantly above the rival with the highest mean, which earns a †."""
-    scored_rivals = [rival for rival in rivals if rival.notna().any()]
-    best = max(scored_rivals, key=pd.Series.mean, default=None)
-    if best is None or not (scores - best).mean() > 0:
-        return False
-    p = p_value(scores - best, resamples, by)
-    return p is not None and p < LEVEL
 
 
 def p_value(differences: pd.Series, resamples: int, by: str = "question_id") -> float | None:

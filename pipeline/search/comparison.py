@@ -7,12 +7,14 @@ import pandas as pd
 from pipeline.evaluation.daggers import earn_daggers
 from pipeline.evaluation.significance import estimate, p_value
 from pipeline.search.registry import SYSTEMS
-from pipeline.search.runs import MEASURES, Judge, Run
+from pipeline.search.runs import MEASURES, Evaluator, Run
 
 
-def score_topics(judge: Judge, run: Run) -> pd.DataFrame:
-    index = pd.MultiIndex.from_arrays([judge.ids, judge.topics.queries], names=["topic", "query"])
-    return pd.DataFrame(judge.measure(run), index)
+def score_topics(evaluator: Evaluator, run: Run) -> pd.DataFrame:
+    index = pd.MultiIndex.from_arrays(
+        [evaluator.ids, evaluator.topics.queries], names=["topic", "query"]
+    )
+    return pd.DataFrame(evaluator.measure(run), index)
 
 
 def analyse(scored: dict[str, pd.DataFrame], resamples: int) -> dict[str, Any]:

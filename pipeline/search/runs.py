@@ -38,7 +38,7 @@ def rank_of(item: int, scores: Scores, hidden: Ids) -> int:
     return int(ahead.sum()) + 1
 
 
-class Judge:
+class Evaluator:
     """Ranks the whole catalogue for one split's topics, less what each user already has."""
 
     def __init__(self, benchmark: Benchmark, split: str) -> None:

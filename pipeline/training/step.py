@@ -38,7 +38,7 @@ class Stepper:
         self._bf16 = uses_bf16(settings.precision, group.device)
         if settings.compile:
             # Batches without facts or history, and validation, each need their own graphs.
-            torch._dynamo.config.recompile_limit = 64
+            torch.compiler.config.recompile_limit = 64
             for layer in model.repeated_layers():
                 layer.compile(dynamic=True)
         self._forward: nn.Module = model

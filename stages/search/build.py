@@ -8,7 +8,7 @@ from pipeline.search.benchmark.building import build_benchmark
 from pipeline.search.benchmark.ready import read_benchmark
 from pipeline.search.benchmark.statistics import describe
 from pipeline.search.params import BenchmarkParams
-from pipeline.search.runs import Judge, write_qrels
+from pipeline.search.runs import Evaluator, write_qrels
 from stages.common import run
 
 
@@ -26,7 +26,7 @@ def main(category: str) -> None:
     with staged_folder(paths.benchmark) as folder, staged(paths.summary("benchmark")) as size:
         benchmark.save(folder)
         for split in benchmark.purchases:
-            write_qrels(folder / f"{split}.qrels", Judge(benchmark, split).qrels)
+            write_qrels(folder / f"{split}.qrels", Evaluator(benchmark, split).qrels)
         write_json(size, {"synthetic": synthetic, **describe(benchmark)})
 
 

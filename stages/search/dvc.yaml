@@ -66,6 +66,7 @@ stages:
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/layout.py
+      - pipeline/names.py
       - pipeline/params.py
       - pipeline/progress.py
       - pipeline/recipe.py
@@ -251,9 +252,11 @@ stages:
     deps:
       - ratings
       - artifacts/${item.category}/search/cases.json
+      - pipeline/delimited.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/layout.py
+      - pipeline/names.py
       - pipeline/params.py
       - pipeline/ratings/forms.py
       - pipeline/ratings/params.py

@@ -7,24 +7,24 @@ from pipeline.search.comparison import analyse, score_topics
 from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.tuning import for_every_user
 from pipeline.search.registry import SYSTEMS
-from pipeline.search.runs import Judge, read_run, write_run
+from pipeline.search.runs import Evaluator, read_run, write_run
 from stages.common import run
 
 
 def main(category: str) -> None:
     paths = SearchPaths(category)
     benchmark = Benchmark.load(paths.benchmark)
-    judge = Judge(benchmark, "test")
+    evaluator = Evaluator(benchmark, "test")
     ran = [name for name in SYSTEMS if paths.ranking(name).exists()]
-    scored = {name: score_topics(judge, read_run(paths.ranking(name))) for name in ran}
+    scored = {name: score_topics(evaluator, read_run(paths.ranking(name))) for name in ran}
     with (
         staged_folder(paths.analysis.parent) as folder,
         staged(paths.summary("scores")) as scores,
     ):
         for name, rank in controls(benchmark).items():
-            ranked = judge.run(for_every_user(rank))
+            ranked = evaluator.run(for_every_user(rank))
             write_run(folder / f"{name}.run", ranked, name)
-            scored[name] = score_topics(judge, ranked)
+            scored[name] = score_topics(evaluator, ranked)
         resamples = read_json(search_setting("evaluate"))["resamples"]
         write_json(folder / paths.analysis.name, analyse(scored, resamples))
         means = {name: topics.mean().round(4).to_dict() for name, topics in scored.items()}

@@ -10,7 +10,7 @@ from pipeline.layout import PROVENANCE, SearchPaths, search_setting
 from pipeline.provenance import Provenance
 from pipeline.recipe import Recipe
 from pipeline.search.benchmark.data import Benchmark
-from pipeline.search.runs import Judge, Scorer, write_run
+from pipeline.search.runs import Evaluator, Scorer, write_run
 from pipeline.training.resume import ResumePoint, resumable
 
 # It may write more to the folder, and returns what was chosen on validation.
@@ -31,7 +31,7 @@ def fit_and_rank(category: str, system: str, fit: Fit) -> None:
         staged(paths.training_summary(system)) as summary_file,
     ):
         score, summary = fit(recipe, benchmark, resume, folder)
-        ranking = Judge(benchmark, "test").run(score)
+        ranking = Evaluator(benchmark, "test").run(score)
         write_run(folder / paths.ranking(system).name, ranking, system)
         Provenance.of_recipe("system", recipe).write(folder / PROVENANCE)
         write_json(summary_file, summary)

@@ -6,7 +6,7 @@ from pipeline.recipe import Recipe
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.params import SearchParams
 from pipeline.search.rankers.tuning import Setting, for_every_user
-from pipeline.search.runs import Judge, Scorer
+from pipeline.search.runs import Evaluator, Scorer
 from pipeline.training.resume import ResumePoint
 from stages.common import run
 from stages.search.fitting import fit_and_rank
@@ -20,7 +20,7 @@ def _tune(
     recipe: Recipe, benchmark: Benchmark, resume: ResumePoint, folder: Path
 ) -> tuple[Scorer, Setting]:
     tune = recipe.load()
-    setting, rank = tune(benchmark, SearchParams(**recipe.params), Judge(benchmark, "valid"))
+    setting, rank = tune(benchmark, SearchParams(**recipe.params), Evaluator(benchmark, "valid"))
     return for_every_user(rank), setting
 
 

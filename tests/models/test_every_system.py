@@ -10,6 +10,7 @@ from torch.testing import assert_close
 from pipeline.dataset.vocabulary import BOS, EOS
 from pipeline.decoding.answers import decode
 from pipeline.decoding.params import DecodeSettings
+from pipeline.models.base import build_generator
 from pipeline.models.registry import SYSTEMS
 from pipeline.models.storage import load_model, save_model
 from tests.builders import (
@@ -35,7 +36,7 @@ def test_with_tied_embeddings_none_starts_out_predicting_the_word_it_just_read(r
         reason = "RAGE's residual path carries the input word to the tied output layer"
         request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
     settings = replace(TINY, hidden_size=128, tie_embeddings=True)
-    model = SYSTEMS[system].architecture.build(settings, VOCAB, BOW).eval()
+    model = build_generator(SYSTEMS[system].architecture, settings, VOCAB, BOW).eval()
     # Beam w reads word w, so the diagonal holds each word's probability just after it was read.
     tokens = torch.arange(VOCAB).expand(8, VOCAB)
     words = model.start_decoding(model.collate(random_examples(8))).step(tokens)

@@ -18,7 +18,7 @@ from pipeline.search.latent.training import train
 from pipeline.search.params import TrainParams
 from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.tuning import for_every_user
-from pipeline.search.runs import Judge
+from pipeline.search.runs import Evaluator
 from pipeline.training.checkpoint import Checkpoint
 from pipeline.training.resume import ResumePoint
 from tests.search.worlds import MODEL, TRAIN, engine_for, ready
@@ -114,7 +114,7 @@ def test_frequent_words_are_thinned_out_and_every_purchase_is_kept(shop):
 
 @pytest.mark.parametrize("system", MODELS)
 def test_each_model_learns_to_rank_for_unseen_queries(shop, trained, system):
-    test = Judge(shop, "test")
+    test = Evaluator(shop, "test")
     floor = test.mean_precision(for_every_user(controls(shop)["popularity"]))
     assert test.mean_precision(trained(system).score_topics) > 3 * floor
 
@@ -128,7 +128,7 @@ def test_where_only_taste_tells_items_apart_a_user_is_ranked_by_theirs(tmp_path,
     lines |= {"users": [f"U{n}" for n in range(200)], "product": [f"I{n}" for n in range(60)]}
     lines |= {name.removesuffix(".txt"): [""] * 61 for name in LINK_FILES.values()}
     benchmark = ready(tmp_path, **{name: "\n".join(rows) for name, rows in lines.items()})
-    engine, test = engine_for(system, MODEL, benchmark), Judge(benchmark, "test")
+    engine, test = engine_for(system, MODEL, benchmark), Evaluator(benchmark, "test")
     train(engine, TRAIN, system)
     stranger = test.mean_precision(
         lambda users, asked: engine.score_topics(0 * users + NONE, asked)
@@ -160,7 +160,7 @@ def test_the_gate_scales_the_query_by_the_zero_vectors_weight(shop):
 def test_a_benchmark_without_text_trains_and_its_model_is_stored(tiny, tmp_path, system):
     engine = engine_for(system, MODEL, tiny)
     best = train(engine, TRAIN, system)["valid_map"]
-    assert round(Judge(tiny, "valid").mean_precision(engine.score_topics), 4) == best
+    assert round(Evaluator(tiny, "valid").mean_precision(engine.score_topics), 4) == best
     engine.save(tmp_path)
     asked = np.array([0, 1]), np.array([2, 2])
     assert (Engine.load(tmp_path, tiny).score_topics(*asked) == engine.score_topics(*asked)).all()

@@ -16,7 +16,7 @@ from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.lambdamart import Reranker, fit_lambdamart
 from pipeline.search.rankers.lexical import Field, documents, tune_bm25, tune_ql, word_counts
 from pipeline.search.rankers.tuning import best_of, for_every_user
-from pipeline.search.runs import MEASURES, Judge, best_items, rank_of, read_run, write_run
+from pipeline.search.runs import MEASURES, Evaluator, best_items, rank_of, read_run, write_run
 
 # Three items, the last with no text. The query's second word is in none of them.
 FIELD = Field(sparse.csr_array([[2, 0, 1], [0, 0, 3], [0, 0, 0]]), Ragged.of([[0, 1]]))
@@ -52,17 +52,17 @@ def test_ranking_is_a_stable_sort_without_what_the_user_has(scores, hidden, data
 
 
 def test_the_measures_match_values_worked_by_hand_after_a_trip_through_a_run_file(tiny, tmp_path):
-    judge = Judge(tiny, "test")
-    write_run(tmp_path / "run", judge.run(lambda users, _: np.zeros((len(users), 5))), "flat")
+    evaluator = Evaluator(tiny, "test")
+    write_run(tmp_path / "run", evaluator.run(lambda users, _: np.zeros((len(users), 5))), "flat")
     assert (tmp_path / "run").read_text().splitlines()[0] == "U0_2 Q0 I3 1 100 flat"
     # U0 has I0 to I2, so I3 comes first. For U1 it follows I1 and I2.
-    found = judge.measure(read_run(tmp_path / "run"))
+    found = evaluator.measure(read_run(tmp_path / "run"))
     assert found["map"] == found["mrr"] == pytest.approx([1, 1 / 3])
     assert found["ndcg10"] == pytest.approx([1, 1 / 2])
 
-    judge.qrels["U0_2"]["deep"] = 1
+    evaluator.qrels["U0_2"]["deep"] = 1
     run = {"U0_2": {"I3": 100, **{f"other{n}": 99 - n for n in range(10)}, "deep": 1}}
-    found = judge.measure(run)
+    found = evaluator.measure(run)
     ideal = 1 + 1 / log2(3)
     assert found["map"] == pytest.approx([(1 + 2 / 12) / 2, 0])
     assert found["ndcg10"] == pytest.approx([1 / ideal, 0])
@@ -79,13 +79,13 @@ def test_overlap_counts_category_words_and_breaks_ties_by_sales(tiny):
 def test_tuning_keeps_the_setting_that_does_best_on_validation(shop):
     weak, strong = controls(shop).values()
     candidates = [({"k": 1}, weak), ({"k": 2}, strong), ({"k": 3}, weak)]
-    setting, rank = best_of(candidates, valid := Judge(shop, "valid"))
+    setting, rank = best_of(candidates, valid := Evaluator(shop, "valid"))
     assert (setting["k"], rank) == (2, strong)
     assert setting["valid_map"] == round(valid.mean_precision(for_every_user(strong)), 4)
 
 
 def test_the_lexical_systems_beat_popularity_on_unseen_queries(shop):
-    field, valid, test = documents(shop), Judge(shop, "valid"), Judge(shop, "test")
+    field, valid, test = documents(shop), Evaluator(shop, "valid"), Evaluator(shop, "test")
     floor = test.mean_precision(for_every_user(controls(shop)["popularity"]))
     tuned = [tune(field, PARAMS.lexical, valid) for tune in (tune_ql, tune_bm25)]
     for _, rank in [*tuned, fit_lambdamart(shop, PARAMS, valid)]:
@@ -97,7 +97,7 @@ def test_the_lexical_systems_beat_popularity_on_unseen_queries(shop):
 def test_without_lightgbm_the_message_says_what_to_install(shop, monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
     with pytest.raises(PageqaError, match=r"search\.systems.*pip install lightgbm"):
-        fit_lambdamart(shop, PARAMS, Judge(shop, "valid"))
+        fit_lambdamart(shop, PARAMS, Evaluator(shop, "valid"))
 
 
 def test_a_dagger_needs_a_significant_lead_over_the_best_baseline():

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark.statistics import describe
-from pipeline.search.runs import Judge
+from pipeline.search.runs import Evaluator
 from tests.builders import find_data
 from tests.search.worlds import READY, ready, write_ready
 
@@ -14,7 +14,7 @@ def content(benchmark):
     links = {
         name: (it.values.tolist(), it.lengths.tolist()) for name, it in benchmark.links.items()
     }
-    qrels = [Judge(benchmark, split).qrels for split in benchmark.purchases]
+    qrels = [Evaluator(benchmark, split).qrels for split in benchmark.purchases]
     return links, qrels, benchmark.names["user"], benchmark.names["item"], benchmark.names["query"]
 
 
@@ -22,7 +22,7 @@ def test_names_links_and_judgements_are_read(tiny):
     assert tiny.names["brand"] == ["Acme", "", "AT&T"]
     assert tiny.names["item"][-1] == "0123456789"
     assert [tiny.links["brand"][item].tolist() for item in range(5)] == [[0], [0], [2], [], []]
-    assert Judge(tiny, "test").qrels == {"U0_2": {"I3": 1}, "U1_2": {"I3": 1}}
+    assert Evaluator(tiny, "test").qrels == {"U0_2": {"I3": 1}, "U1_2": {"I3": 1}}
     sizes = {split: size["purchases"] for split, size in describe(tiny)["splits"].items()}
     assert (sizes, tiny.has_text) == ({"train": 5, "valid": 1, "test": 2}, False)
 

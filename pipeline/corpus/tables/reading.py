@@ -13,9 +13,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.corpus.lines import name_key, read_records
+from pipeline.corpus.lines import read_records
 from pipeline.delimited import MAX_TITLE_ROWS, find_delimiter
 from pipeline.errors import PageqaError
+from pipeline.names import name_key
 
 HAS_EXTRA_CELLS = ""  # A key in each CSV row. No column can have this name.
 

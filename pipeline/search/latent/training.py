@@ -14,7 +14,7 @@ from pipeline.search.latent.engine import Engine
 from pipeline.search.latent.examples import Sampler
 from pipeline.search.latent.sparse import Adagrad
 from pipeline.search.params import TrainParams
-from pipeline.search.runs import Judge
+from pipeline.search.runs import Evaluator
 from pipeline.training.checkpoint import Checkpoint
 from pipeline.training.hardware import flush_denormals, memory_advice, pick_device, prepare_memory
 from pipeline.training.params import RunSettings
@@ -42,7 +42,7 @@ def train(
     engine: Engine, params: TrainParams, label: str, checkpoint: Checkpoint | None = None
 ) -> dict[str, float]:
     """Leaves the model with its best weights, and returns their epoch and validation MAP."""
-    model, valid = engine.model, Judge(engine.benchmark, "valid")
+    model, valid = engine.model, Evaluator(engine.benchmark, "valid")
     sampler, optimiser = Sampler(engine, params), Adagrad(model, params)
     curve: list[float] = []
     best: dict[str, Any] = {}

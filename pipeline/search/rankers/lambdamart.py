@@ -11,14 +11,14 @@ from pipeline.search.boosting import REPEATABLE, load_lightgbm
 from pipeline.search.params import SearchParams
 from pipeline.search.rankers.lexical import Field, documents, tune_bm25, tune_ql, word_counts
 from pipeline.search.rankers.tuning import Ranker, Setting, best_of
-from pipeline.search.runs import Judge, Scores, best_items
+from pipeline.search.runs import Evaluator, Scores, best_items
 
 COLLECTION_SHARE, DISCOUNT = 0.1, 0.7  # The usual values for short queries.
 NOTHING = np.array([], int)
 
 
 class Reranker:
-    def __init__(self, benchmark: Benchmark, params: SearchParams, valid: Judge) -> None:
+    def __init__(self, benchmark: Benchmark, params: SearchParams, valid: Evaluator) -> None:
         self._benchmark, whole = benchmark, documents(benchmark)
         self._bm25, self._first_pass = tune_bm25(whole, params.lexical, valid)
         self._mu = tune_ql(whole, params.lexical, valid)[0]["mu"]
@@ -62,7 +62,7 @@ class Reranker:
 
 
 def fit_lambdamart(
-    benchmark: Benchmark, params: SearchParams, valid: Judge
+    benchmark: Benchmark, params: SearchParams, valid: Evaluator
 ) -> tuple[Setting, Ranker]:
     lightgbm = load_lightgbm("lambdamart, in search.systems,")
     reranker, boosting = Reranker(benchmark, params, valid), params.lambdamart

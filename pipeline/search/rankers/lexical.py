@@ -10,7 +10,7 @@ from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import Ragged
 from pipeline.search.params import LexicalParams, SearchParams
 from pipeline.search.rankers.tuning import Ranker, Setting, best_of
-from pipeline.search.runs import Judge, Scores
+from pipeline.search.runs import Evaluator, Scores
 
 
 class Field:
@@ -66,18 +66,20 @@ def documents(benchmark: Benchmark) -> Field:
     return Field(counts["description"] + counts["review"], benchmark.words["query"])
 
 
-def tune_ql(field: Field, params: LexicalParams, valid: Judge) -> tuple[Setting, Ranker]:
+def tune_ql(field: Field, params: LexicalParams, valid: Evaluator) -> tuple[Setting, Ranker]:
     return best_of((({"mu": mu}, partial(field.dirichlet, mu=mu)) for mu in params.mu), valid)
 
 
-def tune_bm25(field: Field, params: LexicalParams, valid: Judge) -> tuple[Setting, Ranker]:
+def tune_bm25(field: Field, params: LexicalParams, valid: Evaluator) -> tuple[Setting, Ranker]:
     grid = product(params.k, params.b)
     return best_of((({"k": k, "b": b}, partial(field.bm25, k=k, b=b)) for k, b in grid), valid)
 
 
-def fit_ql(benchmark: Benchmark, params: SearchParams, valid: Judge) -> tuple[Setting, Ranker]:
+def fit_ql(benchmark: Benchmark, params: SearchParams, valid: Evaluator) -> tuple[Setting, Ranker]:
     return tune_ql(documents(benchmark), params.lexical, valid)
 
 
-def fit_bm25(benchmark: Benchmark, params: SearchParams, valid: Judge) -> tuple[Setting, Ranker]:
+def fit_bm25(
+    benchmark: Benchmark, params: SearchParams, valid: Evaluator
+) -> tuple[Setting, Ranker]:
     return tune_bm25(documents(benchmark), params.lexical, valid)

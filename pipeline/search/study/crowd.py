@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.corpus.lines import name_key
 from pipeline.errors import PageqaError
+from pipeline.names import name_key
 from pipeline.ratings.forms import EXPLANATIONS, YES_OR_NO
 from pipeline.ratings.reading import Row, read_rating, read_rows
 from pipeline.search.study.preferences import BITS, Votes
