@@ -17,7 +17,7 @@ _STAGE_COMMAND = re.compile(rf"python -m ({STAGES}\.[\w.]+)")
 
 def require_complete(graph: ImportGraph, pipeline: str) -> None:
     """Refuse to run a pipeline in which an edit to some file would go unnoticed."""
-    for name, stage, wanted in _stages(graph, _yaml().load(Path(pipeline))):
+    for name, stage, wanted in _stages(graph, YAML(typ="safe").load(Path(pipeline))):
         missing = [path for path in wanted if path not in stage.get("deps", [])]
         if missing:
             raise PageqaError(
@@ -50,10 +50,9 @@ def _stages(graph: ImportGraph, document: Any) -> Iterator[tuple[str, Any, list[
         command = _STAGE_COMMAND.match(str(stage.get("cmd")))
         if not command:
             continue
-        if name == "configure":  # It reads the whole graph.
-            code = [Path(LIBRARY), *sorted(Path(STAGES).rglob("*.py"))]
-        else:
-            code = graph.files([command[1]])
+        code = graph.files([command[1]])
+        if name == "configure":  # A registry may name any module of the library.
+            code = [Path(LIBRARY), *(path for path in code if not path.is_relative_to(LIBRARY))]
         yield name, stage, [path.as_posix() for path in code]
 
 

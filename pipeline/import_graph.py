@@ -21,6 +21,7 @@ class ImportGraph:
     """Of the project in the working folder. Imports inside functions and relative ones count."""
 
     def __init__(self) -> None:
+        self._own_files: dict[str, list[Path]] = {}
         try:
             self._graph = grimp.build_graph(
                 LIBRARY,
@@ -36,9 +37,9 @@ class ImportGraph:
         """The modules' own files, those of all that they import, and their data files."""
         found: set[Path] = set()
         for module in self._reachable(modules):
-            path = _file_of(module)
-            if path.name != "__init__.py" or _has_code(path):
-                found |= {path, *_data_files(path)}
+            if module not in self._own_files:
+                self._own_files[module] = _own_files(module)
+            found.update(self._own_files[module])
         return sorted(found)
 
     def code_of(self, function: Callable[..., object]) -> dict[str, str]:
@@ -84,9 +85,18 @@ def _file_of(module: str) -> Path:
     return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
 
 
+def _own_files(module: str) -> list[Path]:
+    """A package's `__init__.py` counts only if it holds more than a docstring."""
+    path = _file_of(module)
+    if path.name == "__init__.py" and not _has_code(path):
+        return []
+    return [path, *_data_files(path)]
+
+
 def _has_code(path: Path) -> bool:
-    statements = ast.parse(path.read_bytes()).body
-    return any(not isinstance(statement, ast.Expr) for statement in statements)
+    module = ast.parse(path.read_bytes())
+    statements = module.body
+    return bool(statements[1:] if ast.get_docstring(module) else statements)
 
 
 def _data_files(module_file: Path) -> Iterator[Path]:

@@ -50,19 +50,27 @@ class _OwnAnswers:
 
     def __init__(self, targets: list[Target]) -> None:
         self._by_text: dict[str, list[Target]] = defaultdict(list)
-        self._by_run: dict[Run, list[int]] = defaultdict(list)
         self.by_question: dict[str | None, list[Target]] = defaultdict(list)
         self.targets = targets
-        self._run_counts: list[int] = []
-        for index, target in enumerate(targets):
+        for target in targets:
             self._by_text[target.answer_key].append(target)
             self.by_question[target.question_key].append(target)
+        self._by_run: dict[Run, list[int]] = defaultdict(list)
+        self._run_counts: list[int] = []
+
+    def _index_runs(self) -> None:
+        for index, target in enumerate(self.targets):
             runs = set(runs_of(target.answer_key))
             self._run_counts.append(len(runs))
             for run in runs:
                 self._by_run[run].append(index)
 
     def copied_by(self, key: str) -> list[Target]:
+        equal = self._by_text.get(key, [])
+        if len(equal) == len(self.targets):  # Most authors have one example, and this post is it.
+            return equal
+        if not self._run_counts:
+            self._index_runs()
         runs = set(runs_of(key))
         known = filter(self._by_run.__contains__, runs)
         shared = Counter(chain.from_iterable(map(self._by_run.__getitem__, known)))
@@ -71,7 +79,7 @@ class _OwnAnswers:
             for index, count in shared.items()
             if count >= COPIED_SHARE * min(len(runs), self._run_counts[index])
         ]
-        return self._by_text.get(key, []) + reworded
+        return equal + reworded
 
 
 class LeakGuard:

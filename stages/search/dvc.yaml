@@ -10,37 +10,9 @@ stages:
     cmd: python -m stages.search.configure
     deps:
       - pipeline
-      - stages/__init__.py
-      - stages/acquire.py
-      - stages/chunk.py
       - stages/common.py
-      - stages/configure.py
-      - stages/deps.py
-      - stages/describe.py
-      - stages/evaluate.py
-      - stages/generate.py
-      - stages/ingest.py
-      - stages/locate.py
-      - stages/locate_vectors.py
-      - stages/rate.py
-      - stages/report.py
-      - stages/retrieve.py
-      - stages/search/__init__.py
-      - stages/search/build.py
       - stages/search/configure.py
-      - stages/search/evaluate.py
-      - stages/search/explain.py
-      - stages/search/fitting.py
-      - stages/search/study.py
-      - stages/search/tables.py
-      - stages/search/train.py
-      - stages/search/tune.py
-      - stages/select.py
       - stages/settings.py
-      - stages/swap.py
-      - stages/tables.py
-      - stages/train.py
-      - stages/vectorize.py
     params:
       - params.yaml:
     outs:
