@@ -5,57 +5,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 # Stands in for log 0. Unlike -inf it leaves gradients finite when a whole row is masked.
 MASKED = -1e9
 _LEVELS = 2**16
-# oneDNN builds a kernel for each new shape, which only a large product repays.
-ONEDNN_MULTIPLICATIONS = 2**26
-_HAS_ONEDNN = (
-    torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
-)
-
-
-def _onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), weight, bias, "none", [], "")
-
-
-class _OneDnnLinear(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        ctx.save_for_backward(inputs, weight)
-        return _onednn_linear(inputs, weight, bias)
-
-    @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor | None, Tensor | None]:
-        (inputs, weight), (grad,) = ctx.saved_tensors, grads
-        for_bias = grad.sum(0) if ctx.needs_input_grad[2] else None
-        for_weight = grad.T @ inputs if ctx.needs_input_grad[1] else None
-        return _onednn_linear(grad, weight.T, None), for_weight, for_bias
-
-
-def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """torch sends fp32 products to MKL, which leaves much of an AMD processor idle."""
-    if (
-        _HAS_ONEDNN
-        and not torch.compiler.is_compiling()
-        and inputs.is_cpu
-        and inputs.dtype == torch.float32
-        and not torch.is_autocast_enabled("cpu")
-        and len(inputs) * weight.numel() >= ONEDNN_MULTIPLICATIONS
-    ):
-        return _OneDnnLinear.apply(inputs, weight, bias)
-    return functional.linear(inputs, weight, bias)
-
-
-class Linear(nn.Linear):
-    """For [tokens, size] inputs."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        return linear(input, self.weight, self.bias)
 
 
 def full_precision(like: Tensor) -> torch.autocast:

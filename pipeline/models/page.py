@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import FIRST_WORD, UNK, Vocabulary
@@ -13,7 +14,7 @@ from pipeline.models.batch import Batch, to_device
 from pipeline.models.decoder import Decoder, IncrementalDecoder
 from pipeline.models.diagnostics import persona_use, topic_use
 from pipeline.models.encoder import BiAttention, Encoder
-from pipeline.models.kernels import MASKED, full_precision, gold_log_probability, linear
+from pipeline.models.kernels import MASKED, full_precision, gold_log_probability
 from pipeline.models.layers import Embedding, Memory, output_layer
 from pipeline.models.pointer import Pointer
 from pipeline.models.topics import Preferences, TopicModel

@@ -6,10 +6,11 @@ from typing import Protocol
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from pipeline.dataset.vocabulary import FIRST_WORD
 from pipeline.models.batch import Layout
-from pipeline.models.kernels import MASKED, linear
+from pipeline.models.kernels import MASKED
 
 
 class Scorer(nn.Module):

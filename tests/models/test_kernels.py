@@ -3,7 +3,6 @@ import torch
 from torch.nn import functional
 from torch.testing import assert_close
 
-from pipeline.models import kernels
 from pipeline.models.kernels import attend, dropout, gold_log_probability
 
 
@@ -27,18 +26,6 @@ def test_dropout_is_seeded_unbiased_and_off_in_evaluation(dtype):
     assert first.float().mean().item() == pytest.approx(1, abs=0.01)
     assert torch.equal(torch.autograd.grad(first.sum(), ones)[0], first)
     assert dropout(ones, 0.25, False) is ones
-
-
-@pytest.mark.parametrize("with_bias", [True, False])
-def test_linear_equals_torchs(monkeypatch, with_bias):
-    monkeypatch.setattr(kernels, "ONEDNN_MULTIPLICATIONS", 1)
-    shapes = [(7, 5), (3, 5), (3,)][: 2 + with_bias]
-    inputs = [torch.randn(shape, requires_grad=True) for shape in shapes]
-    assert_same_with_gradients(
-        lambda *given: kernels.linear(*given).relu_(),
-        lambda *given: functional.linear(*given).relu(),
-        *inputs,
-    )
 
 
 def test_attention_equals_torchs():

@@ -12,7 +12,6 @@ from pipeline.dataset.vocabulary import EOS, Vocabulary
 from pipeline.models.base import Decoding
 from pipeline.models.batch import Batch, Layout, Text
 from pipeline.models.decoder import CachedBeams
-from pipeline.models.kernels import Linear
 from pipeline.models.layers import Memory
 from pipeline.models.page import Context, Page
 from pipeline.models.pointer import Mixture, Pointer
@@ -42,7 +41,7 @@ class PageT5(Page):
         self.noise_size = settings.num_topics
         self._prompts = {name: self.checkpoint.ids(text) for name, text in PROMPTS.items()}
 
-        self.t5, self.output = self.checkpoint.untrained(), Linear(size, self.vocab_size)
+        self.t5, self.output = self.checkpoint.untrained(), nn.Linear(size, self.vocab_size)
         self.stacks = (
             Stack(self.t5.encoder, settings.dropout),
             Stack(self.t5.decoder, settings.dropout),

@@ -7,9 +7,10 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import linear
 
 from pipeline.models.batch import Layout
-from pipeline.models.kernels import MASKED, dropout, linear
+from pipeline.models.kernels import MASKED, dropout
 from pipeline.models.layers import KeyValues, Memory, merge_heads
 
 
