@@ -25,7 +25,7 @@ class ZeroAttention(nn.Module):
 
 
 class _Bags:
-    """The values of each row of a batch. No method makes a temporary as large as all of them."""
+    """The values of each row of a batch, without padding."""
 
     def __init__(self, values: Tensor, present: Tensor) -> None:
         self.owners, self.places = present.nonzero(as_tuple=True)
@@ -39,9 +39,8 @@ class _Bags:
         )
 
     def dot(self, rows: Tensor) -> Tensor:
-        """Each value with its owner's row. That is the gradient of `mix`, which has a kernel."""
-        kernel = torch.ops.aten._embedding_bag_per_sample_weights_backward
-        return kernel(rows, self._values, self._all, self._offsets, self.owners, 0)
+        """Each value with its owner's row."""
+        return torch.linalg.vecdot(self._values, rows.index_select(0, self.owners))
 
 
 class _Attend(torch.autograd.Function):
@@ -64,7 +63,7 @@ class _Attend(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, d_mix: Tensor, d_grid: Tensor) -> tuple[Tensor, Tensor, None, None]:
         (key, weights), bags = ctx.saved_tensors, ctx.bags
-        pull = weights * (bags.dot(d_mix.contiguous()) + d_grid[bags.owners, bags.places])
+        pull = weights * (bags.dot(d_mix) + d_grid[bags.owners, bags.places])
         total = pull.new_zeros(len(key)).index_add(0, bags.owners, pull)
         d_logits = pull - weights * total[bags.owners]  # Through the softmax.
         # Each value's gradient is its weight · d_mix + d_logit · key, both of its owner.
