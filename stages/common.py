@@ -15,4 +15,5 @@ def run(main: Callable[..., None]) -> None:
         with short_errors():
             app()
     finally:
-        gc.freeze()  # Or on the way out, the collector walks the million objects of torch.
+        # Or on exit the collector walks torch's million objects, a fifth of a short stage's time.
+        gc.freeze()

@@ -54,20 +54,19 @@ def flush_denormals() -> None:
 def prepare_memory(device: torch.device) -> None:
     """Settings for the whole process, so only for one that does nothing but run a model."""
     if device.type == "cpu":
-        # Nearly every batch has new shapes. By default oneDNN keeps kernels for the last 1,024,
-        # which pins gigabytes.
-        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-            os.environ.setdefault(cache, "32")
         _reuse_freed_memory()
         _fail_before_being_killed()
 
 
 def _reuse_freed_memory() -> None:
-    """glibc hands each large tensor back to the kernel, which then zeroes it again every step."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, -1)
+    """glibc hands each large tensor back to the kernel, which then zeroes it again every step.
+
+    Keeping that memory saves a tenth or more of a step. Without glibc, only the gain is lost.
+    """
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
+    if mallopt and platform.libc_ver()[0] == "glibc":
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, -1)
 
 
 def _fail_before_being_killed() -> None:

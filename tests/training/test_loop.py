@@ -1,5 +1,6 @@
 import errno
 import os
+import platform
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -14,7 +15,7 @@ import torch
 from pipeline.dataset.vectors import VECTORS
 from pipeline.errors import PageqaError, short_errors
 from pipeline.models.registry import SYSTEMS
-from pipeline.training import checkpoint
+from pipeline.training import checkpoint, hardware
 from pipeline.training import job as job_module
 from pipeline.training.hardware import pick_device
 from pipeline.training.job import Job, train_generator
@@ -183,3 +184,27 @@ def test_the_first_device_there_is_gets_picked(monkeypatch):
     assert (pick_device().type, pick_device("cpu").type) == ("mps", "cpu")
     with pytest.raises(PageqaError, match=r"no cuda device\. Set the device to auto, mps, cpu"):
         pick_device("cuda")
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="the setting is glibc's")
+def test_freed_memory_is_used_again_without_new_page_faults():
+    script = """
+import resource, torch
+from pipeline.training.hardware import prepare_memory
+def faults():
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+    bytearray(b"x") * 2**27
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+plain = min(faults() for _ in range(3))
+prepare_memory(torch.device("cpu"))
+assert min(faults() for _ in range(3)) < plain / 10
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_c_library_without_that_setting_is_no_obstacle(monkeypatch):
+    limited = []
+    monkeypatch.setattr(hardware.ctypes, "CDLL", lambda name: object())
+    monkeypatch.setattr(hardware, "_fail_before_being_killed", lambda: limited.append(True))
+    hardware.prepare_memory(torch.device("cpu"))
+    assert limited == [True]
