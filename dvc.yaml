@@ -123,6 +123,10 @@ stages:
       - artifacts/${item.category}/ingest/qa
       - artifacts/${item.category}/ingest/reviews
       - artifacts/${item.category}/ingest/meta
+      - pipeline/corpus/cleaning.py
+      - pipeline/corpus/lines.py
+      - pipeline/corpus/listing.py
+      - pipeline/corpus/records.py
       - pipeline/corpus/sources.py
       - pipeline/dataset/answers.py
       - pipeline/dataset/joins.py
@@ -137,8 +141,10 @@ stages:
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/layout.py
+      - pipeline/names.py
       - pipeline/parallel.py
       - pipeline/params.py
+      - pipeline/post_sources.py
       - pipeline/progress.py
       - pipeline/provenance.py
       - pipeline/recipe.py
@@ -184,6 +190,7 @@ stages:
     cmd: python -m stages.retrieve ${item.category}
     deps:
       - artifacts/settings/retriever.json
+      - artifacts/settings/reranker.json
       - artifacts/${item.category}/chunk
       - pipeline/dataset/shards.py
       - pipeline/digests.py
@@ -192,6 +199,7 @@ stages:
       - pipeline/layout.py
       - pipeline/parallel.py
       - pipeline/params.py
+      - pipeline/post_sources.py
       - pipeline/progress.py
       - pipeline/provenance.py
       - pipeline/recipe.py
@@ -200,6 +208,7 @@ stages:
       - pipeline/retrieval/params.py
       - pipeline/rows.py
       - stages/common.py
+      - stages/reranker.py
       - stages/retrieve.py
     params: [retrieve]
     outs:
@@ -268,6 +277,7 @@ stages:
     cmd: python -m stages.swap ${item.category}
     deps:
       - artifacts/settings/retriever.json
+      - artifacts/settings/reranker.json
       - artifacts/${item.category}/chunk
       - pipeline/dataset/shards.py
       - pipeline/errors.py
@@ -275,6 +285,7 @@ stages:
       - pipeline/layout.py
       - pipeline/parallel.py
       - pipeline/params.py
+      - pipeline/post_sources.py
       - pipeline/progress.py
       - pipeline/recipe.py
       - pipeline/retrieval/base.py
@@ -283,6 +294,7 @@ stages:
       - pipeline/retrieval/swaps.py
       - pipeline/rows.py
       - stages/common.py
+      - stages/reranker.py
       - stages/swap.py
     params: [retrieve]
     outs:
@@ -299,15 +311,18 @@ stages:
       - artifacts/settings/train/${item.system}.json
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/vectorize
+      - pipeline/dataset/labels.py
       - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/layout.py
       - pipeline/params.py
+      - pipeline/post_sources.py
       - pipeline/progress.py
       - pipeline/provenance.py
       - pipeline/recipe.py
       - pipeline/systems/base.py
+      - pipeline/systems/folds.py
       - pipeline/systems/messages.py
       - pipeline/training/resume.py
       - stages/common.py
@@ -337,14 +352,17 @@ stages:
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/vectorize
       - artifacts/${item.category}/swapped.parquet
+      - pipeline/dataset/labels.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/layout.py
       - pipeline/params.py
+      - pipeline/post_sources.py
       - pipeline/progress.py
       - pipeline/recipe.py
       - pipeline/systems/answer_tables.py
       - pipeline/systems/base.py
+      - pipeline/systems/folds.py
       - pipeline/systems/messages.py
       - pipeline/training/resume.py
       - stages/common.py
@@ -364,12 +382,14 @@ stages:
       - artifacts/${item.category}/topics
       - artifacts/${item.category}/examples.parquet
       - data/vectors
+      - pipeline/dataset/labels.py
       - pipeline/dataset/tokens.py
       - pipeline/errors.py
       - pipeline/evaluation/analysis.py
       - pipeline/evaluation/answers.py
       - pipeline/evaluation/case_study.py
       - pipeline/evaluation/comparison.py
+      - pipeline/evaluation/confidence.py
       - pipeline/evaluation/controls.py
       - pipeline/evaluation/daggers.py
       - pipeline/evaluation/history_use.py
@@ -378,16 +398,21 @@ stages:
       - pipeline/evaluation/metrics/rouge.py
       - pipeline/evaluation/params.py
       - pipeline/evaluation/plan.py
+      - pipeline/evaluation/probes.py
       - pipeline/evaluation/scoring.py
       - pipeline/evaluation/significance.py
       - pipeline/evaluation/topics.py
       - pipeline/evaluation/word_vectors.py
       - pipeline/evaluation/words.py
       - pipeline/files.py
+      - pipeline/grounding/claims.py
+      - pipeline/grounding/verdicts.py
+      - pipeline/grounding/words.py
       - pipeline/layout.py
       - pipeline/params.py
       - pipeline/recipe.py
       - pipeline/registry.py
+      - pipeline/spreadsheet.py
       - stages/common.py
       - stages/evaluate.py
     params: [evaluate]
@@ -397,6 +422,13 @@ stages:
     metrics:
       - metrics/${item.category}/scores.json:
           cache: false
+    plots:
+      - metrics/${item.category}/precision_coverage.csv:
+          cache: false
+          x: coverage
+          y: precision
+          template: scatter
+          title: Precision against coverage on ${item.category}
 
   rate:
     desc: Write blank rating sheets, and sum up the filled ones.
@@ -450,6 +482,7 @@ stages:
       - pipeline/registry.py
       - pipeline/reporting/catalogue.py
       - pipeline/reporting/charts.py
+      - pipeline/reporting/correctness_tables.py
       - pipeline/reporting/dataset_tables.py
       - pipeline/reporting/published.yaml
       - pipeline/reporting/rating_tables.py
@@ -493,6 +526,7 @@ stages:
       - pipeline/registry.py
       - pipeline/reporting/catalogue.py
       - pipeline/reporting/charts.py
+      - pipeline/reporting/correctness_tables.py
       - pipeline/reporting/dataset_tables.py
       - pipeline/reporting/published.yaml
       - pipeline/reporting/rating_tables.py

@@ -23,6 +23,8 @@ demo:
   users: 1200
   reviews: 6000
   questions: 1800
+  # Answers to yes/no questions open with the right one.
+  verdicts: true
 
 ingest:
   # A file with a greater share of malformed lines is refused.
@@ -73,6 +75,8 @@ split:
   by: question
   # `helpful`, or `not_downvoted` to add answers with no more downvotes than upvotes.
   train_on: helpful
+  # For a labelled data set with no training part: its products are cross-validated in so many.
+  folds: 5
 
 facts:
   # Also draw on the answers to a product's other questions, each after its question.
@@ -90,6 +94,10 @@ chunk:
 retrieve:
   # A name from pipeline/retrieval/registry.py.
   retriever: bm25
+  # A cross-encoder's name on the Hugging Face Hub, or its folder. It reorders the retriever's best
+  # `candidates` facts. Empty for none, as in the paper.
+  reranker:
+  candidates: 20
   # Snippets per example.
   facts: 2
   history: 3
@@ -189,6 +197,39 @@ decode:
   # No run of this many tokens may occur twice. 0 allows any.
   no_repeat_ngram: 3
 
+# The system that cites its evidence or declines. A model is a name on the Hugging Face Hub, or a
+# folder.
+grounded:
+  # A fast cross-encoder for every fact, and a slower one for its best `shortlist`.
+  ranker: cross-encoder/ms-marco-MiniLM-L6-v2
+  reader: cross-encoder/qnli-electra-base
+  shortlist: 4
+  # An entailment model, for verdicts and for checking each sentence.
+  checker: cross-encoder/nli-deberta-v3-xsmall
+  # It learns from at most so many labelled questions, if the data has any.
+  max_examples: 1000
+  # Of users' histories.
+  topics: 10
+  # It declines below this confidence.
+  threshold: 0.5
+  # It says yes or no only if it is this sure which.
+  verdict_threshold: 0.7
+
+# A language model behind an OpenAI-compatible endpoint. The key is read from OPENAI_API_KEY.
+llm:
+  base_url: http://127.0.0.1:8080/v1
+  model: HuggingFaceTB/SmolLM2-360M-Instruct
+  checker: cross-encoder/nli-deberta-v3-xsmall
+  # It is shown so many of the retrieved facts.
+  facts: 5
+  max_tokens: 100
+  # Ask the endpoint to enforce the reply's format. Turn this off if it refuses.
+  json_schema: true
+  # Seconds for one request, further tries after a failure, and requests at once.
+  timeout: 120.0
+  retries: 5
+  parallel: 4
+
 evaluate:
   # For the embedding similarities: `fitted` on the training text, `spacy:` and a package's name,
   # or the path of a GloVe or word2vec text file.
@@ -197,6 +238,9 @@ evaluate:
   history_weight: 0.3
   # For each interval and p-value.
   resamples: 1000
+  # The entailment model for `faithfulness`, such as cross-encoder/nli-deberta-v3-small. Empty to
+  # leave that metric out.
+  faithfulness_model:
 
 # The sheets for people to fill in.
 ratings:

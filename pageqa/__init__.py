@@ -4,8 +4,8 @@ from pageqa.answerer import Answerer
 from pageqa.searcher import Searcher
 from pageqa.source import VERSION
 from pipeline.errors import PageqaError
-from pipeline.serving.messages import Answer, Query
+from pipeline.serving.messages import Answer, Citation, Query
 from pipeline.systems.messages import Aspect
 
 __version__ = VERSION
-__all__ = ["Answer", "Answerer", "Aspect", "PageqaError", "Query", "Searcher"]
+__all__ = ["Answer", "Answerer", "Aspect", "Citation", "PageqaError", "Query", "Searcher"]

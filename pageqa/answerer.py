@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pageqa.own_code import as_ours, our_errors, own_pageqa
 from pipeline.errors import PageqaError
-from pipeline.serving.messages import Answer, Query
+from pipeline.serving.messages import Answer, Fact, Query
 
 if TYPE_CHECKING:
     from pipeline.serving.responder import Responder
@@ -44,7 +44,7 @@ class Answerer:
         *,
         asin: str | None = None,
         user: str | None = None,
-        facts: Sequence[str] | None = None,
+        facts: Sequence[Fact] | None = None,
         history: Sequence[str] | None = None,
     ) -> Answer:
         return self.answer_many([Query(question, asin, user, facts, history)])[0]
@@ -72,12 +72,14 @@ def _responder(
     path: Path, category: str | None, system: str | None, seed: int | None, device: Device
 ) -> "Responder":
     # Here, so that `import pageqa` and the other commands need not wait for spaCy.
-    from pageqa.folders import open_folder
+    from pageqa.folders import open_for_answers
     from pipeline.serving.responder import Responder
     from pipeline.training.params import RunSettings
 
-    folder = open_folder(path, category)
-    return Responder(folder.trained(system, seed), cache(folder.index), RunSettings(device=device))
+    folder = open_for_answers(path, category, system)
+    return Responder(
+        folder.answering(system, seed), cache(folder.index), RunSettings(device=device)
+    )
 
 
 class _OwnAnswerer:

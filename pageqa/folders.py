@@ -1,4 +1,4 @@
-"""The two places that a model and its evidence can be: a project, and an exported folder."""
+"""Where a model and its evidence can be: in a project, in an export, or on a model hub."""
 
 import sys
 from pathlib import Path
@@ -16,6 +16,8 @@ from pipeline.layout import (
     SearchPaths,
 )
 from pipeline.params import PARAMS
+from pipeline.presets import DEMO_PARAMS
+from pipeline.retrieval.params import MAX_SNIPPETS
 from pipeline.search import registry as search_registry
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.listing import listing
@@ -54,8 +56,10 @@ class Project:
         record.require_code(RUNNING_CODE)
 
         now = self.params.sections()
-        # Nothing is trained with the `decode` params, so they count as they stand.
-        params = record.params | {"decode": now["decode"]}
+        # Params that only answering reads, such as `decode`, count as they stand.
+        params = SYSTEMS.recipe(system, now).params
+        for section, values in record.params.items():
+            params[section] = params.get(section, {}) | values
         trained = Trained(self.category, system, seed, params, folder, self._params_file)
         fitting = SYSTEMS[system].fitting_recipe(system, SYSTEMS.folder, now)
         record.require_entry("system", fitting)
@@ -65,6 +69,12 @@ class Project:
         ):
             print(f"note: {note}", file=sys.stderr)
         return trained
+
+    def answering(self, system: str | None, seed: int | None) -> Trained:
+        """A system that needs no fitting answers even if the project does not list it."""
+        if not system or not runs_unfitted(system) or system in self.params.systems:
+            return self.trained(system, seed)
+        return unfitted(system, self.params.sections(), self._params_file)
 
     def search_model(self, system: str) -> Path:
         systems = search_registry.SYSTEMS
@@ -121,7 +131,7 @@ class Export:
         self._folder, self._trained = folder, read_export(folder)
         self._require("category", category)
 
-    def trained(self, system: str | None, seed: int | None) -> Trained:
+    def answering(self, system: str | None, seed: int | None) -> Trained:
         self._require("system", system)
         self._require("seed", seed)
         return self._trained
@@ -143,6 +153,41 @@ class Export:
         held = getattr(self._trained, name)
         if wanted not in (None, held):
             raise PageqaError(f"{self._folder} holds the {name} {held}, and not {wanted}")
+
+
+class NoFolder:
+    """For a system that works with published models alone, on facts that it is given."""
+
+    def answering(self, system: str | None, seed: int | None) -> Trained:
+        assert system
+        return unfitted(system, load_params(DEMO_PARAMS).sections(), DEMO_PARAMS)
+
+    def index(self) -> Index:
+        raise PageqaError(
+            "outside a project there are no products or users. Give the facts directly."
+        )
+
+
+def runs_unfitted(system: str | None) -> bool:
+    return system is not None and system in SYSTEMS and SYSTEMS[system].runs_unfitted
+
+
+def unfitted(system: str, params: dict[str, Any], source: Path) -> Trained:
+    print(f"note: {system} is answering with published models, unfitted.", file=sys.stderr)
+    retrieve = params["retrieve"]
+    # Nothing was trained on a set number of facts, so it may choose among all the candidates.
+    facts = max(retrieve["facts"], min(retrieve["candidates"], MAX_SNIPPETS))
+    return Trained("", system, 0, params | {"retrieve": retrieve | {"facts": facts}}, None, source)
+
+
+def open_for_answers(
+    path: Path, category: str | None, system: str | None
+) -> Project | Export | NoFolder:
+    folder = path.expanduser()
+    is_plain = folder.is_dir() and not any(
+        (folder / name).exists() for name in (PARAMS, EXPORT_CONFIG)
+    )
+    return NoFolder() if is_plain and runs_unfitted(system) else open_folder(path, category)
 
 
 def open_folder(path: Path, category: str | None) -> Project | Export:

@@ -15,6 +15,7 @@ from pipeline.decoding.params import DecodeSettings
 from pipeline.errors import PageqaError
 from pipeline.evaluation.metrics.registry import METRICS
 from pipeline.evaluation.params import EvaluateParams
+from pipeline.grounding.params import GroundedParams, LlmParams
 from pipeline.models.params import ModelSettings
 from pipeline.params import PARAMS, Name, parse_section, read_yaml
 from pipeline.ratings.params import RatingsParams
@@ -44,6 +45,8 @@ class Params(SelectParams):
     train: TrainSettings
     finetune: FinetuneSettings = FinetuneSettings()
     decode: DecodeSettings
+    grounded: GroundedParams = GroundedParams()
+    llm: LlmParams = LlmParams()
     evaluate: EvaluateParams
     ratings: RatingsParams
     run: RunSettings

@@ -7,12 +7,13 @@ from pathlib import Path
 MAIN_PIPELINE, SEARCH_PIPELINE = "dvc.yaml", "stages/search/dvc.yaml"
 SETTINGS, SEARCH_SETTINGS = Path("artifacts/settings"), Path("artifacts/search-settings")
 READER_RECIPES, RETRIEVER_RECIPE = SETTINGS / "readers.json", SETTINGS / "retriever.json"
-EVALUATION_PLAN = SETTINGS / "evaluation.json"
+RERANKER_RECIPE, EVALUATION_PLAN = SETTINGS / "reranker.json", SETTINGS / "evaluation.json"
 WORD_VECTORS = Path("data/vectors")
 RATINGS = Path("ratings")
 # Each of these is in the folder that it describes.
 PROVENANCE, ORIGIN = "provenance.json", "origin.json"
 EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE = "config.json", "evidence.sqlite", "code"
+EXPORT_RERANKER, FOLDS = "reranker", "folds"
 
 
 def fitting_recipe(system: str) -> Path:
@@ -137,6 +138,10 @@ class Paths:
     @property
     def scores(self) -> Path:
         return self.metrics / "scores.json"
+
+    @property
+    def precision_curve(self) -> Path:
+        return self.metrics / "precision_coverage.csv"
 
     @property
     def rating_summary(self) -> Path:

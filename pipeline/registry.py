@@ -1,7 +1,7 @@
 """What every registry shares. An entry names its class in text, so listing it imports nothing."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, TypeVar
 
 from pipeline.errors import PageqaError
@@ -27,10 +27,12 @@ class SystemEntry(Entry):
     label: str
     _: KW_ONLY
     baseline: bool = True  # The others earn a † by beating the best of these.
+    runs_unfitted: bool = False  # It can answer with no `fit`, and so outside a project too.
+    fit_reads: tuple[str, ...] = ()  # Those of `reads` that fitting uses, if it is not all.
 
     def fitting_recipe(self, name: str, folder: str, params: Mapping[str, Any]) -> Recipe:
         """What the weights depend on. It may be narrower than what answering does."""
-        return self.recipe(name, folder, params)
+        return replace(self, reads=self.fit_reads or self.reads).recipe(name, folder, params)
 
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)

@@ -7,7 +7,7 @@ from pipeline.config import load_params
 from pipeline.corpus.readers.registry import READERS
 from pipeline.evaluation.metrics.registry import METRICS
 from pipeline.evaluation.plan import EvaluationPlan
-from pipeline.retrieval.registry import RETRIEVERS
+from pipeline.retrieval.registry import RETRIEVERS, reranker_recipe
 from pipeline.systems.registry import SYSTEMS
 from stages.common import run
 from stages.settings import write_settings
@@ -22,6 +22,7 @@ def main() -> None:
     settings: dict[Path, object] = {
         layout.READER_RECIPES: READERS.recipes(sections),
         layout.RETRIEVER_RECIPE: RETRIEVERS.recipe(params.retrieve.retriever, sections),
+        layout.RERANKER_RECIPE: reranker_recipe(sections),
         layout.EVALUATION_PLAN: EvaluationPlan.make(SYSTEMS, METRICS, sections),
     }
     for name in params.systems:

@@ -1,5 +1,7 @@
 """Score every system's answers and the controls, and test their differences."""
 
+from typing import Any
+
 import pandas as pd
 
 from pipeline.evaluation.analysis import analyse
@@ -10,6 +12,8 @@ from pipeline.evaluation.scoring import mean_scores, score_systems, scorer_for
 from pipeline.files import read_json, staged, write_json
 from pipeline.layout import EVALUATION_PLAN, ORIGIN, WORD_VECTORS, Paths
 from pipeline.params import load_section
+from pipeline.spreadsheet import write_csv
+from pipeline.training.params import RunSettings
 from stages.common import run
 
 
@@ -22,9 +26,10 @@ def main(category: str) -> None:
     origin = read_json(WORD_VECTORS / ORIGIN)
     vectors = WORD_VECTORS / origin["file"] if "file" in origin else origin.get("package")
 
-    scorer = scorer_for(pd.read_parquet(paths.examples), plan, answers["answer"], vectors)
+    examples, device = pd.read_parquet(paths.examples), load_section("run", RunSettings).device
+    scorer = scorer_for(examples, plan, answers["answer"], vectors, device)
     scored = score_systems(answers, scorer)
-    analysis = {
+    analysis: dict[str, Any] = {
         "plan": stored_plan | {"metric_recipes": []},  # The tables need no metric's code.
         "vectors": origin.get("file") or origin.get("package") or "fitted on the training text",
         **analyse(answers, scored, topics, scorer, params.resamples),
@@ -34,10 +39,14 @@ def main(category: str) -> None:
         staged(paths.scored) as scored_file,
         staged(paths.analysis) as analysis_file,
         staged(paths.scores) as scores_file,
+        staged(paths.precision_curve) as curve_file,
     ):
         scored.merge(own, how="left").to_parquet(scored_file)
         write_json(analysis_file, analysis)
         write_json(scores_file, mean_scores(scored, plan.metrics))
+        curves = analysis["precision_curves"]
+        points = [(system, *point) for system, curve in curves.items() for point in curve]
+        write_csv(curve_file, [("system", "coverage", "precision"), *points])
 
 
 if __name__ == "__main__":

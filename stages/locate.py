@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from pipeline.corpus.params.source import GENERATED, DataParams, DemoParams
-from pipeline.corpus.readers.base import Found, find_source
+from pipeline.corpus.readers.base import Found, find_source, flat_names
 from pipeline.corpus.sources import PUBLISHED_READER, Kind, is_url, published_path
 from pipeline.files import read_json, staged_folder, write_json
 from pipeline.layout import ORIGIN, READER_RECIPES, Paths, in_project
@@ -37,9 +37,10 @@ def _link(found: Found, kind: Kind, folder: Path) -> dict[str, object]:
     if kind is Kind.QA and found.no_questions:
         return {"error": found.no_questions}  # For `acquire` to raise, which search never runs.
     files = found.files.get(kind, [])
-    for path in files:
-        (folder / path.name).symlink_to(path.resolve())
-    return {"files": [path.name for path in files]}
+    names = flat_names(files)
+    for name, path in zip(names, files, strict=True):
+        (folder / name).symlink_to(path.resolve())
+    return {"files": names}
 
 
 def _published(kind: Kind, category: str, data: DataParams) -> dict[str, object]:

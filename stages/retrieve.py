@@ -10,18 +10,22 @@ from pipeline.recipe import Recipe
 from pipeline.retrieval.examples import retrieve
 from pipeline.retrieval.params import RetrieveParams
 from stages.common import run
+from stages.reranker import load_reranker, reranker_recipe
 
 
 def main(category: str) -> None:
     paths, params = Paths(category), load_section("retrieve", RetrieveParams)
     recipe = Recipe.read(RETRIEVER_RECIPE)
-    examples = retrieve(pq.read_table(paths.tokenised), paths.snippets, recipe.build(), params)
+    tokenised = pq.read_table(paths.tokenised)
+    examples = retrieve(tokenised, paths.snippets, recipe.build(), params, load_reranker())
     with staged(paths.examples) as draft:
         pq.write_table(examples, draft)
 
     made_with = Provenance.read(paths.snippets.with_name(PROVENANCE))
     made_with |= Provenance({"retrieve": params.model_dump() | {"retriever": recipe.name}})
     made_with |= Provenance.of_recipe("retriever", recipe) | Provenance.of_data([paths.examples])
+    if reranker := reranker_recipe():
+        made_with |= Provenance(code=reranker.code)
     made_with.write(paths.provenance("retrieve"))
 
 

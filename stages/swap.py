@@ -9,12 +9,14 @@ from pipeline.recipe import Recipe
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.retrieval.swaps import other_histories
 from stages.common import run
+from stages.reranker import load_reranker
 
 
 def main(category: str) -> None:
     paths, params = Paths(category), load_section("retrieve", RetrieveParams)
     retriever = Recipe.read(RETRIEVER_RECIPE).build()
-    swapped = other_histories(pq.read_table(paths.tokenised), paths.snippets, retriever, params)
+    examples = pq.read_table(paths.tokenised)
+    swapped = other_histories(examples, paths.snippets, retriever, params, load_reranker())
     with staged(paths.swapped) as draft:
         pq.write_table(swapped, draft)
 

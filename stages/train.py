@@ -8,6 +8,7 @@ from pipeline.params import load_section
 from pipeline.provenance import Provenance
 from pipeline.recipe import Recipe
 from pipeline.systems.base import System, TrainingData, TrainingLog
+from pipeline.systems.folds import fit_folds, folds_for
 from pipeline.training.params import RunSettings
 from pipeline.training.resume import resumable
 from stages.common import run
@@ -22,7 +23,8 @@ def main(category: str, system: str, seed: int) -> None:
     made_with |= Provenance.of_data([paths.examples, paths.vocabulary, paths.vectors])
     learner: System = recipe.build(load_section("run", RunSettings))
     with resumable(paths.checkpoint(name), made_with) as resume:
-        log = learner.fit(TrainingData(name, seed, paths, resume)) or TrainingLog()
+        data = TrainingData(name, seed, paths, resume, folds_for(learner, paths))
+        log = learner.fit(data) or TrainingLog()
         with (
             staged_folder(paths.model(name)) as folder,
             staged(paths.training_summary(name)) as summary_file,
@@ -30,6 +32,7 @@ def main(category: str, system: str, seed: int) -> None:
             curve_file.open("w", newline="") as file,
         ):
             learner.save(folder)
+            fit_folds(learner, data, folder)
             made_with.write(folder / PROVENANCE)
             write_json(summary_file, log.summary)
             writer = csv.DictWriter(file, CURVE_COLUMNS, lineterminator="\n")

@@ -1,7 +1,10 @@
 import csv
+import os
+from pathlib import Path
 
 import pytest
 import torch
+from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -15,6 +18,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Tests run side by side, one to a core.
 torch.set_num_threads(1)
+# `supported` uses the entailment model if it is cached, which must not change a test's result.
+_HUB_CACHE = os.environ.setdefault("PAGEQA_TEST_HUB_CACHE", constants.HF_HUB_CACHE)
+os.environ["HF_HUB_CACHE"] = constants.HF_HUB_CACHE = str(Path(_HUB_CACHE, ".empty"))
 
 
 @pytest.fixture(autouse=True)
@@ -28,3 +34,9 @@ def csv_limit():
     before = csv.field_size_limit()
     yield
     csv.field_size_limit(before)
+
+
+@pytest.fixture(scope="session")
+def hub_cache():
+    """Where this machine keeps published models. Only tests that ask for them may see it."""
+    return _HUB_CACHE

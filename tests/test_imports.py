@@ -16,6 +16,7 @@ STEPS = [
     "models",
     "training",
     "decoding",
+    "grounding",
     "systems",
     "evaluation",
     "ratings",

@@ -23,7 +23,8 @@ def score(
     context: typer.Context,
     predictions: Annotated[Path, typer.Argument(help="JSON Lines of example_id and answer.")],
     against: Annotated[
-        list[str] | None, typer.Option(help="A trained system, in place of page. Repeatable.")
+        list[str] | None,
+        typer.Option(help="A trained system, in place of page and grounded. Repeatable."),
     ] = None,
     as_json: Json = False,
     category: Category = None,
@@ -40,6 +41,7 @@ def score(
     from pipeline.evaluation.scoring import score_controls, scorer_for
     from pipeline.reporting.prediction_tables import prediction_tables
     from pipeline.reporting.tables import as_markdown
+    from pipeline.rows import rows_of
     from pipeline.systems.registry import SYSTEMS
 
     with short_errors():
@@ -48,9 +50,10 @@ def score(
         SYSTEMS.require(project.params.systems, "systems")
         plan = EvaluationPlan.make(SYSTEMS, METRICS, project.params.sections())
         examples = pd.read_parquet(project.made_by(f"retrieve@{name}", project.paths.examples))
-        test_ids = set(examples.loc[examples["split"] == "test", "example_id"])
-        answers = read_predictions(predictions, test_ids)
-        scorer = scorer_for(examples, plan, answers, _vectors(params.vectors))
+        test = examples[examples["split"] == "test"]
+        answers = read_predictions(predictions, dict(rows_of(test, "example_id", "facts")))
+        vectors, device = _vectors(params.vectors), project.params.run.device
+        scorer = scorer_for(examples, plan, answers["answer"], vectors, device)
         rivals = _with_systems(score_controls(scorer), project.paths.scored, against, plan.metrics)
         found = compare_predictions(scorer.score(answers), rivals, plan.metrics, params.resamples)
     synthetic = project.params.data.source == GENERATED
@@ -86,5 +89,5 @@ def _with_systems(
     if unknown:
         choices = ", ".join(stored["system"].unique())
         raise PageqaError(f"--against {unknown[0]}: choose from {choices}")
-    shown = {*(wanted or ["page"]), "page_swapped"} - set(controls["system"])
+    shown = {*(wanted or ["page", "grounded"]), "page_swapped"} - set(controls["system"])
     return pd.concat([controls, stored[stored["system"].isin(shown)]])

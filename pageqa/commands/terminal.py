@@ -43,6 +43,9 @@ def _parts(answer: Answer) -> dict[str, list[str]]:
     return {
         "User": [answer.user] if answer.user else [],
         "Answer": [answer.answer],
+        "Verdict": [answer.verdict] if answer.verdict and answer.confidence is not None else [],
+        "Sure": [] if answer.confidence is None else [f"{answer.confidence:.0%}"],
+        "Cites": _bullets([f"{each.source}: {each.text}" for each in answer.citations]),
         "Note": answer.notes,
         "Aspects": [f"{aspect.share:.0%} {', '.join(aspect.words)}" for aspect in answer.aspects],
         "History": _bullets(answer.history),

@@ -57,7 +57,11 @@ PRESPLIT = pa.schema(
         "answer": pa.string(),
         "facts": pa.list_(pa.string()),
         "history": pa.list_(pa.string()),
-        "labels": pa.list_(pa.int32()),  # One for each fact, or null.
+        # These three have an item for each fact, or are null.
+        "labels": pa.list_(pa.int32()),
+        "sources": pa.list_(pa.string()),
+        "written": pa.list_(pa.string()),
+        "fold": pa.int32(),
     }
 )
 

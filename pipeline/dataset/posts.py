@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
 import pandas as pd
@@ -13,11 +13,13 @@ import pyarrow.parquet as pq
 from pipeline.dataset.leaks import LeakGuard, Post
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded
 from pipeline.parallel import parallel_map
+from pipeline.post_sources import Source, listing_texts
 from pipeline.progress import progress
 from pipeline.rows import table_from_rows
 
 MIN_SHARDS, MAX_SHARDS = 16, 128  # More would swell the Parquet footer, which each worker reads.
 REVIEW_BYTES_PER_SHARD = 32 * 2**20
+Owned = tuple[str, Source, Post]  # With the product or user whose collection it joins.
 
 
 class Screening:
@@ -66,7 +68,7 @@ class PostGatherer:
         """`qa_posts` come with their owners."""
         owners = {USER + user for user in self._users.to_pylist()}
         owners |= {PRODUCT + product for product in self._products.to_pylist()}
-        wanted = ((owner, post) for owner, post in qa_posts if owner in owners)
+        wanted = ((owner, Source.ANSWER, post) for owner, post in qa_posts if owner in owners)
         first, screening = self._screen(chain(self._metadata(products), wanted), first_id=0)
 
         def tables() -> Iterator[pa.Table]:
@@ -79,21 +81,23 @@ class PostGatherer:
         write_sharded(tables(), destination)
         return screening
 
-    def _metadata(self, products: Path) -> Iterator[tuple[str, Post]]:
+    def _metadata(self, products: Path) -> Iterator[Owned]:
         seen = set()  # A product may have several rows, alike in most of their text.
         with pq.ParquetFile(products) as file:
             for group in range(file.num_row_groups):
                 table = file.read_row_group(group)
                 for row in table.filter(pc.is_in(table["asin"], self._products)).to_pylist():
-                    for text in [row["title"], *row["description"], *row["features"]]:
+                    for source, text in listing_texts(
+                        row["title"], row["description"], row["features"]
+                    ):
                         if text and (row["asin"], text) not in seen:
                             seen.add((row["asin"], text))
-                            yield PRODUCT + row["asin"], Post(text)
+                            yield PRODUCT + row["asin"], source, Post(text)
 
     def _screen_reviews(self, group: int) -> tuple[pa.Table, Screening]:
         with pq.ParquetFile(self._reviews) as file:
             table = file.read_row_group(group, ["parent_asin", "user_id", "day", "text"])
-        owned: list[tuple[str, Post]] = []
+        owned: list[Owned] = []
         for kind, key, wanted in [
             (PRODUCT, "parent_asin", self._products),
             (USER, "user_id", self._users),
@@ -102,15 +106,13 @@ class PostGatherer:
             owners = [kind + name for name in rows[key].to_pylist()]
             texts, authors = rows["text"].to_pylist(), rows["user_id"].to_pylist()
             days = rows["day"].cast(pa.int32()).to_pylist()
-            owned += zip(owners, map(Post, texts, authors, days), strict=True)
+            owned += zip(owners, repeat(Source.REVIEW), map(Post, texts, authors, days))
         # Each row group has its own range of ids, so workers need not share a counter.
         return self._screen(owned, first_id=(group + 1) << 32)
 
-    def _screen(
-        self, owned: Iterable[tuple[str, Post]], first_id: int
-    ) -> tuple[pa.Table, Screening]:
+    def _screen(self, owned: Iterable[Owned], first_id: int) -> tuple[pa.Table, Screening]:
         screening, rows = Screening(), []
-        for post_id, (owner, post) in enumerate(owned, first_id):
+        for post_id, (owner, source, post) in enumerate(owned, first_id):
             kind = USER if owner.startswith(USER) else PRODUCT
             hidden_from = self._guard.hidden_from(post, as_history=kind == USER)
             if hidden_from is None:
@@ -119,5 +121,5 @@ class PostGatherer:
             for row in hidden_from:
                 screening.hidden[kind, row].append(post_id)
             screening.kept_by_owner[owner] += 1
-            rows.append((shard_of(owner, self._shards), owner, post_id, post.in_full()))
+            rows.append((shard_of(owner, self._shards), owner, post_id, source, post.in_full()))
         return table_from_rows(rows, POSTS), screening

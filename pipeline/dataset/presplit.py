@@ -1,12 +1,14 @@
 """Examples that come already split and with their evidence, but with no ids."""
 
 import sys
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pipeline.corpus.records import PRESPLIT
 from pipeline.corpus.sources import SPLITS
 from pipeline.dataset.answers import DISTINCTIVE_WORDS, text_key
 from pipeline.dataset.posts import MIN_SHARDS
@@ -14,6 +16,7 @@ from pipeline.dataset.selection import SELECTED
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded
 from pipeline.dataset.split import short_hash
 from pipeline.errors import PageqaError
+from pipeline.post_sources import Source
 from pipeline.rows import table_from_rows
 
 
@@ -24,15 +27,18 @@ def is_presplit(answers: Path) -> bool:
 def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any]]:
     """As `select`. Each example stands in for its own product and user."""
     read = pq.read_table(answers).to_pylist()
-    rows = [row for row in read if row["question"] and row["answer"]]
+    # A labelled question may have no answer: a system should decline it.
+    rows = [row for row in read if row["question"] and (row["answer"] or row["labels"])]
     empty_splits = sorted(set(SPLITS) - {row["split"] for row in rows})
     if empty_splits:
         raise PageqaError(f"the {empty_splits[0]} split holds no question with an answer")
-    examples, owned = [], []
+    examples = []
+    owned: list[tuple[str, str, str]] = []
     for row in rows:
         id = short_hash(row["split"], row["line"], row["question"], row["answer"])
-        owned += [(PRODUCT + id, text) for text in row["facts"]]
-        owned += [(USER + id, text) for text in row["history"]]
+        sources = row["sources"] or repeat(Source.UNKNOWN)
+        owned += zip(repeat(PRODUCT + id), sources, row["facts"])
+        owned += zip(repeat(USER + id), repeat(Source.UNKNOWN), row["history"])
         examples.append(
             row
             | dict.fromkeys(["example_id", "parent_asin", "history_owner"], id)
@@ -40,8 +46,8 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
             | {"history_posts": len(row["history"]), "hidden_facts": [], "hidden_history": []}
         )
     numbered = [
-        (shard_of(owner, MIN_SHARDS), owner, post_id, text)
-        for post_id, (owner, text) in enumerate(owned)
+        (shard_of(owner, MIN_SHARDS), owner, post_id, source, text)
+        for post_id, (owner, source, text) in enumerate(owned)
     ]
     write_sharded([table_from_rows(numbered, POSTS)], posts)
     if leaked := _count_leaked(rows):
@@ -54,7 +60,9 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
     if any(row["labels"] is not None for row in rows):
         # `facts` will hold only the best few snippets, so the labelled texts stay beside it.
         table = table.append_column("candidates", pa.array([row["facts"] for row in rows]))
-        table = table.append_column("labels", pa.array([row["labels"] for row in rows]))
+        for name in ("labels", "written", "fold"):
+            column = pa.array([row[name] for row in rows], PRESPLIT.field(name).type)
+            table = table.append_column(name, column)
     return table, {
         "answers_read": len(read),
         "answers_helpful": len(read),
@@ -69,10 +77,12 @@ def _count_leaked(rows: list[dict[str, Any]]) -> int:
         return text_key(row["question"]), text_key(row["answer"])
 
     def in_own_evidence(row: dict[str, Any]) -> bool:
+        if row["written"]:  # People wrote these answers from the evidence.
+            return False
         answer, evidence = pair(row)[1], map(text_key, row["facts"] + row["history"])
         distinctive = len(answer.split()) >= DISTINCTIVE_WORDS
         return any(answer in text if distinctive else answer == text for text in evidence)
 
     trained = {pair(row) for row in rows if row["split"] == "train"}
-    held_out = (row for row in rows if row["split"] != "train")
+    held_out = (row for row in rows if row["split"] != "train" and row["answer"])
     return sum(pair(row) in trained or in_own_evidence(row) for row in held_out)

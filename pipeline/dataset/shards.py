@@ -16,7 +16,13 @@ import pyarrow.parquet as pq
 # An `owner` is one of these, then the product's or user's id.
 PRODUCT, USER = "product:", "user:"
 POSTS = pa.schema(
-    {"shard": pa.int32(), "owner": pa.string(), "post_id": pa.int64(), "text": pa.string()}
+    {
+        "shard": pa.int32(),
+        "owner": pa.string(),
+        "post_id": pa.int64(),
+        "source": pa.string(),
+        "text": pa.string(),
+    }
 )
 SNIPPETS = POSTS.append(pa.field("tokens", pa.string()))  # Lower-cased, joined by spaces.
 BUFFER_BYTES = 64 * 2**20
@@ -27,7 +33,8 @@ def shard_of(owner: str, shards: int) -> int:
 
 
 def open_sharded(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
-    return pq.ParquetWriter(path, schema, write_statistics=["shard"], use_dictionary=["owner"])
+    repeated = ["owner", "source"]
+    return pq.ParquetWriter(path, schema, write_statistics=["shard"], use_dictionary=repeated)
 
 
 def write_sharded(tables: Iterable[pa.Table], path: Path) -> None:

@@ -6,7 +6,9 @@ import pandas as pd
 
 from pipeline.evaluation.case_study import case_study
 from pipeline.evaluation.comparison import contrasts, estimates
+from pipeline.evaluation.confidence import calibration, precision_curves
 from pipeline.evaluation.history_use import history_use
+from pipeline.evaluation.probes import probe_faithfulness
 from pipeline.evaluation.scoring import Scorer
 from pipeline.evaluation.topics import describe_topics
 
@@ -21,11 +23,18 @@ def analyse(
     """`topics` holds what each system's `describe_topics` gave with the first seed."""
     plan = scorer.plan
     first_seed = answers[(answers["history"] == "own") & (answers["seed"] == plan.seeds[0])]
+    own = answers.loc[answers["history"] == "own", ["system", "seed", "example_id", "confidence"]]
+    with_confidence = scored.merge(own, how="left")
     return {
         "has_ids": scorer.has_ids,
+        "has_labels": scorer.has_labels,
         "estimates": estimates(scored, plan, resamples),
         "contrasts": contrasts(scored, plan, resamples),
         "contrasts_t5": contrasts(scored, plan, resamples, "page_t5"),
+        "contrasts_grounded": contrasts(scored, plan, resamples, "grounded"),
+        "precision_curves": precision_curves(with_confidence),
+        "calibration": calibration(with_confidence),
+        "faithfulness_probes": probe_faithfulness(scorer, resamples),
         "history_use": history_use(answers, scorer.test, resamples),
         "topics": _shown_topics(topics, scorer.train),
         "case": case_study(scorer.test, first_seed),

@@ -29,7 +29,8 @@ def estimates(scored: pd.DataFrame, plan: EvaluationPlan, resamples: int) -> dic
     found: dict[str, ByMetric] = {system: {} for system in tables}
     for key, metric in plan.metrics.items():
         higher_is_better = {system: metric.sign * table[key] for system, table in tables.items()}
-        winners = earn_daggers(higher_is_better, plan.labels, plan.baselines, resamples)
+        tested = plan.labels if metric.paired else ()
+        winners = earn_daggers(higher_is_better, tested, plan.baselines, resamples)
         for system, table in tables.items():
             found[system][key] = estimate(table[key], resamples)._asdict() | {
                 "beats_baselines": system in winners,
@@ -42,7 +43,7 @@ def contrasts(
     scored: pd.DataFrame, plan: EvaluationPlan, resamples: int, subject: str = "page"
 ) -> dict[str, ByMetric]:
     """One system less each other system and control. Empty if that system did not run."""
-    metrics = plan.metrics_in(CONTRASTS)
+    metrics = [key for key in plan.metrics_in(CONTRASTS) if scored[key].notna().any()]
     tables = by_system(scored[scored["system"] != ORACLE], metrics)
     if subject not in tables:
         return {}

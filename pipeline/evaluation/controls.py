@@ -1,5 +1,7 @@
 """Answers that take no model. A system that loses to a fixed sentence has shown little."""
 
+from random import Random
+
 import pandas as pd
 
 from pipeline.evaluation.metrics.rouge import Rouge
@@ -10,7 +12,9 @@ SAMPLE_SIZE = 200
 def constant_answer(train: pd.DataFrame) -> str:
     """Of a sample of training answers, the one with the best mean ROUGE-1 against the others."""
     # Helpful ones first, as the test set has no others. Ids are hashes, so this order is random.
-    ordered = train.sort_values(["helpful", "example_id"], ascending=[False, True])
+    ordered = train[train["answer"] != ""].sort_values(
+        ["helpful", "example_id"], ascending=[False, True]
+    )
     sample = ordered["answer"].head(SAMPLE_SIZE).tolist()
     rouge, totals = Rouge(("rouge1",)), [0.0] * len(sample)
     for one, answer in enumerate(sample):
@@ -21,12 +25,12 @@ def constant_answer(train: pd.DataFrame) -> str:
     return sample[totals.index(max(totals))]
 
 
-def control_answers(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.Series]:
+def control_answers(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.Series | pd.DataFrame]:
     """Each control's answers, indexed as `test` is."""
     constant = constant_answer(train)
     words = constant.split()
     half = " ".join(words[: (len(words) + 1) // 2])
-    controls = {
+    controls: dict[str, pd.Series | pd.DataFrame] = {
         "echo": test["question"],
         "constant": pd.Series(constant, test.index),
         "echo_constant": test["question"] + f" {half}",
@@ -34,7 +38,20 @@ def control_answers(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.Ser
     # Without ids, two equal questions may be about different products.
     if test["asin"].notna().all():
         controls["other_answer"] = other_answers(test)
+    controls["always_yes"] = pd.Series("Yes.", test.index)
+    if "labels" in test.columns:
+        controls["random_fact"] = random_facts(test)
     return controls
+
+
+def random_facts(test: pd.DataFrame) -> pd.DataFrame:
+    """The facts in a seeded random order, with the first as the answer."""
+    rows = []
+    for example_id, facts in test["facts"].items():
+        order = Random(example_id).sample(range(len(facts)), len(facts))
+        text = facts[order[0]] if order else ""
+        rows.append({"answer": text, "citations": order[:1], "ranking": order})
+    return pd.DataFrame(rows, test.index)
 
 
 def other_answers(test: pd.DataFrame) -> pd.Series:

@@ -11,3 +11,4 @@ class EvaluateParams(Section):
     vectors: str = Field(min_length=1)
     history_weight: float = Field(ge=0, lt=1)
     resamples: int = Field(ge=100, le=100_000)
+    faithfulness_model: str | None = None

@@ -17,6 +17,7 @@ from pipeline.evaluation.metrics.base import Background, Metric, Prediction
 from pipeline.evaluation.plan import ORACLE, SWAPPED_CONTROLS, EvaluationPlan
 from pipeline.evaluation.word_vectors import load_vectors
 from pipeline.evaluation.words import training_text, words_of
+from pipeline.grounding.verdicts import opening_verdict
 
 
 class Scorer:
@@ -30,23 +31,27 @@ class Scorer:
         # As plain Python values: lists for arrays, and None for what is missing.
         rows = pa.Table.from_pandas(self.test).to_pylist()
         self._rows = {row["example_id"]: row for row in rows}
-        self._metrics: dict[str, Metric] = {
-            recipe.name: recipe.build(background)
-            for recipe in plan.metric_recipes
-            if self.has_ids or not plan.metrics[recipe.name].needs_ids
-        }
+        self.has_labels = "labels" in examples.columns
+        self._metrics: dict[str, Metric] = {}
+        for recipe in plan.metric_recipes:
+            entry, metric = plan.metrics[recipe.name], recipe.build(background)
+            lacks_ids = entry.needs_ids and not self.has_ids
+            lacks_labels = entry.needs_labels and not self.has_labels
+            if metric.is_available and not lacks_ids and not lacks_labels:
+                self._metrics[recipe.name] = metric
+
+    def has_metric(self, key: str) -> bool:
+        return key in self._metrics
 
     def score(self, answers: pd.Series | pd.DataFrame, is_reference: bool = False) -> pd.DataFrame:
         """From answers by example id to a row for each, with a column for each metric.
 
-        A table of answers has them under `answer`, and may have `citations` and `confidence`.
+        A table of answers has them under `answer`, and may have a `Prediction`'s other fields.
         """
-        table = answers.to_frame("answer") if isinstance(answers, pd.Series) else answers
-        rows = table.sort_index().to_dict("index")
-        predictions = [self._prediction(example_id, row) for example_id, row in rows.items()]
+        predictions = self.predictions(answers)
         scored = pd.DataFrame(
             {
-                "example_id": list(rows),
+                "example_id": [each.example["example_id"] for each in predictions],
                 "question_id": [each.example["question_id"] for each in predictions],
                 "answer": [each.text for each in predictions],
             }
@@ -54,16 +59,36 @@ class Scorer:
         for key, entry in self.plan.metrics.items():
             # Against itself, the reference would score 100.
             is_defined = key in self._metrics and not (is_reference and entry.uses_reference)
-            values = self._values(key, predictions) if is_defined else [None] * len(predictions)
-            scored[key] = pd.Series(values, dtype=float)
+            # A labelled question that nothing answers has no reference.
+            needs_reference = entry.uses_reference and not entry.needs_labels
+            counted = {
+                row: each
+                for row, each in enumerate(predictions)
+                if is_defined and (each.example["answer"] or not needs_reference)
+            }
+            values = self.values(key, list(counted.values())) if counted else []
+            scored[key] = pd.Series(values, list(counted), dtype=float)
         return scored
 
-    def _prediction(self, example_id: str, row: Mapping[str, Any]) -> Prediction:
-        citations = [int(place) for place in row.get("citations", ())]
-        confidence = None if pd.isna(row.get("confidence")) else row["confidence"]
-        return Prediction(row["answer"], self._rows[example_id], citations, confidence)
+    def predictions(self, answers: pd.Series | pd.DataFrame) -> list[Prediction]:
+        table = answers.to_frame("answer") if isinstance(answers, pd.Series) else answers
+        rows = pa.Table.from_pandas(table.sort_index().rename_axis("example_id")).to_pylist()
+        return list(map(self._prediction, rows))
 
-    def _values(self, key: str, predictions: list[Prediction]) -> list[float | None]:
+    def _prediction(self, row: Mapping[str, Any]) -> Prediction:
+        text, abstained = row["answer"], bool(row.get("abstained"))
+        citations = row.get("citations") or []
+        return Prediction(
+            text,
+            self._rows[row["example_id"]],
+            citations,
+            row.get("confidence"),
+            None if abstained else row.get("verdict") or opening_verdict(text),
+            abstained,
+            ranking=list(dict.fromkeys([*citations[:1], *(row.get("ranking") or citations)])),
+        )
+
+    def values(self, key: str, predictions: list[Prediction]) -> list[float | None]:
         values = list(self._metrics[key].score_many(predictions))
         is_number = (value is None or isinstance(value, Real | np.bool_) for value in values)
         if len(values) != len(predictions) or not all(is_number):
@@ -74,13 +99,17 @@ class Scorer:
 
 
 def scorer_for(
-    examples: pd.DataFrame, plan: EvaluationPlan, answers: Iterable[str], vectors: Path | str | None
+    examples: pd.DataFrame,
+    plan: EvaluationPlan,
+    answers: Iterable[str],
+    vectors: Path | str | None,
+    device: str,
 ) -> Scorer:
     """With word vectors, from `load_vectors`'s source, for the test set and these answers."""
     text, test = training_text(examples), examples[examples["split"] == "test"]
     compared = map(words_of, chain(answers, test["question"], test["answer"]))
     wanted = set(chain.from_iterable(chain(compared, text)))
-    return Scorer(examples, plan, Background(text, load_vectors(vectors, text, wanted)))
+    return Scorer(examples, plan, Background(text, load_vectors(vectors, text, wanted), device))
 
 
 def score_systems(answers: pd.DataFrame, scorer: Scorer) -> pd.DataFrame:

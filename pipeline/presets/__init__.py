@@ -18,6 +18,7 @@ class Preset(StrEnum):
     DEMO = "demo"
     GAMES = "games"
     PAPER = "paper"
+    PQA = "pqa"
     MAGAZINES = "magazines"
     CELL_PHONES = "cell-phones"
     SEARCH_PAPER = "search-paper"

@@ -16,6 +16,7 @@ class Form(NamedTuple):
     name: str
     shown: tuple[str, ...]
     scales: dict[str, range]
+    optional: tuple[str, ...] = ()  # Criteria that earlier sheets have no column for.
 
     def id_of(self, category: str, *content: object) -> str:
         """A hash of what the rater sees, so it hides the system and survives retraining."""
@@ -33,7 +34,9 @@ ANSWERS = Form(
         "diversity": FIVE_POINTS,
         "persona": YES_OR_NO,
         "overall": FIVE_POINTS,
+        "correct": YES_OR_NO,
     },
+    optional=("correct",),
 )
 SURVEY = Form(
     "survey",

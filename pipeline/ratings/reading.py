@@ -54,7 +54,8 @@ def _same_rater(one: Path, other: Path, sheets: dict[Path, Sheet]) -> bool:
 def read_sheet(path: Path) -> Sheet:
     form, header, rows = _find_table(path)
     for name in ("id", *form.scales):
-        if header.count(name) != 1:
+        is_left_out = name in form.optional and name not in header
+        if header.count(name) != 1 and not is_left_out:
             raise PageqaError(f"{path}: the header must have one column named `{name}`")
     sheet: Sheet = {}
     for number, cells in rows:

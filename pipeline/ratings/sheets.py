@@ -44,7 +44,8 @@ def answer_items(
 
 
 def survey_items(category: str, examples: pd.DataFrame, params: RatingsParams) -> list[Item]:
-    sample = examples[examples["helpful"]].sort_values("example_id").head(params.survey_examples)
+    answered = examples[examples["helpful"] & (examples["answer"] != "")]
+    sample = answered.sort_values("example_id").head(params.survey_examples)
     pairs = sample[list(SURVEY.shown)].to_numpy().tolist()
     return [Item(SURVEY.id_of(category, *pair), pair) for pair in pairs]
 

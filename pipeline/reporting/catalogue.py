@@ -3,15 +3,25 @@
 from collections.abc import Callable
 from functools import partial
 
-from pipeline.reporting import dataset_tables, rating_tables, score_tables, text_tables
+from pipeline.reporting import (
+    correctness_tables,
+    dataset_tables,
+    rating_tables,
+    score_tables,
+    text_tables,
+)
 from pipeline.reporting.results import Results
 from pipeline.reporting.tables import Table
 
 MAKERS: tuple[Callable[[Results], Table | None], ...] = (
     score_tables.generation_table,
+    correctness_tables.correctness_table,
+    correctness_tables.calibration_table,
+    correctness_tables.probe_table,
     score_tables.personalisation_table,
     score_tables.contrast_table,
     partial(score_tables.contrast_table, name="contrasts_t5"),
+    partial(score_tables.contrast_table, name="contrasts_grounded"),
     score_tables.history_table,
     score_tables.seed_table,
     text_tables.topic_table,

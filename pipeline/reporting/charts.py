@@ -1,4 +1,4 @@
-"""Figure 1 and the training curves, as SVG."""
+"""Figure 1, the training curves and precision against coverage, as SVG."""
 
 import math
 from pathlib import Path
@@ -17,7 +17,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-Curve = list[tuple[float, float]]  # Steps and losses.
+Curve = list[tuple[float, float]]
 
 
 def survey_figure(results: Results) -> Markup:
@@ -31,12 +31,19 @@ def survey_figure(results: Results) -> Markup:
     )
 
 
-def curve_figure(title: str, curves: dict[str, Curve]) -> Markup:
-    steps = [step for curve in curves.values() for step, _ in curve]
-    losses = [loss for curve in curves.values() for _, loss in curve]
-    x_ticks, y_ticks = _ticks(0, max(steps)), _ticks(min(losses), max(losses))
+def precision_figure(results: Results) -> Markup | None:
+    found = results.analysis["precision_curves"]
+    curves = {results.label_of(system): curve for system, curve in found.items()}
+    title = "Precision of the first evidence, over the surest answers"
+    return curve_figure(title, curves, "Coverage") if curves else None
+
+
+def curve_figure(title: str, curves: dict[str, Curve], x_label: str = "Step") -> Markup:
+    xs = [x for curve in curves.values() for x, _ in curve]
+    ys = [y for curve in curves.values() for _, y in curve]
+    ticks = {"x_ticks": _ticks(0, max(xs)), "y_ticks": _ticks(min(ys), max(ys))}
     template = TEMPLATES.get_template("curves.svg")
-    return Markup(template.render(title=title, curves=curves, x_ticks=x_ticks, y_ticks=y_ticks))
+    return Markup(template.render(title=title, curves=curves, x_label=x_label, **ticks))
 
 
 def _ticks(low: float, high: float) -> list[float]:

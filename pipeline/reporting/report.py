@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipeline.evaluation.plan import ORACLE
 from pipeline.reporting.catalogue import all_tables
-from pipeline.reporting.charts import TEMPLATES, curve_figure, survey_figure
+from pipeline.reporting.charts import TEMPLATES, curve_figure, precision_figure, survey_figure
 from pipeline.reporting.results import Results
 from pipeline.reporting.tables import SYNTHETIC
 
@@ -38,6 +38,7 @@ def render_report(
         tables=all_tables(results),
         curves=figures,
         survey=survey_figure(results),
+        precision=precision_figure(results) or "",
         sources=SOURCES,
         examples=_examples(results, test, scored),
     )
@@ -59,7 +60,8 @@ def _examples(results: Results, test: pd.DataFrame, scored: pd.DataFrame) -> lis
     }
     shown = scored[scored["system"] != ORACLE].drop_duplicates(["system", "example_id"])
     for row in shown.itertuples():
-        answer = [results.label_of(row.system), f"{row.rougeL:.1f}", _spans(row)]
+        rouge = "–" if pd.isna(row.rougeL) else f"{row.rougeL:.1f}"
+        answer = [results.label_of(row.system), rouge, _spans(row)]
         examples[row.example_id]["answers"].append(answer)
     return list(examples.values())
 
@@ -67,6 +69,7 @@ def _examples(results: Results, test: pd.DataFrame, scored: pd.DataFrame) -> lis
 def _spans(row: Any) -> list[tuple[str, str]]:
     """The answer as runs of words from one source."""
     if pd.api.types.is_scalar(row.sources) or not len(row.sources):
-        return [("vocabulary", row.answer)]
+        cited = [] if pd.api.types.is_scalar(row.citations) else row.citations
+        return [("vocabulary", row.answer + "".join(f" [{place + 1}]" for place in cited))]
     runs = groupby(zip(row.sources, row.pieces, strict=True), key=lambda pair: pair[0])
     return [(source, "".join(piece for _, piece in run)) for source, run in runs]

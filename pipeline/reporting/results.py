@@ -34,6 +34,15 @@ class Results:
             return "ORACLE"
         return self.plan.labels.get(name, f"Control: {name}")
 
+    def shows(self, metric: str) -> bool:
+        """A metric that needs labels or a model has no column where it has no value."""
+        entry, estimates = self.plan.metrics[metric], self.analysis["estimates"].values()
+        is_optional = entry.needs_labels or entry.needs_model
+        return not is_optional or any(found[metric]["size"] for found in estimates)
+
+    def metrics_in(self, table: str) -> list[str]:
+        return list(filter(self.shows, self.plan.metrics_in(table)))
+
     def without_ids(self, what: str) -> list[str]:
         """A note, if the data has no ids."""
         note = f"The data has no product or user ids, so {what} {UNAVAILABLE}."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.evaluation.metrics.entry import CONTRASTS, GENERATION, PERSONALISATION
+from pipeline.evaluation.metrics.entry import GENERATION, PERSONALISATION
 from pipeline.evaluation.plan import ORACLE
 from pipeline.evaluation.significance import LEVEL
 from pipeline.reporting.results import UNAVAILABLE, Results
@@ -12,20 +12,31 @@ from pipeline.reporting.tables import Cell, Figure, Table
 INTERVALS = "Brackets hold 95% intervals, from resampling questions."
 DAGGER = f"†: better than the best baseline, at p < {LEVEL}."
 DIFFERS = f"‡: differs from zero at p < {LEVEL}, uncorrected for the number of tests."
-SUBJECTS = {"contrasts": "page", "contrasts_t5": "page_t5"}  # By table of contrasts.
+# By table of contrasts.
+SUBJECTS = {"contrasts": "page", "contrasts_t5": "page_t5", "contrasts_grounded": "grounded"}
+VERDICTS = (
+    "Verdict acc. is the mean of the recalls of yes and of no, over the answers that give one where"
+    " the references agree on one. With verdict is the share of those questions that get one."
+)
 # By key: the label, and the digits shown.
 HISTORY_MEASURES = {"reference_nll": ("NLL", 3), "rouge1": ("R-1", 1), "rougeL": ("R-L", 1)}
 
 
 def generation_table(results: Results) -> Table:
-    analysis, metrics = results.analysis, results.plan.metrics_in(GENERATION)
+    analysis, metrics = results.analysis, results.metrics_in(GENERATION)
     systems = [system for system in analysis["estimates"] if system != ORACLE]
-    notes = [DAGGER, INTERVALS, f"Word vectors: {analysis['vectors']}.", *_losses(results)]
+    notes = [
+        DAGGER,
+        INTERVALS,
+        VERDICTS,
+        f"Word vectors: {analysis['vectors']}.",
+        *_losses(results),
+    ]
     notes += results.without_ids("other_answer is")
     if results.published:
         notes.append("The paper does not name its word vectors, so its ES is on another scale.")
     title = f"Answer generation on the {results.category} test set (Tables 3–5)"
-    return Table("generation", title, *_grid(results, systems, metrics, "rouge1"), notes)
+    return Table("generation", title, *score_grid(results, systems, metrics, "rouge1"), notes)
 
 
 def personalisation_table(results: Results) -> Table:
@@ -42,7 +53,7 @@ def personalisation_table(results: Results) -> Table:
         notes.append("The paper's figures cannot be reproduced exactly from its definitions.")
         notes.append("It compares uPPL among Transformers only; a † here is over all baselines.")
     title = f"Personalisation on the {results.category} test set (Tables 6–8)"
-    grid = _grid(results, systems, metrics, "persona_coverage")
+    grid = score_grid(results, systems, metrics, "persona_coverage")
     return Table("personalisation", title, *grid, notes)
 
 
@@ -55,10 +66,8 @@ def contrast_table(results: Results, name: str = "contrasts") -> Table | None:
         figures = [difference_figure(differences[key], metrics[key].digits) for key in differences]
         rows.append([results.label_of(system), *figures])
     subject = results.label_of(SUBJECTS[name])
-    header = [
-        f"{subject} minus",
-        *(metrics[key].label for key in results.plan.metrics_in(CONTRASTS)),
-    ]
+    shown = next(iter(contrasts.values()))
+    header = [f"{subject} minus", *(metrics[key].label for key in shown)]
     title = f"{subject} against each system and control on {results.category}, paired"
     return Table(name, title, header, rows, [DIFFERS, INTERVALS])
 
@@ -92,7 +101,8 @@ def history_table(results: Results) -> Table | None:
 
 
 def seed_table(results: Results) -> Table | None:
-    seeds, metrics = results.plan.seeds, results.plan.metrics
+    seeds = results.plan.seeds
+    metrics = {key: entry for key, entry in results.plan.metrics.items() if results.shows(key)}
     if len(seeds) < 2:
         return None
     header = ["System"]
@@ -110,7 +120,7 @@ def seed_table(results: Results) -> Table | None:
     return Table("seeds", title, header, rows, notes)
 
 
-def _grid(
+def score_grid(
     results: Results, systems: Sequence[str], metrics: Sequence[str], counted: str
 ) -> tuple[list[str], list[list[Cell]]]:
     """The header and rows. The Answers column counts those for which `counted` is defined."""
@@ -146,7 +156,7 @@ def difference_figure(found: dict[str, Any], digits: int) -> Figure:
 
 
 def _losses(results: Results) -> list[str]:
-    """A sentence for each control that PAGE or PAGE-T5 is behind."""
+    """A sentence for each control that a subject of the contrasts is behind."""
     metrics, notes = results.plan.metrics, []
     for table, subject in SUBJECTS.items():
         for rival, differences in results.analysis[table].items():

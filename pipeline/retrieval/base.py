@@ -1,8 +1,9 @@
-"""What a retriever is. The pipeline and `Answerer` both rank through `best_snippets`."""
+"""What a retriever is. The pipeline and `Answerer` both rank through this module."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from pipeline.errors import PageqaError
 from pipeline.params import Section
+from pipeline.post_sources import Source
+from pipeline.retrieval.params import RetrieveParams
 
 
 class SearchQuery(NamedTuple):
@@ -18,10 +21,13 @@ class SearchQuery(NamedTuple):
 
 
 class Snippet:
-    __slots__ = ("_counts", "length", "text", "tokens")
+    __slots__ = ("_counts", "length", "post_id", "source", "text", "tokens")
 
-    def __init__(self, text: str, tokens: str) -> None:
-        self.text = text
+    def __init__(
+        self, text: str, tokens: str, source: str = Source.UNKNOWN, post_id: str | None = None
+    ) -> None:
+        self.text, self.source = text, source
+        self.post_id = post_id  # The shop's own id, if it gave one.
         self.tokens = tokens  # In lower case, and joined by single spaces.
         self.length = tokens.count(" ") + 1 if tokens else 0
         self._counts: Counter[str] | None = None
@@ -36,6 +42,7 @@ class Snippet:
 
 class Retriever(ABC):
     Params: type[Section] = Section
+    uses_all_cores = False  # If not, the pipeline runs it in a process on each core.
 
     def __init__(self, params: Any) -> None:
         self.params = params
@@ -51,6 +58,33 @@ class Retriever(ABC):
             raise PageqaError(f"{type(self).__name__}.score must give a number for each snippet")
         order = np.argsort(-scores, kind="stable")
         return list(zip([snippets[i] for i in order.tolist()], scores[order].tolist(), strict=True))
+
+
+class Reranker(Retriever):
+    """A retriever that is too slow for all the snippets, and has a model to carry."""
+
+    uses_all_cores = True
+
+    def __init__(self, params: Any, root: Path, device: str) -> None:
+        """A model's folder counts from `root`."""
+        super().__init__(params)
+        self.root, self.device = root, device
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+
+def best_facts(
+    retriever: Retriever,
+    reranker: Reranker | None,
+    query: SearchQuery | None,
+    snippets: Iterable[Snippet],
+    params: RetrieveParams,
+) -> list[Snippet]:
+    if not reranker:
+        return best_snippets(retriever, query, snippets, params.facts)
+    shortlist = best_snippets(retriever, query, snippets, max(params.candidates, params.facts))
+    return best_snippets(reranker, query, shortlist, params.facts)
 
 
 def best_snippets(

@@ -1,7 +1,12 @@
 """Every retriever by name. `retrieve.retriever` chooses one."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from pipeline.recipe import Recipe
 from pipeline.registry import Entry, Registry
 
+RERANKER = Entry("reranking.CrossEncoderReranker", reads=("retrieve.reranker",))
 RETRIEVERS = Registry(
     "retriever",
     "retrieval",
@@ -9,3 +14,9 @@ RETRIEVERS = Registry(
         "bm25": Entry("bm25.Bm25"),
     },
 )
+
+
+def reranker_recipe(params: Mapping[str, Any]) -> Recipe | None:
+    if not params["retrieve"].get("reranker"):
+        return None
+    return RERANKER.recipe("reranker", RETRIEVERS.folder, params)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.retrieval.base import Retriever
+from pipeline.retrieval.base import Reranker, Retriever
 from pipeline.retrieval.examples import retrieve
 from pipeline.retrieval.params import RetrieveParams
 
@@ -23,7 +23,11 @@ def donors(users: list[str]) -> dict[int, int]:
 
 
 def other_histories(
-    examples: pa.Table, snippets: Path, retriever: Retriever, params: RetrieveParams
+    examples: pa.Table,
+    snippets: Path,
+    retriever: Retriever,
+    params: RetrieveParams,
+    reranker: Reranker | None = None,
 ) -> pa.Table:
     """Each test example that has a history, twice: with `split` as `swapped` and as `none`.
 
@@ -47,4 +51,4 @@ def other_histories(
         for name, values in (columns | {"split": pa.repeat(label, len(test))}).items():
             table = table.set_column(table.column_names.index(name), name, values)
         tables.append(table)
-    return retrieve(pa.concat_tables(tables), snippets, retriever, params)
+    return retrieve(pa.concat_tables(tables), snippets, retriever, params, reranker)

@@ -1,19 +1,33 @@
 """One question's facts and history, by the pipeline's own cleaning, chunking and retriever."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from pipeline.corpus.cleaning import clean_text
 from pipeline.dataset.chunking import chunk_text, query_of
 from pipeline.dataset.tokens import pieces_of, token_line
 from pipeline.errors import PageqaError
-from pipeline.retrieval.base import Retriever, SearchQuery, Snippet, best_snippets
+from pipeline.retrieval.base import (
+    Reranker,
+    Retriever,
+    SearchQuery,
+    Snippet,
+    best_facts,
+    best_snippets,
+)
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.serving.index import Index
-from pipeline.serving.messages import Query
+from pipeline.serving.messages import Citation, Fact, Query, as_post
 from pipeline.systems.messages import Question
 
 CACHED_COLLECTIONS = 128
+
+
+class Evidence(NamedTuple):
+    question: Question
+    citable: list[Citation]  # One for each of its facts.
 
 
 class EvidenceFinder:
@@ -23,10 +37,11 @@ class EvidenceFinder:
         snippet_tokens: int,
         retriever: Retriever,
         counts: RetrieveParams,
+        reranker: Reranker | None = None,
     ) -> None:
         """`index` is called only once something has to be looked up."""
         self._index, self._snippet_tokens = index, snippet_tokens
-        self._retriever, self._counts = retriever, counts
+        self._retriever, self._reranker, self._counts = retriever, reranker, counts
         cached = lru_cache(CACHED_COLLECTIONS)
         self._product = cached(lambda parent: self._chunk(index().product_posts(parent)))
         self._user = cached(lambda user: self._chunk(index().user_posts(user)))
@@ -37,38 +52,49 @@ class EvidenceFinder:
         if not query.facts and query.asin is not None:
             self._index().parent_of(query.asin.strip())
 
-    def find(self, query: Query) -> Question:
+    def find(self, query: Query) -> Evidence:
         text = clean_text(query.question)
         tokens = token_line(pieces_of(text))
-        search, counts = SearchQuery(text, tuple(query_of(tokens))), self._counts
-        if not query.facts and query.asin is not None:
-            snippets = self._product(self._index().parent_of(query.asin.strip()))
-            facts = best_snippets(self._retriever, search, snippets, counts.facts)
-        else:
-            facts = self._best_given(query.facts or [], search, counts.facts)
-        if not query.history and query.user:
-            snippets = self._user(query.user.strip())
-            history = best_snippets(self._retriever, search, snippets, counts.history)
-        else:
-            history = self._best_given(query.history or [], search, counts.history)
-        return Question(
+        search = SearchQuery(text, tuple(query_of(tokens)))
+        facts, history = self._facts(query, search), self._history(query, search)
+        question = Question(
             text,
             facts=[snippet.text for snippet in facts],
             history=[snippet.text for snippet in history],
             tokens=tokens,
             facts_tokens=[snippet.tokens for snippet in facts],
             history_tokens=[snippet.tokens for snippet in history],
+            sources=[snippet.source for snippet in facts],
+        )
+        return Evidence(
+            question, [Citation(each.text, each.source, each.post_id) for each in facts]
         )
 
-    def _best_given(self, texts: Sequence[str], search: SearchQuery, count: int) -> list[Snippet]:
-        """If they all fit, they keep their order."""
-        snippets = self._chunk(map(clean_text, texts))
+    def _facts(self, query: Query, search: SearchQuery) -> list[Snippet]:
+        """Given facts keep their order if they all fit, unless there is a reranker."""
+        if not query.facts and query.asin is not None:
+            snippets = self._product(self._index().parent_of(query.asin.strip()))
+        else:
+            snippets = self._given(query.facts or [])
+            if len(snippets) <= self._counts.facts and not self._reranker:
+                return best_snippets(self._retriever, None, snippets, self._counts.facts)
+        return best_facts(self._retriever, self._reranker, search, snippets, self._counts)
+
+    def _history(self, query: Query, search: SearchQuery) -> list[Snippet]:
+        count = self._counts.history
+        if not query.history and query.user:
+            return best_snippets(self._retriever, search, self._user(query.user.strip()), count)
+        snippets = self._given(query.history or [])
         all_fit = len(snippets) <= count
         return best_snippets(self._retriever, None if all_fit else search, snippets, count)
 
-    def _chunk(self, posts: Iterable[str]) -> list[Snippet]:
+    def _given(self, items: Sequence[Fact]) -> list[Snippet]:
+        posts = map(as_post, items)
+        return self._chunk(replace(post, text=clean_text(post.text)) for post in posts)
+
+    def _chunk(self, posts: Iterable[Citation]) -> list[Snippet]:
         return [
-            Snippet(text, tokens)
+            Snippet(text, tokens, post.source, post.id)
             for post in posts
-            for text, tokens in chunk_text(post, self._snippet_tokens)
+            for text, tokens in chunk_text(post.text, self._snippet_tokens)
         ]

@@ -5,17 +5,24 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pipeline.errors import PageqaError
-from pipeline.files import read_json, require_empty_folder, staged_folder, write_json
-from pipeline.layout import EXPORT_CODE, EXPORT_CONFIG, EXPORT_EVIDENCE, PROVENANCE
+from pipeline.files import read_json, remove, require_empty_folder, staged_folder, write_json
+from pipeline.layout import (
+    EXPORT_CODE,
+    EXPORT_CONFIG,
+    EXPORT_EVIDENCE,
+    EXPORT_RERANKER,
+    FOLDS,
+    PROVENANCE,
+)
 from pipeline.params import Section, parse_section
 from pipeline.serving.trained import Trained
 from pipeline.training.params import RunSettings
 
-# Version 2 adds `retrieve.retriever`, sections named after entries, and the two folders.
+# Version 2 adds the later `retrieve` params, sections named after entries, and the folders.
 EXPORT_VERSION = 2
 # A system's files go in here if one of them has a name that the export needs for itself.
 MODEL_FOLDER = "model"
-RESERVED = {EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE, MODEL_FOLDER}
+RESERVED = {EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE, EXPORT_RERANKER, MODEL_FOLDER}
 
 
 class Header(Section):
@@ -49,12 +56,16 @@ def write_export(
 ) -> None:
     """`code` holds the files to carry, by their paths in the project."""
     require_empty_folder(folder)
-    trained.load_system(RunSettings(device="cpu"))  # What would not open is not worth writing.
+    assert trained.folder
+    run = RunSettings(device="cpu")
+    trained.load_system(run)  # What would not open is not worth writing.
+    reranker = trained.load_reranker(run)
     header = Header(category=trained.category, system=trained.system, seed=trained.seed)
     config = {
         **header.model_dump(),
         "chunk": trained.chunk.model_dump(),
-        "retrieve": trained.retrieve.model_dump(),
+        "retrieve": trained.retrieve.model_dump()
+        | {"reranker": EXPORT_RERANKER if reranker else None},
         **trained.retriever_recipe.params,
         **trained.system_recipe.params,
     }
@@ -63,6 +74,9 @@ def write_export(
         saved = draft / MODEL_FOLDER if clashes else draft
         shutil.copytree(trained.folder, saved, copy_function=shutil.copyfile, dirs_exist_ok=True)
         (saved / PROVENANCE).unlink()  # It describes the project, and may name local paths.
+        remove(saved / FOLDS)  # Those fits serve only the test set.
+        if reranker:
+            reranker.save(draft / EXPORT_RERANKER)
         write_json(draft / EXPORT_CONFIG, config)
         if evidence:
             shutil.copyfile(evidence, draft / EXPORT_EVIDENCE)

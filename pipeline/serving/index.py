@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import PageqaError
+from pipeline.post_sources import Source
 from pipeline.serving.indexing import INDEX_VERSION
+from pipeline.serving.messages import Citation
 
 # Those with the most to draw on come first.
 LISTINGS = {
@@ -30,7 +32,8 @@ class Index:
         self._path = path
         uri = f"{path.resolve().as_uri()}?mode=ro"
         self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
-        if self._select("PRAGMA user_version")[0][0] > INDEX_VERSION:
+        self._version = self._select("PRAGMA user_version")[0][0]
+        if self._version > INDEX_VERSION:
             raise PageqaError(f"{path} needs a newer pageqa")
 
     def parent_of(self, asin: str) -> str:
@@ -40,13 +43,14 @@ class Index:
             raise PageqaError("this data has no product ids. Give the facts directly.")
         raise PageqaError(f"unknown product {asin!r:.60}. `pageqa list products` shows some.")
 
-    def product_posts(self, parent: str) -> list[str]:
-        rows = self._select("SELECT text FROM posts WHERE product = ? ORDER BY rowid", parent)
-        return [text for (text,) in rows]
+    def product_posts(self, parent: str) -> list[Citation]:
+        source = "source" if self._version > 1 else f"'{Source.UNKNOWN}'"
+        query = f"SELECT text, {source} FROM posts WHERE product = ? ORDER BY rowid"
+        return [Citation(*row) for row in self._select(query, parent)]
 
-    def user_posts(self, user: str) -> list[str]:
+    def user_posts(self, user: str) -> list[Citation]:
         rows = self._select("SELECT text FROM posts WHERE user = ? ORDER BY rowid", user)
-        return [text for (text,) in rows]
+        return [Citation(text) for (text,) in rows]
 
     def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
         names = SHOWN[what]

@@ -16,15 +16,16 @@ from pipeline.dataset.leaks import Post
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.errors import PageqaError
 from pipeline.layout import Paths
+from pipeline.post_sources import Source, listing_texts
 from pipeline.progress import progress
 from pipeline.rows import rows_of
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2  # It adds the posts' `source`.
 SCHEMA = f"""
     PRAGMA user_version = {INDEX_VERSION};
     PRAGMA journal_mode = OFF;
     PRAGMA synchronous = OFF;
-    CREATE TABLE posts (product TEXT, user TEXT, text TEXT);
+    CREATE TABLE posts (product TEXT, user TEXT, source TEXT, text TEXT);
     CREATE TABLE products (asin TEXT PRIMARY KEY, parent TEXT, title TEXT) WITHOUT ROWID;
     CREATE TABLE questions (example_id TEXT, asin TEXT, user TEXT, question TEXT);
 """
@@ -77,15 +78,17 @@ def _fill(index: sqlite3.Connection, inputs: list[Path], with_answers: bool) -> 
     products = {product for (product,) in _rows(examples, "parent_asin")}
     users = {user for (user,) in _rows(examples, "user_id")}
     unscreened = (
-        (None if product in products else product, None if user in users else user, text)
-        for product, user, text in _all_posts(qa, reviews, meta, with_answers)
+        (None if product in products else product, None if user in users else user, *post)
+        for product, user, *post in _all_posts(qa, reviews, meta, with_answers)
     )
     for rows in (_screened_posts(posts), unscreened):
         wanted = (
-            (product, user, text) for product, user, text in rows if text and (product or user)
+            (product, user, source, text)
+            for product, user, source, text in rows
+            if text and (product or user)
         )
         index.executemany(
-            "INSERT INTO posts VALUES (?, ?, ?)", progress("index", 0, "post", iterable=wanted)
+            "INSERT INTO posts VALUES (?, ?, ?, ?)", progress("index", 0, "post", iterable=wanted)
         )
     add = "INSERT OR IGNORE INTO products VALUES (?, ?, NULL)"
     index.executemany(add, _rows(examples, "asin", "parent_asin"))
@@ -104,25 +107,28 @@ def _fill(index: sqlite3.Connection, inputs: list[Path], with_answers: bool) -> 
 
 
 def _screened_posts(posts: Path) -> Iterator[Row]:
-    for owner, text in _rows(posts, "owner", "text"):
+    for owner, *post in _rows(posts, "owner", "source", "text"):
         if owner.startswith(USER):
-            yield None, owner.removeprefix(USER), text
+            yield None, owner.removeprefix(USER), *post
         else:
-            yield owner.removeprefix(PRODUCT), None, text
+            yield owner.removeprefix(PRODUCT), None, *post
 
 
 def _all_posts(qa: Path, reviews: Path, meta: Path, with_answers: bool) -> Iterator[Row]:
-    """A product, a user and a text, in the order that `select` gathers them."""
-    for asin, title, *lists in _rows(meta, "asin", "title", "description", "features"):
-        yield from ((asin, None, text) for texts in ([title], *lists) for text in texts)
+    """A product, a user, a source and a text, in the order that `select` gathers them."""
+    for asin, *listing in _rows(meta, "asin", "title", "description", "features"):
+        yield from ((asin, None, *post) for post in listing_texts(*listing))
     for columns in [("asker_id", "question"), ("user_id", "answer")]:
-        yield from ((None, *post) for post in dict.fromkeys(_rows(qa, *columns)))
+        for user, text in dict.fromkeys(_rows(qa, *columns)):
+            yield None, user, Source.ANSWER, text
     if with_answers:
         parents: dict[str, str] = dict(_rows(reviews, "asin", "parent_asin"))
         for asin, question, answer in dict.fromkeys(_rows(qa, "asin", "question", "answer")):
             if question and answer:
-                yield parents.get(asin, asin), None, Post(answer, question=question).in_full()
-    yield from _rows(reviews, "parent_asin", "user_id", "text")
+                text = Post(answer, question=question).in_full()
+                yield parents.get(asin, asin), None, Source.ANSWER, text
+    for product, user, text in _rows(reviews, "parent_asin", "user_id", "text"):
+        yield product, user, Source.REVIEW, text
 
 
 def _rows(path: Path, *columns: str) -> Iterator[Row]:

@@ -2,13 +2,36 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pipeline.errors import PageqaError
+from pipeline.grounding.verdicts import Verdict
+from pipeline.post_sources import Source
 from pipeline.systems.messages import Aspect
 
 MAX_QUESTION_CHARS = 10_000
 MAX_GIVEN_CHARS = 1_000_000
+Fact = str | Mapping[str, str | None]  # A text, or its `text`, `source` and `id`.
+
+
+@dataclass(frozen=True)
+class Citation:
+    text: str
+    source: str = Source.UNKNOWN.value
+    id: str | None = None  # The post's, where it is known.
+
+
+def as_post(given: object, name: str = "facts") -> Citation:
+    if isinstance(given, str):
+        return Citation(given)
+    if name != "facts" or not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
+        raise PageqaError(f"{name} must be a list of texts")
+    source, id = str(given.get("source") or Source.UNKNOWN).strip().lower(), given.get("id")
+    if source not in list(Source):
+        raise PageqaError(f"a fact's source is one of {', '.join(Source)}, not {source!r:.60}")
+    if not isinstance(id, str | int | None):
+        raise PageqaError("a fact's id must be text or a whole number")
+    return Citation(given["text"], source, None if id is None else str(id))
 
 
 @dataclass(frozen=True)
@@ -18,7 +41,7 @@ class Query:
     question: str
     asin: str | None = None
     user: str | None = None
-    facts: Sequence[str] | None = None
+    facts: Sequence[Fact] | None = None
     history: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
@@ -33,15 +56,16 @@ class Query:
         for name, id in {"asin": self.asin, "user": self.user}.items():
             if id is not None and not (isinstance(id, str) and id.strip().isprintable()):
                 raise PageqaError(f"{name} {id!r:.60} is not an id, written as text")
-        for name, texts in {"facts": self.facts, "history": self.history}.items():
-            if texts is None:
+        for name, items in {"facts": self.facts, "history": self.history}.items():
+            if items is None:
                 continue
-            listed = isinstance(texts, Collection) and not isinstance(texts, str | Mapping)
-            if not listed or not all(isinstance(text, str) for text in texts):
+            if not isinstance(items, Collection) or isinstance(items, str | Mapping):
                 raise PageqaError(f"{name} must be a list of texts")
+            texts = [as_post(item, name).text for item in items]
             if sum(map(len, texts)) > MAX_GIVEN_CHARS:
                 raise PageqaError(f"{name}: over the limit of {MAX_GIVEN_CHARS:,} characters")
-            object.__setattr__(self, name, tuple(filter(str.strip, texts)))
+            filled = (item for item, text in zip(items, texts, strict=True) if text.strip())
+            object.__setattr__(self, name, tuple(filled))
         if self.asin is None and self.facts is None:
             raise PageqaError("give the product's asin, or facts about it")
 
@@ -58,3 +82,7 @@ class Answer:
     personalised: bool
     supported: bool
     notes: list[str]
+    citations: list[Citation] = field(default_factory=list)  # Best first.
+    verdict: Verdict | None = None
+    abstained: bool = False
+    confidence: float | None = None

@@ -1,53 +1,69 @@
 """From queries to answers, along the path that the test set takes."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
-from pipeline.serving.evidence import EvidenceFinder
+from pipeline.grounding.verdicts import Verdict, opening_verdict
+from pipeline.serving.evidence import Evidence, EvidenceFinder
 from pipeline.serving.index import Index
 from pipeline.serving.messages import Answer, Query
-from pipeline.serving.support import is_supported
+from pipeline.serving.support import SupportCheck
 from pipeline.serving.trained import Trained
-from pipeline.systems.messages import Question, Reply, check_replies
+from pipeline.systems.messages import Reply, check_replies
 from pipeline.training.params import RunSettings
+
+NO_FACTS = "there are no facts to draw on"
 
 
 class Responder:
     def __init__(self, trained: Trained, index: Callable[[], Index], run: RunSettings) -> None:
         self._name, self._system = trained.system, trained.load_system(run)
+        self._support = SupportCheck(run.device)
         self._evidence = EvidenceFinder(
-            index, trained.chunk.snippet_tokens, trained.load_retriever(), trained.retrieve
+            index,
+            trained.chunk.snippet_tokens,
+            trained.load_retriever(),
+            trained.retrieve,
+            trained.load_reranker(run),
         )
 
     def check(self, query: Query) -> None:
         self._evidence.check(query)
 
     def answer_batch(self, queries: Sequence[Query]) -> list[Answer]:
-        questions = [self._evidence.find(query) for query in queries]
+        found = [self._evidence.find(query) for query in queries]
+        questions = [evidence.question for evidence in found]
         replies = self._system.answer_many(questions)
         check_replies(self._name, questions, replies)
-        return list(map(self._answer, queries, questions, replies))
+        return list(map(self._answer, queries, found, replies))
 
-    def _answer(self, query: Query, question: Question, reply: Reply) -> Answer:
+    def _answer(self, query: Query, evidence: Evidence, reply: Reply) -> Answer:
+        question = evidence.question
         history = question.history if self._system.personalised else []
-        supported = is_supported(question.text, reply.text, question.facts)
+        supported = self._support.is_supported(question, reply)
         notes = []
         if not history:
             notes.append(f"Not personalised: {self._why_not_personalised(query)}.")
-        if not question.facts:
-            notes.append("Unsupported: there are no facts to draw on, so it may be made up.")
-        elif not supported:
-            notes.append("Unsupported: no fact bears this answer out, so it may be made up.")
+        if not supported and not reply.abstained:
+            cause = "no fact bears this answer out" if question.facts else NO_FACTS
+            notes.append(f"Unsupported: {cause}, so it may be made up.")
+        best_first = dict.fromkeys([*reply.ranking, *range(len(question.facts))])
+        verdict = None if reply.abstained else reply.verdict or opening_verdict(reply.text)
         return Answer(
             question=question.text,
             answer=reply.text,
             asin=query.asin,
             user=query.user,
-            facts=question.facts,
+            facts=[question.facts[place] for place in best_first],
             history=history,
             aspects=list(reply.aspects),
             personalised=bool(history),
             supported=supported,
             notes=notes,
+            citations=[evidence.citable[place] for place in reply.citations],
+            verdict=cast(Verdict | None, verdict),
+            abstained=reply.abstained,
+            confidence=reply.confidence,
         )
 
     def _why_not_personalised(self, query: Query) -> str:

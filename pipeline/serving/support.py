@@ -1,26 +1,44 @@
-"""Whether any fact bears an answer out. It compares words, and cannot tell yes from no."""
+"""Whether the facts bear out the answer of a system that does not check its own."""
 
-from collections.abc import Iterable
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
 
-from pipeline.evaluation.metrics.new_content import NEGATIONS, content_stems
-from pipeline.evaluation.words import words_of
-
-NEW_WORDS = 2
-_VERDICTS = content_stems(("yes", *NEGATIONS))
-
-
-def is_supported(question: str, answer: str, facts: Iterable[str]) -> bool:
-    """One fact must hold all its words, or touch on the question and hold some that it adds."""
-    asked, said = _stems(question), _stems(answer)
-    if not said:
-        return False
-    added = said - asked
-    needed = max(1, min(NEW_WORDS, len(added)))
-    return any(
-        said <= fact or (fact & asked and len(fact & added) >= needed)
-        for fact in map(_stems, facts)
-    )
+from pipeline.cross_encoder import CrossEncoder
+from pipeline.grounding.check import Checker, verdict_fits
+from pipeline.grounding.claims import claims_of
+from pipeline.grounding.params import CHECKER
+from pipeline.grounding.passages import Passage
+from pipeline.grounding.verdicts import opening_verdict
+from pipeline.systems.messages import Question, Reply
 
 
-def _stems(text: str) -> set[str]:
-    return content_stems(words_of(text)) - _VERDICTS
+class SupportCheck:
+    def __init__(self, device: str) -> None:
+        self._device = device
+
+    def is_supported(self, question: Question, reply: Reply) -> bool:
+        """Each claim must be borne out, by a cited fact if there are any."""
+        if reply.abstained or reply.checked:
+            return not reply.abstained
+        places = reply.citations or range(len(question.facts))
+        passages = [Passage.of_fact(question.facts[at], question.source_of(at)) for at in places]
+        claims = claims_of(reply.text)
+        if not claims:
+            return False
+        verdict = reply.verdict or opening_verdict(reply.text)
+        return verdict_fits(question.text, verdict, claims) and all(
+            any(self._checker.bears_out(passage, claim) for passage in passages) for claim in claims
+        )
+
+    @cached_property
+    def _checker(self) -> Checker:
+        """With the entailment model if it is on this machine. Nothing is downloaded for it."""
+        if not find_spec("transformers"):
+            return Checker(None)
+        from huggingface_hub import try_to_load_from_cache
+
+        weights = try_to_load_from_cache(CHECKER, "model.safetensors")
+        if not isinstance(weights, str):
+            return Checker(None)
+        return Checker(CrossEncoder(str(Path(weights).parent), "the check", self._device))

@@ -8,9 +8,9 @@ from typing import Any
 from pipeline.dataset.params.chunk import ChunkParams
 from pipeline.params import parse_section
 from pipeline.recipe import Recipe
-from pipeline.retrieval.base import Retriever
+from pipeline.retrieval.base import Reranker, Retriever
 from pipeline.retrieval.params import RetrieveParams
-from pipeline.retrieval.registry import RETRIEVERS
+from pipeline.retrieval.registry import RETRIEVERS, reranker_recipe
 from pipeline.systems.base import System
 from pipeline.systems.registry import SYSTEMS
 from pipeline.training.params import RunSettings
@@ -22,7 +22,7 @@ class Trained:
     system: str
     seed: int
     params: Mapping[str, Any]  # By section, as they were in training.
-    folder: Path  # What the system's `save` wrote.
+    folder: Path | None  # What the system's `save` wrote. None if it runs unfitted.
     source: Path  # The file that the params came from, to name in an error.
 
     @property
@@ -47,7 +47,12 @@ class Trained:
     def load_retriever(self) -> Retriever:
         return self.retriever_recipe.build(source=self.source)
 
+    def load_reranker(self, run: RunSettings) -> Reranker | None:
+        recipe = reranker_recipe({"retrieve": self.retrieve.model_dump()})
+        return recipe.build(self.source.parent, run.device, source=self.source) if recipe else None
+
     def load_system(self, run: RunSettings) -> System:
         system = self.system_recipe.build(run, source=self.source)
-        system.load(self.folder)
+        if self.folder:
+            system.load(self.folder)
         return system

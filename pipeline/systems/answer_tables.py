@@ -1,10 +1,14 @@
 """A system's answers to the test set, as a table."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import pyarrow as pa
 
 from pipeline.layout import Paths
 from pipeline.systems.base import System, read_split
-from pipeline.systems.messages import check_replies
+from pipeline.systems.folds import held_out_parts
+from pipeline.systems.messages import Example, check_replies
 
 ANSWERS = pa.schema(
     {
@@ -13,6 +17,9 @@ ANSWERS = pa.schema(
         "answer": pa.string(),
         "citations": pa.list_(pa.int32()),
         "confidence": pa.float64(),
+        "verdict": pa.string(),
+        "abstained": pa.bool_(),
+        "ranking": pa.list_(pa.int32()),
         "pieces": pa.list_(pa.string()),
         "sources": pa.list_(pa.string()),
         "reference_nll": pa.float64(),
@@ -22,12 +29,8 @@ ANSWERS = pa.schema(
 
 def answer_test_sets(system: System, label: str, paths: Paths) -> pa.Table:
     """A personalised system also answers with another user's history, and with none."""
-    test_sets = {"own": read_split(paths.examples, "test")}
-    if system.personalised:
-        test_sets["swapped"] = read_split(paths.swapped, "swapped")
-        test_sets["none"] = read_split(paths.swapped, "none")
     rows = []
-    for history, by_id in test_sets.items():
+    for history, by_id in _test_sets(system, paths, paths.model(label)):
         examples = list(by_id.values())
         replies = system.answer_test_set(examples, f"{label}, {history} history")
         check_replies(label, [example.question for example in examples], replies)
@@ -37,3 +40,14 @@ def answer_test_sets(system: System, label: str, paths: Paths) -> pa.Table:
         ]
     rows.sort(key=lambda row: (row["history"], row["example_id"]))
     return pa.Table.from_pylist(rows, ANSWERS)
+
+
+def _test_sets(
+    system: System, paths: Paths, model: Path
+) -> Iterator[tuple[str, dict[str, Example]]]:
+    for part in held_out_parts(system, paths, model):
+        yield "own", part
+        if system.personalised:
+            for history in ("swapped", "none"):
+                changed = read_split(paths.swapped, history)
+                yield history, {id: example for id, example in changed.items() if id in part}

@@ -1,6 +1,6 @@
 """What a system is. The `generate` stage, `Answerer` and exports all go through this."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,20 @@ from pipeline.training.params import RunSettings
 from pipeline.training.resume import ResumePoint
 
 
-def read_split(path: Path, split: str) -> dict[str, Example]:
-    """By example id."""
+def read_split(path: Path, split: str, folds: Collection[int] | None = None) -> dict[str, Example]:
+    """By example id. `folds` keeps only the test examples in those folds."""
     rows = pq.read_table(path, filters=[("split", "=", split)]).to_pylist()
-    return {row["example_id"]: Example.of_row(row) for row in rows}
+    kept = (row for row in rows if folds is None or row.get("fold") in folds)
+    return {row["example_id"]: Example.of_row(row) for row in kept}
+
+
+def read_folds(examples: Path) -> list[int]:
+    """There are none unless the test set is for cross-validation."""
+    if "fold" not in pq.read_schema(examples).names:
+        return []
+    return sorted(
+        pq.read_table(examples, columns=["fold"])["fold"].drop_null().unique().to_pylist()
+    )
 
 
 @dataclass(frozen=True)
@@ -27,9 +37,15 @@ class TrainingData:
     seed: int
     paths: Paths  # For a system that reads prepared ids in place of the text.
     resume: ResumePoint  # For a system that takes long enough to need checkpoints.
+    folds: Sequence[int] = ()  # The test folds that this fit may learn from.
 
     def train(self) -> list[Example]:
-        return list(read_split(self.paths.examples, "train").values())
+        examples = read_split(self.paths.examples, "train")
+        if self.folds:
+            examples |= read_split(self.paths.examples, "test", self.folds)
+            # In the order of their ids, which is random, so that any part is a fair sample.
+            examples = dict(sorted(examples.items()))
+        return list(examples.values())
 
     def valid(self) -> list[Example]:
         return list(read_split(self.paths.examples, "valid").values())
@@ -46,6 +62,7 @@ class System:
 
     Params: type[Section] = Section
     personalised = False  # Set it if answers depend on the history. That is then put to the test.
+    cross_validated = False  # Set it to learn from test folds too, where the data has them.
 
     def __init__(self, params: Any, run: RunSettings) -> None:
         self.params, self.run = params, run
@@ -64,6 +81,14 @@ class System:
 
     def load(self, folder: Path) -> None:
         """Read it back. Answering is done by another instance, which was never fitted."""
+
+    def save_fold(self, folder: Path) -> None:
+        """For a fit without one test fold. It may leave out what every fit has in common."""
+        self.save(folder)
+
+    def load_fold(self, folder: Path) -> None:
+        """Called after `load`."""
+        self.load(folder)
 
     def answer_test_set(self, examples: Sequence[Example], label: str) -> list[Reply]:
         """Override this only to add a `reference_nll`, which needs the references."""

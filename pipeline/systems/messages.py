@@ -1,10 +1,12 @@
 """What a system is given, and what it gives back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
+from pipeline.dataset.labels import Judgement, judgements_of
 from pipeline.errors import PageqaError
+from pipeline.post_sources import Source
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,10 @@ class Question:
     tokens: str
     facts_tokens: list[str]
     history_tokens: list[str]
+    sources: Sequence[str] = ()  # Of the facts, such as `review`.
+
+    def source_of(self, place: int) -> str:
+        return self.sources[place] if self.sources else Source.UNKNOWN
 
 
 class Reference(NamedTuple):
@@ -28,6 +34,7 @@ class Reference(NamedTuple):
 class Example(NamedTuple):
     question: Question
     answer: Reference
+    judgements: Sequence[Judgement] = ()  # One for each fact, if the data is labelled.
 
     @classmethod
     def of_row(cls, row: Mapping[str, Any]) -> "Example":
@@ -39,8 +46,9 @@ class Example(NamedTuple):
             row["question_tokens"],
             row["facts_tokens"],
             row["history_tokens"],
+            row["facts_sources"],
         )
-        return cls(question, Reference(row["answer"], row["answer_tokens"]))
+        return cls(question, Reference(row["answer"], row["answer_tokens"]), judgements_of(row))
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,11 @@ class Reply:
     pieces: Sequence[str] = ()  # The text's tokens, with their spaces.
     sources: Sequence[str] = ()  # Where each piece came from.
     reference_nll: float | None = None
+    _: KW_ONLY
+    verdict: str | None = None  # yes, no or mixed. Without one, the text's first word counts.
+    abstained: bool = False
+    ranking: Sequence[int] = ()  # Places of the facts, best first, even if it cites none.
+    checked: bool = False  # The system has itself checked each claim against what it cites.
 
 
 def check_replies(system: str, questions: Sequence[Question], replies: Sequence[Reply]) -> None:
@@ -71,5 +84,11 @@ def check_replies(system: str, questions: Sequence[Question], replies: Sequence[
             raise PageqaError(f"{system} must return a Reply that holds text, not {reply!r:.60}")
         if not all(place in range(len(question.facts)) for place in reply.citations):
             raise PageqaError(f"{system} cites {reply.citations} of {len(question.facts)} facts")
+        if not all(place in range(len(question.facts)) for place in reply.ranking):
+            raise PageqaError(f"{system} ranks {reply.ranking} of {len(question.facts)} facts")
+        if reply.verdict not in (None, "yes", "no", "mixed"):
+            raise PageqaError(
+                f"{system} has the verdict {reply.verdict!r:.30}, not yes, no or mixed"
+            )
         if reply.confidence is not None and not 0 <= reply.confidence <= 1:
             raise PageqaError(f"{system} has a confidence of {reply.confidence}, not from 0 to 1")

@@ -8,4 +8,4 @@ class TopFact(System):
     def answer(self, question: Question) -> Reply:
         if not question.facts:
             return Reply("")
-        return Reply(question.facts[0], citations=[0])
+        return Reply(question.facts[0], citations=[0], ranking=list(range(len(question.facts))))

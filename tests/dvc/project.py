@@ -97,8 +97,8 @@ class Project:
         with (self / f"metrics/tables/{category}/{name}.csv").open(encoding="utf-8") as file:
             return {next(iter(row.values())): row for row in csv.DictReader(file)}
 
-    def test_set(self):
-        examples = pd.read_parquet(self / "artifacts/Demo/examples.parquet")
+    def test_set(self, category="Demo"):
+        examples = pd.read_parquet(self / f"artifacts/{category}/examples.parquet")
         return examples[examples["split"] == "test"].to_dict("records")
 
     def answers(self, system, history="own"):

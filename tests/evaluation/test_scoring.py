@@ -56,6 +56,7 @@ def test_systems_are_matched_by_id_and_controls_come_from_training():
         "constant": ["red green blue pink"] * 3,
         "echo_constant": ["Is it big? red green", "Is it big? red green", "Why? red green"],
         "other_answer": ["huge", "it is"],
+        "always_yes": ["Yes."] * 3,
         "page_swapped": ["lens", "it is", ""],
         "oracle": ["it is", "huge", "so"],
     }

@@ -71,7 +71,7 @@ def append(project, path, text="# Edited.\n"):
         ("pipeline/retrieval/bm25.py", {"retriever"}),
         ("pipeline/evaluation/metrics/length.py", {"evaluation"}),
         ("pipeline/reporting/published.yaml", {"tables", "report"}),
-        ("pipeline/retrieval/params.py", {"retrieve", "swap"}),
+        ("pipeline/retrieval/params.py", {"retrieve", "retriever", "swap"}),
         ("pipeline/dataset/params/chunk.py", {"chunk"}),
         ("pipeline/config.py", set()),
     ],

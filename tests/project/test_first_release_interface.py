@@ -7,6 +7,7 @@ import pytest
 
 from pipeline.config import load_params
 from pipeline.params import read_yaml
+from tests.builders import merge
 from tests.dvc.project import CHECKOUT, Project
 from tests.releases import first_release
 
@@ -49,9 +50,10 @@ def test_its_classes_arguments_commands_and_flags_are_all_here(first):
 def test_its_stages_have_their_names_commands_and_outputs(first, pipeline):
     now = read_yaml(CHECKOUT / pipeline)["stages"]
     for name, stage in read_yaml(first / pipeline)["stages"].items():
-        for key in ("cmd", "matrix", "metrics", "plots"):
+        for key in ("cmd", "matrix"):
             assert now[name].get(key) == stage.get(key)
-        assert [out for out in stage.get("outs", []) if out not in now[name]["outs"]] == []
+        for key in ("outs", "metrics", "plots"):
+            assert [out for out in stage.get(key, []) if out not in now[name][key]] == []
 
 
 def test_its_params_have_the_same_values(first):
@@ -59,5 +61,11 @@ def test_its_params_have_the_same_values(first):
     path = first / "pipeline/presets/demo.yaml"
     then = json.loads(first.run(sys.executable, "-c", dump % path))
     now = json.loads(load_params(path).model_dump_json())
-    assert now["retrieve"].pop("retriever") == "bm25"
-    assert now == then
+    added = {
+        "retrieve": {"retriever": "bm25", "reranker": None, "candidates": 20},
+        "demo": {"verdicts": False},
+        "split": {"folds": 5},
+        "evaluate": {"faithfulness_model": None},
+    }
+    del now["grounded"], now["llm"]  # Only the systems of those names read them.
+    assert now == merge(then, added)

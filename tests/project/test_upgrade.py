@@ -49,6 +49,7 @@ def test_an_untouched_project_becomes_a_new_one(old, tmp_path):
     assert upgrade(old) == []
     create_project(tmp_path / "new")
     upgraded, new = files_of(old), files_of(Project(tmp_path / "new"))
+    Project(tmp_path / "new").set(demo={"verdicts": False})  # An upgrade keeps the old corpus.
     assert load_params(old / "params.yaml") == load_params(tmp_path / "new/params.yaml")
     assert upgraded | {"params.yaml": None} == new | {"params.yaml": None}
     assert not has_own_code(old.folder)

@@ -38,13 +38,19 @@ def made_up():
     pointed = scored["system"] == "page"
     scored["pieces"] = [["my ", "lens ", MARKUP] if each else None for each in pointed]
     scored["sources"] = [["history", "history", "facts"] if each else None for each in pointed]
+    scored["citations"] = None
     topics = [{"topic": 1, "words": [MARKUP], "users": 1.0, "coherence": None}]
     analysis = {
         "vectors": MARKUP,
         "estimates": estimates(scored, plan, 500),
         "contrasts": contrasts(scored, plan, 500),
         "contrasts_t5": {},
+        "contrasts_grounded": {},
+        "precision_curves": {"page": [(0.5, 0.9), (1.0, 0.6)]},
+        "calibration": [],
+        "faithfulness_probes": {},
         "has_ids": True,
+        "has_labels": False,
         "history_use": [],
         "topics": {"system": "page", "topics": topics},
         "case": case_study(test.set_index("example_id"), scored),

@@ -67,6 +67,6 @@ def test_the_page_stands_alone_browses_examples_and_keeps_text_as_text(made_up, 
         "systems": ["TFMR", "PAGE", "Control: constant"],
         "copied": ["my lens", made_up.markup],
         "case": made_up.markup,
-        "curves": ["TFMR", "PAGE"] * 2,
+        "curves": ["PAGE", *["TFMR", "PAGE"] * 2],
         "positions": ["2 of 10", "10 of 10", "1 of 9", "1 of 1", "No match"],
     }

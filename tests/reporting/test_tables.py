@@ -30,14 +30,16 @@ def rows_in(text):
 @pytest.mark.parametrize("synthetic", [True, False])
 def test_every_file_says_whether_it_is_synthetic(made_up, tmp_path, synthetic):
     files = written(made_up.results, tmp_path, synthetic)
-    assert len(files) == 3 * 10
+    assert len(files) == 3 * 11
     assert all(("synthetic" in text.lower()) == synthetic for text in files.values())
 
 
 def test_scores_come_with_intervals_daggers_and_losses_to_controls(made_up, tmp_path):
     files = written(made_up.results, tmp_path)
     assert re.search(r"\| PAGE +\| +10 \| +25\.0† \[23\.\d, 26\.\d\]", files["generation.md"])
-    assert "PAGE is behind constant in R-1, R-2, R-L, New F1." in files["generation.md"]
+    assert (
+        "PAGE is behind constant in R-1, R-2, R-L, New F1, P@1, Faithful." in files["generation.md"]
+    )
     assert r"25.0{\textdagger} [23." in files["generation.tex"]
     page = rows_in(files["generation.csv"])["PAGE"]
     assert float(page["R-1 low"]) < float(page["R-1"]) == 25 < float(page["R-1 high"])

@@ -1,36 +1,43 @@
 import pytest
 
-from pageqa import Answer, Query
+from pageqa import Answer, Citation, PageqaError, Query
 from pageqa.commands.terminal import show_answers
 from pipeline.retrieval.bm25 import Bm25
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.serving.evidence import EvidenceFinder
-from pipeline.serving.support import is_supported
 
 
 def test_given_texts_are_cleaned_cut_and_ranked_without_an_index():
     finder = EvidenceFinder(None, 5, Bm25(None), RetrieveParams(facts=2, history=2))
     facts = ["It is red. The <b>battery</b> lasts.", "It is red.", "Nice box."]
-    found = finder.find(Query("Good battery?", facts=facts, history=["A cat.", "A battery."]))
+    found = finder.find(
+        Query("Good battery?", facts=facts, history=["A cat.", "A battery."])
+    ).question
     assert found.facts == ["The battery lasts.", "It is red."]
     assert found.history == ["A cat.", "A battery."]
 
 
+def test_a_given_fact_keeps_its_source_and_id_when_it_is_cut():
+    finder = EvidenceFinder(None, 5, Bm25(None), RetrieveParams(facts=3, history=0))
+    facts = [{"text": "It is red. The battery lasts.", "source": "Review", "id": 7}, "Nice."]
+    assert finder.find(Query("Good battery?", facts=facts)).citable == [
+        Citation("It is red.", "review", "7"),
+        Citation("The battery lasts.", "review", "7"),
+        Citation("Nice.", "unknown"),
+    ]
+
+
 @pytest.mark.parametrize(
-    ("answer", "supported"),
+    ("fact", "message"),
     [
-        ("The battery lasts nine hours.", True),
-        ("For hours.", True),
-        ("Yes, a red strap.", True),
-        ("The battery is made of gold.", False),
-        ("How good is the battery?", False),
-        ("It has a long red strap.", False),
-        ("", False),
+        ({"source": "review"}, "list of texts"),
+        ({"text": "Red.", "source": "blog"}, "one of review, answer"),
+        ({"text": "Red.", "id": [1]}, "text or a whole number"),
     ],
 )
-def test_support_needs_one_fact_on_both_the_question_and_the_answer(answer, supported):
-    facts = ["My battery lasted for nine hours.", "It has a red strap."]
-    assert is_supported("How good is the battery?", answer, facts) == supported
+def test_a_faulty_fact_is_named(fact, message):
+    with pytest.raises(PageqaError, match=message):
+        Query("Is it?", facts=[fact])
 
 
 def test_no_text_reaches_the_terminal_as_a_control_code():

@@ -11,7 +11,7 @@ def question(*facts):
 
 def test_the_top_fact_is_cited_and_no_fact_gives_no_answer():
     replies = TopFact(None, None).answer_many([question("Yes", "No"), question()])
-    assert replies == [Reply("Yes", citations=[0]), Reply("")]
+    assert replies == [Reply("Yes", citations=[0], ranking=[0, 1]), Reply("")]
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,8 @@ def test_the_top_fact_is_cited_and_no_fact_gives_no_answer():
         ([Reply(None)], "must return a Reply"),
         ([Reply("Yes", citations=[1])], r"cites \[1\] of 1 facts"),
         ([Reply("Yes", confidence=80)], "has a confidence of 80"),
+        ([Reply("Yes", ranking=[0, 1])], r"ranks \[0, 1\] of 1 facts"),
+        ([Reply("Yes", verdict="maybe")], "has the verdict 'maybe'"),
     ],
 )
 def test_a_systems_slip_is_named(replies, message):

@@ -25,6 +25,7 @@ class Size(NamedTuple):
     users: int
     reviews: int
     questions: int
+    verdicts: bool = False
 
 
 def write_demo_file(path: Path, kind: Kind, category: str, release: int, size: Size) -> None:
@@ -34,7 +35,7 @@ def write_demo_file(path: Path, kind: Kind, category: str, release: int, size: S
     shoppers = [make_shopper(number, rng) for number in range(size.users)]
     rng.seed(f"{size.seed} {category} {kind}")
     records = {
-        Kind.QA: _questions(products, shoppers, size.questions, rng),
+        Kind.QA: _questions(products, shoppers, size, rng),
         Kind.REVIEWS: _reviews(products, shoppers, size.reviews, release, rng),
         Kind.META: _metadata(products, release, rng),
     }[kind]
@@ -45,27 +46,32 @@ def write_demo_file(path: Path, kind: Kind, category: str, release: int, size: S
 
 
 def _questions(
-    products: list[Product], shoppers: list[Shopper], count: int, rng: Random
+    products: list[Product], shoppers: list[Shopper], size: Size, rng: Random
 ) -> Iterator[Record]:
-    for number, product in enumerate(products[:count]):
+    for number, product in enumerate(products[: size.questions]):
         questions = []
-        for _ in range(number, count, len(products)):
+        for _ in range(number, size.questions, len(products)):
             attribute, day = rng.randrange(len(phrases.ATTRIBUTES)), _day(rng)
             asker, *answerers = rng.sample(shoppers, rng.randint(3, 5))
+            asked = product.question(attribute, rng)
+            opening = product.verdict(attribute, asked) if size.verdicts else ""
+            answers = [_answer(product, attribute, opening, user, day, rng) for user in answerers]
             questions.append(
                 {
                     "questionType": "open-ended",
                     "askerID": asker.user_id,
                     "questionTime": _date_text(day),
-                    "questionText": product.question(attribute, rng),
-                    "answers": [_answer(product, attribute, user, day, rng) for user in answerers],
+                    "questionText": asked,
+                    "answers": answers,
                 }
             )
         yield {"asin": product.asin, "questions": questions}
 
 
-def _answer(product: Product, attribute: int, user: Shopper, day: datetime, rng: Random) -> Record:
-    text, upvotes = user.write(product.fact(attribute, rng), rng), rng.randint(3, 9)
+def _answer(
+    product: Product, attribute: int, opening: str, user: Shopper, day: datetime, rng: Random
+) -> Record:
+    text, upvotes = opening + user.write(product.fact(attribute, rng), rng), rng.randint(3, 9)
     helpful = rng.choices([[upvotes, upvotes + 1], [0, 0], [0, upvotes]], [75, 20, 5])[0]
     if helpful == [0, upvotes]:
         text = rng.choice(phrases.SHRUGS)

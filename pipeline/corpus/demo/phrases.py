@@ -58,6 +58,14 @@ ATTRIBUTES = [
     ),
 ]
 
+# The endings of the yes/no questions, and the values that make the answer yes. None is for any.
+YES_FOR: dict[str, list[str] | None] = {
+    "have a warranty?": None,
+    "include a manual?": None,
+    "have a metal housing?": ["steel", "aluminium", "brass"],
+    "in English?": [],
+}
+
 # The planted topics: each user cares about one, and describes things in its words.
 ASPECTS = {
     "sound": (

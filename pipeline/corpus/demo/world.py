@@ -28,6 +28,14 @@ class Product:
         asked = rng.choice(phrases.ATTRIBUTES[attribute].questions).format(subject)
         return rng.choice(phrases.GREETINGS).format(asked)
 
+    def verdict(self, attribute: int, question: str) -> str:
+        """How an answer to that question opens. It is empty for one that wants no yes or no."""
+        for ending, values in phrases.YES_FOR.items():
+            if ending in question:
+                is_so = values is None or self.values[attribute] in values
+                return "Yes. " if is_so else "No. "
+        return ""
+
 
 @dataclass(frozen=True)
 class Shopper:

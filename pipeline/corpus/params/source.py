@@ -21,6 +21,7 @@ class DemoParams(Section):
     users: int = Field(ge=10)
     reviews: PositiveInt
     questions: PositiveInt
+    verdicts: bool = False
 
 
 class ReleaseParams(Section):

@@ -1,5 +1,6 @@
 """What a reader is."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -39,6 +40,12 @@ class Reader(ABC):
     def needs(self, category: str) -> str:
         """A sentence on what it looks for, shown when no reader finds anything."""
         return ""
+
+
+def flat_names(files: list[Path]) -> list[str]:
+    """Their copies share a folder. So `a/dev.csv` and `b/dev.csv` become `a-dev.csv` and so on."""
+    root = os.path.commonpath([path.parent for path in files]) if files else ""
+    return ["-".join(path.relative_to(root).parts) for path in files]
 
 
 def find_source(

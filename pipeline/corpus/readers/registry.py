@@ -9,6 +9,7 @@ READERS = Registry(
         "amazon": Entry("amazon.Amazon", reads=("data.release", "data.five_core")),
         "benchmark": Entry("benchmark.SearchBenchmark"),
         "aligned": Entry("aligned.LineAligned"),
+        "product_qa": Entry("product_qa.ProductQa", reads=("split.seed", "split.folds")),
         "tables": Entry("tables.OwnTables", reads=("tables",)),
     },
 )

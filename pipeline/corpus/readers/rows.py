@@ -42,7 +42,10 @@ class SplitExample(NamedTuple):
     answer: str
     facts: list[str]  # Best first.
     history: list[str]
-    labels: list[int] | None = None  # How relevant people found each fact.
+    labels: list[int] | None = None  # For each fact: 2 if it answers, 1 if it helps, or 0.
+    sources: list[str] | None = None  # For each fact, a `Source`.
+    written: list[str] | None = None  # The answer that a person wrote from each fact, or "".
+    fold: int | None = None  # Of a test example, if the test set is for cross-validation.
 
 
 class ExampleReader(Reader):
@@ -59,7 +62,12 @@ class ExampleReader(Reader):
             place = f"{files[0].parent}, example {example.line}"
             if example.split not in SPLITS:
                 raise PageqaError(f"{place}: {example.split!r:.60} is not train, valid or test")
-            if example.labels is not None and len(example.labels) != len(example.facts):
-                raise PageqaError(f"{place}: there must be one label for each fact")
+            for name, items in [
+                ("label", example.labels),
+                ("source", example.sources),
+                ("written answer", example.written),
+            ]:
+                if items is not None and len(items) != len(example.facts):
+                    raise PageqaError(f"{place}: there must be one {name} for each fact")
         pq.write_table(table_from_rows(examples, PRESPLIT), destination)
         return {"lines": len(examples), "rows": len(examples), "dropped": {}}

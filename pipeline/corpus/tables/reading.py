@@ -27,7 +27,10 @@ Numbered = Iterator[tuple[int, Cells]]
 class Header:
     """The columns that one table may have, and what the file calls them."""
 
-    def __init__(self, names: dict[str, str | None], required: Iterable[str], param: str) -> None:
+    def __init__(
+        self, names: dict[str, str | None], required: Iterable[str], param: str | None
+    ) -> None:
+        """`param` is where a user can map the columns, if they can."""
         self._param = param
         self._names = {column: name for column, name in names.items() if name}
         # A column that the user has mapped is meant to be there.
@@ -52,9 +55,10 @@ class Header:
         missing = self._needed - positions.keys()
         if missing:
             column = min(missing)
+            advice = f"Set {self._param}.{column} to one of" if self._param else "It has"
             raise PageqaError(
-                f"{path} has no column named {self._names.get(column, column)}. Set "
-                f"{self._param}.{column} to one of {found!r:.500}."
+                f"{path} has no column named {self._names.get(column, column)}. "
+                f"{advice} {found!r:.500}."
             )
         used = set(positions.values())
         unused = [name for index, name in enumerate(found) if name and index not in used]

@@ -18,6 +18,7 @@ class SplitParams(Section):
     test: PositiveInt
     by: Literal["question", "product"]
     train_on: Literal["helpful", "not_downvoted"]
+    folds: int = Field(5, ge=2, le=20)
 
 
 class FactsParams(Section):

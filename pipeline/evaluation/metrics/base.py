@@ -15,6 +15,9 @@ class Prediction(NamedTuple):
     example: Mapping[str, Any]  # Its row of examples.parquet, where `answer` is the reference.
     citations: Sequence[int] = ()  # Places in the example's `facts`.
     confidence: float | None = None
+    verdict: str | None = None  # The system's own, or else the one that opens its text.
+    abstained: bool = False
+    ranking: Sequence[int] = ()  # Places in `facts`, best first. The first citation leads.
 
 
 class Background(NamedTuple):
@@ -22,12 +25,14 @@ class Background(NamedTuple):
 
     training_text: list["Words"]
     word_vectors: "Vectors"
+    device: str = "cpu"  # For a metric that runs a model.
 
 
 class Metric:
     """Define `score`, or `score_many` to work in batches or to compare answers."""
 
     Params: type[Section] = Section
+    is_available = True  # Unset it if a param that the metric needs is empty.
 
     def __init__(self, params: Any, background: Background) -> None:
         self.params, self.background = params, background

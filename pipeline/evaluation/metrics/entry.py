@@ -6,6 +6,7 @@ from typing import Literal
 from pipeline.registry import Entry
 
 GENERATION, PERSONALISATION, CONTRASTS = "generation", "personalisation", "contrasts"
+CORRECTNESS = "correctness"
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,9 @@ class MetricEntry(Entry):
     tables: tuple[str, ...] = (GENERATION, CONTRASTS)
     uses_reference: bool = True  # If not, the reference itself is scored too, as `oracle`.
     needs_ids: bool = False  # Of products and users.
+    needs_labels: bool = False  # Of the facts, which it reads in place of the reference.
+    needs_model: bool = False  # Which a param may leave out.
+    paired: bool = True  # If not, each system chooses the answers that count, so none is tested.
 
     @property
     def sign(self) -> int:

@@ -1,10 +1,11 @@
-"""ROUGE F1, stemmed, from 0 to 100."""
+"""ROUGE F1, stemmed, from 0 to 100, against the best of the references."""
 
 from functools import lru_cache
 
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
 
+from pipeline.dataset.labels import references_of
 from pipeline.evaluation.metrics.base import Metric, Prediction
 
 ROUGE_METRICS = ("rouge1", "rouge2", "rougeL")
@@ -41,7 +42,8 @@ class Rouge1(Metric):
     key = "rouge1"
 
     def score(self, prediction: Prediction) -> float:
-        return rouge_scores(prediction.text, prediction.example["answer"])[self.key]
+        references = references_of(prediction.example)
+        return max(rouge_scores(prediction.text, each)[self.key] for each in references)
 
 
 class Rouge2(Rouge1):

@@ -98,7 +98,7 @@ class NeuralSystem(System):
                 "history": question.history,
                 "history_tokens": question.history_tokens,
             }
-            for place, (question, answer) in enumerate(examples)
+            for place, (question, answer, _) in enumerate(examples)
         )
         return [self._vectorizer.example(row, with_texts=self._parts.pretrained) for row in rows]
 

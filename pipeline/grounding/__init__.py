@@ -1,0 +1,1 @@
+"""What English text says: verdicts, claims, and whether evidence bears a claim out."""

@@ -1,0 +1,31 @@
+"""Amazon's structured attributes, such as `color: { value:"red" }`, in words."""
+
+import re
+
+_ATTRIBUTE = re.compile(r"(?P<name>\w+):\s*(?P<body>\{.*)", re.DOTALL)
+# The same measure is given again in other units, which are those that the listing shows.
+_NORMALISED = re.compile(r"\{[^{}]*normalized_value:\s*(\{[^{}]*\})[^{}]*\}")
+_MEASURE = re.compile(r"unit:\s*(\w+),\s*value:\s*([\d.]*\d)\.?")
+_TOKEN = re.compile(
+    r'"(?P<quoted>(?:\\.|[^"\\])*)"|(?P<key>[a-z_]+):|(?P<bare>[^\s{}\[\],;"]+)|[,;]'
+)
+_TRUTH = {"true": "yes", "false": "no"}
+
+
+def attribute_in_words(text: str) -> tuple[str, str] | None:
+    """Its name and its value, or None if the text is not such an attribute."""
+    found = _ATTRIBUTE.fullmatch(text.strip())
+    if not found:
+        return None
+    body = _MEASURE.sub(r"\2 \1", _NORMALISED.sub(r"\1", found["body"]))
+    words = []
+    for token in _TOKEN.finditer(body):
+        if token["quoted"] is not None:
+            words.append(token["quoted"].replace('\\"', '"'))
+        elif token["bare"]:
+            words.append(_TRUTH.get(token["bare"], token["bare"].replace("_", " ").rstrip(".")))
+        elif not token["key"]:
+            words.append(",")
+        elif token["key"] != "value":
+            words.append(token["key"].replace("_", " "))
+    return found["name"].replace("_", " "), " ".join(words).replace(" ,", ",")

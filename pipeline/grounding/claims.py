@@ -1,0 +1,26 @@
+"""What an answer asserts, without its verdict and the words that only name a source."""
+
+import re
+
+from pipeline.grounding.verdicts import without_verdict
+from pipeline.grounding.words import sentences_of
+
+CUSTOMERS_DISAGREE, SOURCES_DISAGREE = "Customers disagree.", "The sources disagree."
+_SPEAKER = (
+    r"(?:there is )?(?:a|one|another|some|several) (?:customer|reviewer|buyer|user|review)s?"
+    r"|the (?:product )?(?:description|listing|title|page|feature list|manufacturer|seller)"
+)
+_SAYS = r"(?:also )?(?:says?|said|saying|writes?|wrote|adds?|states?|mentions?|reports?|gives?)"
+_ATTRIBUTION = re.compile(
+    rf"(?:asked “[^”]*”, )?\b(?:{_SPEAKER}) {_SAYS}\b(?: that\b)?[:,]?"
+    rf"|according to (?:{_SPEAKER}),?",
+    re.IGNORECASE,
+)
+
+
+def claims_of(answer: str) -> list[str]:
+    """One for each sentence. A question asserts nothing."""
+    text = without_verdict(answer.removeprefix(CUSTOMERS_DISAGREE).removeprefix(SOURCES_DISAGREE))
+    text = re.sub("[“”]", "", _ATTRIBUTION.sub(" ", text))
+    sentences = (" ".join(sentence.split()) for sentence in sentences_of(text))
+    return [each for each in sentences if any(map(str.isalnum, each)) and not each.endswith("?")]

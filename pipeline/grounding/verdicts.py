@@ -1,0 +1,89 @@
+"""Questions that ask for a yes or a no, and answers that give one."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+Verdict = Literal["yes", "no", "mixed"]
+
+# In "no idea" and "no problem", the word is no verdict.
+_OPENING_VERDICT = re.compile(
+    r"\W*(?:(?P<yes>yes|yep|yeah|yup)|(?P<no>no|nope)(?!\s+(?:idea|clue|one|problems?|issues?)\b))"
+    r"(?![\w'’]|-\w)[\s,.!:;–—-]*",
+    re.IGNORECASE,
+)
+_AUXILIARY = "is|are|was|were|do|does|did|can|could|will|would|should|has|have"
+_ASKING = re.compile(
+    rf"(?:^|[,;:]|\s-+|\b(?:and|but|so|also|hi|hello)\b)\W*(?P<auxiliary>{_AUXILIARY})\s+(?P<rest>.+)"
+    rf"|\b(?P<late_auxiliary>{_AUXILIARY})\s+(?P<late_rest>(?:it|this|these|they)\b.*\?)",
+    re.IGNORECASE,
+)
+_QUESTION_WORD = re.compile(r"\b(what|whats|how|which|where|when|why|who)\b", re.IGNORECASE)
+# "Can anyone tell me if it folds?" asks whether it folds, and not whether anyone can tell.
+_POLITE = re.compile(
+    r"\b(?:(?:can|could|would|will|do|does)\s+(?:you|any\s?one|anybody|some\s?one|somebody)\s+"
+    r"(?:please\s+)?(?:tell|know|confirm|advise|explain|give|provide|recommend|suggest)"
+    r"|wondering|(?:want|need|like) to know)\b(?:\s+(?:me|us))?\s*(?P<whether>if\b|whether\b)?",
+    re.IGNORECASE,
+)
+_ALTERNATIVE = re.compile(r"\bor\b(?!\s+(?:not|no)\b)", re.IGNORECASE)
+_PRONOUNS = {"it", "they", "there", "i", "you", "we", "this", "these", "those", "that"}
+
+
+def opening_verdict(text: str) -> Verdict | None:
+    found = _OPENING_VERDICT.match(text)
+    if not found:
+        return None
+    return "yes" if found["yes"] else "no"
+
+
+def without_verdict(text: str) -> str:
+    found = _OPENING_VERDICT.match(text)
+    if not found:
+        return text
+    rest = text[found.end() :]
+    # In "no batteries are needed", the word is part of the sentence.
+    is_set_off = not found[0].rstrip()[-1].isalpha() or rest.partition(" ")[0].lower() in _PRONOUNS
+    return rest if found["yes"] or is_set_off or not rest else text
+
+
+def agreed_verdict(texts: Iterable[str]) -> Verdict | None:
+    """Of those that open with one. It is `mixed` if they differ."""
+    verdicts = {opening_verdict(text) for text in texts} - {None}
+    return "mixed" if len(verdicts) > 1 else next(iter(verdicts), None)
+
+
+def statement_of(question: str) -> str | None:
+    """What a yes would say: "Is it loud?" gives "it is loud". None for any other question."""
+    for sentence in re.split(r"(?<=[?!])\s*|(?<=\.)\s+", question):
+        if polite := _POLITE.search(sentence):
+            if polite["whether"]:
+                return sentence[polite.end() :].strip(" ?.!") or None
+            return None
+        asking = _ASKING.search(sentence)
+        before = sentence[: asking.start()] if asking else sentence
+        # In "when it rains, does it leak?" the question word opens only a side clause.
+        starts_a_clause = asking and asking["rest"] and "," in asking[0][:2]
+        if _QUESTION_WORD.search(before) and (asking or "?" in sentence) and not starts_a_clause:
+            return None
+        if asking:
+            auxiliary = asking["auxiliary"] or asking["late_auxiliary"]
+            rest = (asking["rest"] or asking["late_rest"]).strip(" ?.!")
+            is_choice = auxiliary.lower() in ("is", "are") and _ALTERNATIVE.search(rest)
+            return None if is_choice or not rest else _in_statement_order(auxiliary.lower(), rest)
+    return None
+
+
+def _in_statement_order(auxiliary: str, rest: str) -> str:
+    """With no parser, the subject is taken to be a pronoun, or else the first two words."""
+    words = rest.split()
+    is_copula = auxiliary in ("is", "are", "was", "were")
+    if not is_copula and "be" in words:
+        subject_end = words.index("be")
+    elif is_copula:
+        subject_end = 1 if words[0].lower() in _PRONOUNS else 2
+    elif words[0].lower() in ("it", "they", "i", "you", "we"):
+        subject_end = 1
+    else:
+        return rest  # "this case fit a tablet" is clear enough without its "will".
+    return " ".join([*words[:subject_end], auxiliary, *words[subject_end:]])

@@ -1,0 +1,122 @@
+"""Sentences that say what a passage says, and who says it."""
+
+import re
+from collections.abc import Iterable
+
+from pipeline.grounding.check import Checker
+from pipeline.grounding.claims import CUSTOMERS_DISAGREE, SOURCES_DISAGREE, claims_of
+from pipeline.grounding.passages import Passage
+from pipeline.grounding.persons import FIRST_PERSON, in_third_person
+from pipeline.grounding.verdicts import without_verdict
+from pipeline.grounding.words import content_stems
+from pipeline.post_sources import Source
+
+DECLINED = "The reviews and the description do not say."
+CUSTOMERS = (Source.REVIEW, Source.ANSWER)
+SPEAKERS: dict[str, str] = {
+    Source.TITLE: "The title",
+    Source.DESCRIPTION: "The description",
+    Source.FEATURE: "The description",
+    Source.ATTRIBUTE: "The listing",
+    Source.UNKNOWN: "The product page",
+}
+_FILLER = re.compile(
+    r"(?:\W*(?:hi|hello|hey|well|honestly|frankly|actually|basically|also|however|plus|oh|okay|ok"
+    r"|look|listen|right|overall|anyway|first|second|finally)\b\s*[,!:]+|(?:and|but|so)\b,?)\s*",
+    re.IGNORECASE,
+)
+# "... says that" needs a whole sentence after it, with its subject.
+_SUBJECT = re.compile(
+    r"(?:i|we|it|they|this|these|those|there|you|the|a|an|my|our|mine)\b\S*(?: \S+){2}",
+    re.IGNORECASE,
+)
+_VERB = re.compile(
+    r"^(?:i|we|it|they|there|you)\b|\b(?:is|are|was|were|has|have|had|does|do|did|can|will|would"
+    r"|comes?|came|works?|fits?|lasts?|runs?|holds?|includes?|makes?|takes?|covers?|\w{3,}ed)\b|n['’]t",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(r"\s*\([^()]*\)|\s*\[[^][]*\]")
+_THEY = re.compile(r"\b(they|them|their)\b", re.IGNORECASE)
+
+
+def is_by_customer(passage: Passage) -> bool:
+    is_personal = passage.source == Source.UNKNOWN and FIRST_PERSON.search(passage.text)
+    return passage.source in CUSTOMERS or bool(is_personal)
+
+
+def speaker_of(passage: Passage, earlier: Iterable[Passage] = ()) -> str:
+    """`earlier` are the other passages that the answer has already drawn on."""
+    if is_by_customer(passage):
+        return "Another customer" if any(map(is_by_customer, earlier)) else "One customer"
+    return SPEAKERS.get(passage.source, SPEAKERS[Source.UNKNOWN])
+
+
+def opening(verdict: str | None, passages: Iterable[Passage]) -> list[str]:
+    """The sentence that gives the verdict, if there is one."""
+    if verdict == "mixed":
+        return [CUSTOMERS_DISAGREE if all(map(is_by_customer, passages)) else SOURCES_DISAGREE]
+    return [f"{verdict.capitalize()}."] if verdict else []
+
+
+def checked_sentence(
+    checker: Checker, question: str, passage: Passage, excerpt: str, speaker: str
+) -> str:
+    """The excerpt in reported speech, or else quoted if that is awkward or fails the check."""
+    if not _needs_its_question(question, passage, excerpt):
+        draft = reported(passage, _trimmed(question, passage, excerpt), speaker)
+        claims = claims_of(draft) if draft else []
+        if draft and claims and all(checker.bears_out(passage, claim) for claim in claims):
+            return draft
+    return quotation(question, passage, excerpt, speaker)
+
+
+def quotation(question: str, passage: Passage, excerpt: str, speaker: str) -> str:
+    if _needs_its_question(question, passage, excerpt):
+        speaker = f"Asked {_quoted(passage.asked)}, {speaker.lower()}"
+    return f"{speaker} says: {_quoted(_with_full_stop(excerpt))}"
+
+
+def _needs_its_question(question: str, passage: Passage, excerpt: str) -> bool:
+    """Given alone, a "no, it does not" would seem to be about the shopper's question."""
+    if not passage.asked:
+        return False
+    stands_alone = content_stems(excerpt) & (content_stems(passage.asked) | content_stems(question))
+    return not stands_alone
+
+
+def _trimmed(question: str, passage: Passage, excerpt: str) -> str:
+    """Without its greeting, its verdict on another question, and asides that are off the point."""
+    text, asked = excerpt.lstrip("-•* "), content_stems(question)
+    if filler := _FILLER.match(text):
+        text = text[filler.end() :]
+    if passage.asked:
+        text = without_verdict(text)
+    return _ASIDE.sub(lambda aside: aside[0] if content_stems(aside[0]) & asked else "", text)
+
+
+def reported(passage: Passage, text: str, speaker: str) -> str | None:
+    """None if the text would read badly as reported speech."""
+    name, colon, value = text.partition(": ")
+    if passage.source == Source.ATTRIBUTE and colon:
+        is_flag = value in ("yes", "no", "")
+        return None if is_flag else _with_full_stop(f"{speaker} gives the {name} as {value}")
+    is_sentence = (
+        _SUBJECT.match(text) and _VERB.search(text) and not re.search(r"[.!?]\s*[a-zA-Z]|\?", text)
+    )
+    if not is_sentence or text.isupper():
+        return None
+    if FIRST_PERSON.search(text):
+        if _THEY.search(text) or not is_by_customer(passage):  # "They" would then be two parties.
+            return None
+        text = in_third_person(text)
+    first, _, rest = text.partition(" ")
+    return _with_full_stop(f"{speaker} says that {first.lower()} {rest.rstrip('!. ')}")
+
+
+def _quoted(text: str) -> str:
+    return "“" + re.sub("[“”]", '"', text[:1].upper() + text[1:]) + "”"
+
+
+def _with_full_stop(text: str) -> str:
+    text = text.rstrip(" ,;:-")
+    return text if text.endswith((".", "!", "?")) else f"{text}."

@@ -1,0 +1,34 @@
+"""Cross-validation, for a test set that is too small to spare labelled questions for training.
+
+Each fold is answered by a fit that never saw it. The model that answers new questions saw them all.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pipeline.layout import FOLDS, Paths
+from pipeline.systems.base import System, TrainingData, read_folds, read_split
+from pipeline.systems.messages import Example
+
+
+def folds_for(system: System, paths: Paths) -> list[int]:
+    return read_folds(paths.examples) if system.cross_validated else []
+
+
+def fit_folds(system: System, data: TrainingData, model: Path) -> None:
+    for fold in data.folds:
+        others = [other for other in data.folds if other != fold]
+        system.fit(replace(data, label=f"{data.label}, fold {fold}", folds=others))
+        (model / FOLDS / str(fold)).mkdir(parents=True)
+        system.save_fold(model / FOLDS / str(fold))
+
+
+def held_out_parts(system: System, paths: Paths, model: Path) -> Iterator[dict[str, Example]]:
+    """The test set, in parts. The system is loaded with the right fit before each is given."""
+    folds = folds_for(system, paths)
+    if not folds:
+        yield read_split(paths.examples, "test")
+    for fold in folds:
+        system.load_fold(model / FOLDS / str(fold))
+        yield read_split(paths.examples, "test", [fold])

@@ -1,0 +1,1 @@
+"""`grounded`: answers that are cited or declined, from two small published models."""

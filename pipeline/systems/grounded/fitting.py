@@ -1,0 +1,111 @@
+"""The three heads: as they start out, and fitted to labelled examples."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.errors import PageqaError
+from pipeline.files import read_json, write_json
+from pipeline.grounding.passages import Passage
+from pipeline.grounding.verdicts import opening_verdict, statement_of
+from pipeline.progress import progress
+from pipeline.systems.grounded.heads import Features, Head
+from pipeline.systems.grounded.reading import Models
+from pipeline.systems.messages import Example, Question
+
+HEADS_VERSION = 1
+INNER_FOLDS = 5
+QUESTIONS_AT_ONCE = 50
+NO_RUNNER_UP = -2.0  # The logit of a poor candidate.
+# Unfitted, the weights are round numbers that suit the default models.
+RELEVANCE = Head(-0.65, {"ranker": 0.2, "shortlisted": 1.0, "reader": 0.1})
+CONFIDENCE = Head(-0.15, {"best": 0.8})
+VERDICT = Head(0.5, {"entailed": 0.3, "own_verdict": 1.0, "nearest_clause_negated": -1.0})
+
+
+@dataclass(frozen=True)
+class Heads:
+    relevance: Head = RELEVANCE
+    confidence: Head = CONFIDENCE
+    verdict: Head = VERDICT
+
+    @classmethod
+    def read(cls, path: Path) -> "Heads":
+        try:
+            stored = read_json(path)
+            if stored.pop("format_version") > HEADS_VERSION:
+                raise PageqaError(f"{path} needs a newer pageqa")
+            return cls(**{name: Head(**head) for name, head in stored.items()})
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise PageqaError(f"{path} is damaged: {error}") from error
+
+    def write(self, path: Path) -> None:
+        write_json(path, {"format_version": HEADS_VERSION} | asdict(self))
+
+
+def passages_of(question: Question) -> list[Passage]:
+    return [Passage.of_fact(fact, question.source_of(at)) for at, fact in enumerate(question.facts)]
+
+
+def confidence_features(features: Features, logits: np.ndarray) -> Features:
+    """One row. The best candidate is likelier to be right if a second one is good too."""
+    best, *others = np.argsort(-logits, kind="stable")
+    signs = {
+        "best": logits[best],
+        "runner_up": max(NO_RUNNER_UP, logits[others[0]]) if others else NO_RUNNER_UP,
+        "reader": features.signs[best]["reader"],
+    }
+    return Features([signs], np.zeros((1, 0)))
+
+
+def fit_heads(models: Models, examples: Sequence[Example], limit: int, label: str) -> Heads:
+    """Only questions with a choice of labelled candidates teach anything. `limit` are used."""
+    labelled = [example for example in examples if len(example.judgements) > 1][:limit]
+    if not labelled:
+        return Heads()
+    asked = [(each.question.text, passages_of(each.question)) for each in labelled]
+    features: list[Features] = []
+    with progress(label, len(asked), "question") as bar:
+        for start in range(0, len(asked), QUESTIONS_AT_ONCE):
+            features += models.relevance_features(asked[start : start + QUESTIONS_AT_ONCE])
+            bar.update(len(features) - bar.n)
+    targets = [np.array([one.answers_it for one in each.judgements]) for each in labelled]
+    return Heads(
+        _fit_relevance(features, targets),
+        _fit_confidence(features, targets),
+        _fit_verdict(models, labelled),
+    )
+
+
+def _fit_relevance(features: list[Features], targets: list[np.ndarray]) -> Head:
+    return RELEVANCE.fitted(Features.joined(features), np.concatenate(targets))
+
+
+def _fit_confidence(features: list[Features], targets: list[np.ndarray]) -> Head:
+    """On rankings of questions that the ranking head did not learn from, as new ones will be."""
+    if len(features) < INNER_FOLDS:
+        return CONFIDENCE
+    rows, is_right = [], []
+    for fold in range(INNER_FOLDS):
+        kept = [at for at in range(len(features)) if at % INNER_FOLDS != fold]
+        head = _fit_relevance([features[at] for at in kept], [targets[at] for at in kept])
+        for at in range(fold, len(features), INNER_FOLDS):
+            logits = head.logits(features[at])
+            rows.append(confidence_features(features[at], logits))
+            is_right.append(targets[at][logits.argmax()])
+    return CONFIDENCE.fitted(Features.joined(rows), np.array(is_right))
+
+
+def _fit_verdict(models: Models, examples: Sequence[Example]) -> Head:
+    """From each candidate whose written answer opens with yes or no."""
+    asked, is_yes = [], []
+    for question, _, judgements in examples:
+        for passage, judgement in zip(passages_of(question), judgements, strict=True):
+            verdict = opening_verdict(judgement.written)
+            if verdict and statement_of(question.text):
+                asked.append((question.text, models.excerpt(question.text, passage)))
+                is_yes.append(verdict == "yes")
+    # Most verdicts are yes. Balanced, the head is as ready to say no.
+    return VERDICT.fitted(models.verdict_features(asked), np.array(is_yes, bool), balanced=True)

@@ -1,0 +1,160 @@
+"""What the published models, and a few rules, make of a question and its passages."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.cross_encoder import CrossEncoder
+from pipeline.grounding.params import GroundedParams
+from pipeline.grounding.passages import Passage
+from pipeline.grounding.persons import FIRST_PERSON
+from pipeline.grounding.verdicts import opening_verdict, statement_of
+from pipeline.grounding.words import clauses_of, content_stems, is_negated, sentences_of
+from pipeline.layout import in_project
+from pipeline.post_sources import Source
+from pipeline.systems.grounded.heads import Features
+
+MODELS = ("ranker", "reader", "checker")
+_TURNS = re.compile(
+    r"\W*(?:but|however|unfortunately|sadly|except|no|nope|not|never|wrong"
+    r"|(?:\w+ ){0,2}\w+(?:n['’]t| not| never))\b",
+    re.IGNORECASE,
+)
+_UNSURE = re.compile(r"not sure|n.t know|not know|no idea|n.t tried|n.t remember|contact|sorry")
+_MEASURE = re.compile(
+    r"how (many|much|long|big|tall|wide|heavy)|size|dimension|weigh|height|width|length"
+)
+_LIMITING = re.compile(r"\b(only|unfortunately|sorry|separately|instead|too|need)\b")
+_SIDES = {"yes": 1, "no": -1}
+Asked = tuple[str, list[Passage]]
+
+
+class Models:
+    """Each is loaded on first use: from `folder` if that is set, or else by its param."""
+
+    def __init__(self, params: GroundedParams, device: str, folder: Path | None = None) -> None:
+        self._params, self._device, self._folder = params, device, folder
+
+    @cached_property
+    def ranker(self) -> CrossEncoder:
+        return self._load("ranker")
+
+    @cached_property
+    def reader(self) -> CrossEncoder:
+        return self._load("reader")
+
+    @cached_property
+    def checker(self) -> CrossEncoder:
+        return self._load("checker")
+
+    def save(self, folder: Path) -> None:
+        for name in MODELS:
+            getattr(self, name).save(folder / name)
+
+    def relevance_features(self, asked: Sequence[Asked]) -> list[Features]:
+        """For each question. The fast ranker sees every passage, and the slow reader its best."""
+        pairs = [[(question, each.in_full) for each in passages] for question, passages in asked]
+        self.ranker.read([pair for own in pairs for pair in own])  # In batches of like length.
+        scores = [self.ranker.relevance(own) for own in pairs]
+        shortlists = [np.argsort(-own, kind="stable")[: self._params.shortlist] for own in scores]
+        short_pairs = [
+            [(question, passages[row].text) for row in rows]
+            for (question, passages), rows in zip(asked, shortlists, strict=True)
+        ]
+        self.reader.read([pair for own in short_pairs for pair in own])
+        found = []
+        for at, (question, passages) in enumerate(asked):
+            read = dict(zip(shortlists[at], self.reader.relevance(short_pairs[at]), strict=True))
+            signs = [
+                {"ranker": scores[at][row], "shortlisted": row in read, "reader": read.get(row, 0)}
+                | _relevance_signs(question, passage)
+                for row, passage in enumerate(passages)
+            ]
+            found.append(Features(signs, self.ranker.read(pairs[at]).states))
+        return found
+
+    def verdict_features(self, asked: Sequence[tuple[str, Passage]]) -> Features:
+        """A row for each yes/no question with an excerpt."""
+        pairs = [(passage.text, statement_of(question) or question) for question, passage in asked]
+        entailed, _, contradicted = self.checker.inference(pairs).T
+        signs = [
+            {"entailed": margin} | _verdict_signs(question, passage)
+            for (question, passage), margin in zip(asked, entailed - contradicted, strict=True)
+        ]
+        return Features(signs, self.checker.read(pairs).states)
+
+    def excerpt(self, question: str, passage: Passage) -> Passage:
+        """The best sentence, with its neighbours where it would mislead without them."""
+        sentences = sentences_of(passage.text)
+        if len(sentences) < 2 or passage.source in (Source.ATTRIBUTE, Source.TITLE):
+            return passage
+        best = int(self.ranker.relevance([(question, each) for each in sentences]).argmax())
+        start = 0 if best == 1 and opening_verdict(passage.text) else best
+        following = sentences[best + 1] if best + 1 < len(sentences) else ""
+        # As in "I tried it on a Mac. It did not work." or "Is it loud? Not at all."
+        goes_on = sentences[best].endswith("?") or not content_stems(sentences[best])
+        end = best + 2 if goes_on or _TURNS.match(following) else best + 1
+        return passage._replace(text=" ".join(sentences[start:end]))
+
+    def _load(self, name: str) -> CrossEncoder:
+        source = str(self._folder / name) if self._folder else getattr(self._params, name)
+        return CrossEncoder(source, f"grounded.{name}", self._device, in_project("."))
+
+
+def _relevance_signs(question: str, passage: Passage) -> dict[str, float]:
+    asked, said = content_stems(question), content_stems(passage.text)
+    replied_to, text = content_stems(passage.asked), passage.text.lower()
+    length = len(text.split())
+    return {
+        "is_answer": passage.source == Source.ANSWER,
+        "is_attribute": passage.source == Source.ATTRIBUTE,
+        "first_person": bool(FIRST_PERSON.search(text)),
+        "asked_words_said": _share(asked, said),
+        "asked_words_in_its_question": _share(asked, replied_to),
+        "its_question_words_asked": _share(replied_to, asked),
+        "asked_numbers_missing": _missing_numbers(asked, said | replied_to),
+        "length": math.log1p(length),
+        "is_fragment": length < 5,
+        "new_words": math.log1p(len(said - asked)),
+        "is_unsure": bool(_UNSURE.search(text)),
+        "is_question": text.endswith("?"),
+        "opens_with_verdict": opening_verdict(text) is not None,
+        "is_negated": is_negated(text),
+        "gives_measure": bool(_MEASURE.search(question.lower()) and re.search(r"\d", text)),
+        "asks_yes_or_no": statement_of(question) is not None,
+        "question_length": math.log1p(len(asked)),
+    }
+
+
+def _verdict_signs(question: str, passage: Passage) -> dict[str, float]:
+    asked, said = content_stems(question), content_stems(passage.text)
+    replied_to, clauses = content_stems(passage.asked), clauses_of(passage.text) or [""]
+    nearest = max(clauses, key=lambda clause: len(asked & content_stems(clause)))
+    is_attribute = passage.source == Source.ATTRIBUTE  # As in "batteries required: no".
+    reply = passage.text.partition(": ")[2] if is_attribute else passage.text
+    own_verdict = _SIDES.get(opening_verdict(reply) or "", 0)
+    return {
+        "own_verdict": own_verdict,
+        "own_verdict_on_like_question": own_verdict
+        * _share(asked | replied_to, asked & replied_to),
+        "is_negated": is_negated(passage.text),
+        "nearest_clause_negated": is_negated(nearest),
+        "first_clause_negated": is_negated(clauses[0]),
+        "question_negated": is_negated(statement_of(question) or question),
+        "asked_words_said": _share(asked, said),
+        "asked_numbers_missing": _missing_numbers(asked, said | replied_to),
+        "is_limiting": bool(_LIMITING.search(passage.text.lower())),
+    }
+
+
+def _share(stems: set[str], among: set[str]) -> float:
+    return len(stems & among) / max(1, len(stems))
+
+
+def _missing_numbers(asked: set[str], said: set[str]) -> float:
+    numbers = {stem for stem in asked if stem[-1].isdigit()}
+    return _share(numbers, numbers - said)

@@ -1,0 +1,201 @@
+"""Rank the evidence, decline or give a verdict, and say what the evidence says."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from pipeline.grounding.check import Checker
+from pipeline.grounding.orders import gives_orders
+from pipeline.grounding.params import GroundedParams
+from pipeline.grounding.passages import Passage
+from pipeline.grounding.verdicts import statement_of
+from pipeline.grounding.wording import DECLINED, checked_sentence, opening, speaker_of
+from pipeline.grounding.words import sentences_of
+from pipeline.params import Section
+from pipeline.post_sources import Source
+from pipeline.systems.base import System, TrainingData, TrainingLog
+from pipeline.systems.grounded.fitting import Heads, confidence_features, fit_heads, passages_of
+from pipeline.systems.grounded.heads import Features
+from pipeline.systems.grounded.interests import Interests, Topics
+from pipeline.systems.grounded.reading import Models
+from pipeline.systems.messages import Question, Reply
+from pipeline.training.params import RunSettings
+
+HEADS, TOPICS = "heads.json", "topics.json"
+MOST_WEIGHED = 3  # So many of the best passages can bear on the answer.
+RELEVANT = 0.5  # The chance of answering the question that a second or third needs.
+AS_GOOD = 0.05  # The user's interests choose only among passages this near to the best.
+LEAST_AFFINITY = 0.5
+LONGEST_ASIDE = 30  # Words.
+
+
+class Finding(NamedTuple):
+    place: int  # Among the question's facts.
+    whole: Passage
+    excerpt: Passage
+    chance: float  # That it answers the question.
+    side: str | None = None  # Yes or no, where it clearly gives one.
+
+
+class Grounded(System):
+    class Params(Section):
+        grounded: GroundedParams
+
+    personalised = cross_validated = True
+
+    def __init__(self, params: Params, run: RunSettings) -> None:
+        super().__init__(params.grounded, run)
+        self._models, self._heads = Models(self.params, run.device), Heads()
+        self._topics: Topics | None = None
+
+    def fit(self, data: TrainingData) -> TrainingLog | None:
+        examples = data.train()
+        self._heads = fit_heads(self._models, examples, self.params.max_examples, data.label)
+        histories = [example.question.history for example in examples]
+        self._topics = Topics.fit(histories, self.params.topics, data.seed)
+        labelled = sum(len(example.judgements) > 1 for example in examples)
+        return TrainingLog({"labelled_questions": min(labelled, self.params.max_examples)})
+
+    def save(self, folder: Path) -> None:
+        self._models.save(folder)  # The heads suit only these very weights.
+        self.save_fold(folder)
+
+    def load(self, folder: Path) -> None:
+        self._models = Models(self.params, self.run.device, folder.resolve())
+        self.load_fold(folder)
+
+    def save_fold(self, folder: Path) -> None:
+        self._heads.write(folder / HEADS)
+        if self._topics:
+            self._topics.write(folder / TOPICS)
+
+    def load_fold(self, folder: Path) -> None:
+        self._heads = Heads.read(folder / HEADS)
+        self._topics = Topics.read(folder / TOPICS) if (folder / TOPICS).exists() else None
+
+    def answer_many(self, questions: Sequence[Question]) -> list[Reply]:
+        usable = list(map(_usable_passages, questions))
+        asked = [
+            (each.text, list(own.values())) for each, own in zip(questions, usable, strict=True)
+        ]
+        return list(map(self._reply, questions, usable, self._models.relevance_features(asked)))
+
+    def _reply(self, question: Question, passages: dict[int, Passage], features: Features) -> Reply:
+        if not passages:
+            return Reply(DECLINED, confidence=0.0, abstained=True)
+        logits = self._heads.relevance.logits(features)
+        chances = dict(zip(passages, expit(logits).tolist(), strict=True))
+        ranking = sorted(chances, key=lambda place: -chances[place])
+        sureness = self._heads.confidence.chances(confidence_features(features, logits))
+        confidence = round(float(sureness[0]), 4)
+        if confidence < self.params.threshold:
+            return Reply(DECLINED, confidence=confidence, abstained=True, ranking=ranking)
+
+        weighed = [ranking[0], *(at for at in ranking[1:MOST_WEIGHED] if chances[at] >= RELEVANT)]
+        findings = self._with_sides(
+            question.text,
+            [
+                Finding(
+                    at, passages[at], self._models.excerpt(question.text, passages[at]), chances[at]
+                )
+                for at in weighed
+            ],
+        )
+        # The verdict and the confidence are settled before the history is looked at.
+        verdict, cited = _verdict(findings)
+        interests = Interests(question.text, question.history, self._topics)
+        if verdict != "mixed":
+            cited = [_preferred(findings, interests)]
+        sentences = [
+            *opening(verdict, [each.whole for each in cited]),
+            *self._say(question.text, cited),
+        ]
+        if aside := _aside(passages, cited, interests):
+            sentences.append(self._say_aside(question.text, aside, cited))
+            cited.append(aside)
+        return Reply(
+            " ".join(sentences),
+            citations=list(dict.fromkeys(each.place for each in cited)),
+            confidence=confidence,
+            aspects=interests.aspects(),
+            verdict=verdict,
+            ranking=ranking,
+            checked=True,
+        )
+
+    def _with_sides(self, question: str, findings: list[Finding]) -> list[Finding]:
+        if statement_of(question) is None:
+            return findings
+        features = self._models.verdict_features([(question, each.excerpt) for each in findings])
+        yes, sure = self._heads.verdict.chances(features), self.params.verdict_threshold
+        sides = np.select([yes >= sure, 1 - yes >= sure], ["yes", "no"], "").tolist()
+        return [
+            each._replace(side=side or None) for each, side in zip(findings, sides, strict=True)
+        ]
+
+    def _say(self, question: str, cited: list[Finding]) -> list[str]:
+        return [
+            self._sentence(
+                question, each, speaker_of(each.whole, [one.whole for one in cited[:at]])
+            )
+            for at, each in enumerate(cited)
+        ]
+
+    def _say_aside(self, question: str, aside: Finding, cited: list[Finding]) -> str:
+        if aside.place in [each.place for each in cited]:
+            speaker = f"{speaker_of(aside.whole)} also"
+        else:
+            speaker = speaker_of(aside.whole, [each.whole for each in cited])
+        return self._sentence(question, aside, speaker)
+
+    def _sentence(self, question: str, finding: Finding, speaker: str) -> str:
+        checker = Checker(self._models.checker)
+        return checked_sentence(checker, question, finding.whole, finding.excerpt.text, speaker)
+
+
+class Unfitted(Grounded):
+    """The published models as they are, to show what fitting adds."""
+
+    cross_validated = False
+
+    def fit(self, data: TrainingData) -> None:
+        return None
+
+
+def _usable_passages(question: Question) -> dict[int, Passage]:
+    passages = enumerate(passages_of(question))
+    return {at: each for at, each in passages if not gives_orders(each.in_full)}
+
+
+def _verdict(findings: list[Finding]) -> tuple[str | None, list[Finding]]:
+    """The best passage gives it, unless another relevant one clearly says the opposite."""
+    best = findings[0]
+    opposed = [each for each in findings if best.side and each.side not in (None, best.side)]
+    return ("mixed", [best, opposed[0]]) if opposed else (best.side, [best])
+
+
+def _preferred(findings: list[Finding], interests: Interests) -> Finding:
+    best = findings[0]
+    equals = (
+        each for each in findings if each.side == best.side and each.chance >= best.chance - AS_GOOD
+    )
+    return max(equals, key=lambda each: interests.affinity(each.whole.text))
+
+
+def _aside(
+    passages: dict[int, Passage], cited: list[Finding], interests: Interests
+) -> Finding | None:
+    """One sentence on what the user cares about. It shares no word with the question."""
+    asides = [
+        Finding(at, passage, passage._replace(text=sentence), interests.affinity(sentence))
+        for at, passage in passages.items()
+        if passage.source != Source.TITLE and not passage.asked
+        for sentence in sentences_of(passage.text)
+        if interests.is_aside(sentence) and len(sentence.split()) <= LONGEST_ASIDE
+        if not sentence.endswith("?") and not any(sentence in each.excerpt.text for each in cited)
+    ]
+    best = max(asides, key=lambda each: each.chance, default=None)
+    return best if best and best.chance >= LEAST_AFFINITY else None

@@ -1,0 +1,124 @@
+"""The model chooses the evidence and drafts the words. Nothing unchecked reaches the answer."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+
+from pipeline.cross_encoder import CrossEncoder
+from pipeline.grounding.check import Checker
+from pipeline.grounding.claims import claims_of
+from pipeline.grounding.orders import gives_orders
+from pipeline.grounding.params import LlmParams
+from pipeline.grounding.passages import Passage
+from pipeline.grounding.verdicts import statement_of
+from pipeline.grounding.wording import DECLINED, opening, quotation, reported, speaker_of
+from pipeline.grounding.words import content_stems
+from pipeline.layout import in_project
+from pipeline.params import Section
+from pipeline.systems.base import System
+from pipeline.systems.llm.drafts import MOST_CITED, Draft, write_draft
+from pipeline.systems.llm.endpoint import Endpoint
+from pipeline.systems.messages import Question, Reply
+
+CHECKER_FOLDER = "checker"
+SIDES = ("yes", None, "no")  # For entailment, neutral and contradiction.
+
+
+class Llm(System):
+    class Params(Section):
+        llm: LlmParams
+
+    personalised = True
+    _folder: Path | None = None
+
+    def save(self, folder: Path) -> None:
+        self._entailment.save(folder / CHECKER_FOLDER)
+
+    def load(self, folder: Path) -> None:
+        self._folder = folder
+
+    def answer_many(self, questions: Sequence[Question]) -> list[Reply]:
+        shown = [self._shown(question) for question in questions]
+        endpoint = self._endpoint
+
+        def draft(question: Question, passages: dict[int, Passage]) -> Draft | None:
+            if not passages:
+                return None
+            history = [text for text in question.history if not gives_orders(text)]
+            return write_draft(endpoint, question.text, list(passages.values()), history)
+
+        pool = ThreadPoolExecutor(self.params.llm.parallel)
+        try:
+            drafts = list(pool.map(draft, questions, shown))
+        finally:
+            pool.shutdown(cancel_futures=True)  # After one failure, the rest would fail too.
+        return list(map(self._checked, questions, shown, drafts))
+
+    def _shown(self, question: Question) -> dict[int, Passage]:
+        """By their places among the facts."""
+        places = [at for at, fact in enumerate(question.facts) if not gives_orders(fact)]
+        return {
+            at: Passage.of_fact(question.facts[at], question.source_of(at))
+            for at in places[: self.params.llm.facts]
+        }
+
+    def _checked(self, question: Question, shown: dict[int, Passage], draft: Draft | None) -> Reply:
+        places = list(shown)
+        named = dict.fromkeys(places[number - 1] for number in (draft.facts if draft else []))
+        # A citation that shares no word with the question is not even worth quoting.
+        asked = content_stems(question.text)
+        cited = [at for at in named if asked & content_stems(shown[at].in_full)][:MOST_CITED]
+        if not draft or not cited:
+            return Reply(DECLINED, abstained=True, ranking=places)
+
+        sentences = self._reported(draft.answer, {at: shown[at] for at in cited})
+        if sentences is None:
+            quoted = cited[: 2 if draft.verdict == "mixed" else 1]
+            sentences = []
+            for at in quoted:
+                speaker = speaker_of(shown[at], [shown[earlier] for earlier, _ in sentences])
+                sentences.append((at, quotation(question.text, shown[at], shown[at].text, speaker)))
+        used = list(dict.fromkeys(at for at, _ in sentences))
+        passages = [shown[at] for at in used]
+        verdict = self._verdict(question.text, draft.verdict, passages)
+        text = " ".join([*opening(verdict, passages), *(sentence for _, sentence in sentences)])
+        ranking = list(dict.fromkeys([*used, *cited, *places]))
+        return Reply(text, used, verdict=verdict, ranking=ranking, checked=True)
+
+    def _reported(self, answer: str, cited: dict[int, Passage]) -> list[tuple[int, str]] | None:
+        """Each sentence with the fact that bears it out. None if any sentence has none."""
+        checker, sentences = Checker(self._entailment), list[tuple[int, str]]()
+        for claim in claims_of(answer):
+            bearing = (at for at, passage in cited.items() if checker.bears_out(passage, claim))
+            at = next(bearing, None)
+            if at is None:
+                return None
+            earlier = [cited[other] for other, _ in sentences if other != at]
+            sentence = reported(cited[at], claim, speaker_of(cited[at], earlier))
+            if sentence is None:
+                return None
+            sentences.append((at, sentence))
+        return sentences or None
+
+    def _verdict(self, question: str, drafted: str, passages: list[Passage]) -> str | None:
+        """It stands only if the entailment model reads the cited text in the same way."""
+        statement = statement_of(question)
+        if statement is None or drafted == "none":
+            return None
+        pairs = [(" ".join(each.statements), statement) for each in passages]
+        sides = {SIDES[label] for label in self._entailment.inference(pairs).argmax(1)}
+        return drafted if sides == ({"yes", "no"} if drafted == "mixed" else {drafted}) else None
+
+    @cached_property
+    def _endpoint(self) -> Endpoint:
+        return Endpoint(self.params.llm)
+
+    @cached_property
+    def _entailment(self) -> CrossEncoder:
+        name = (
+            str(self._folder.resolve() / CHECKER_FOLDER)
+            if self._folder
+            else self.params.llm.checker
+        )
+        return CrossEncoder(name, "llm.checker", self.run.device, in_project("."))

@@ -1,0 +1,66 @@
+"""Models that need no download: plain rules to test logic with, and tiny random networks."""
+
+import string
+
+import numpy as np
+import torch
+from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
+
+from pipeline.cross_encoder import NLI_LABELS, Reading
+from pipeline.grounding.words import content_stems, is_negated
+from pipeline.systems.messages import Question
+
+
+def question(text, *facts, history=(), sources=None):
+    sources = sources or ["review"] * len(facts)
+    return Question(text, list(facts), list(history), "", [], [], sources)
+
+
+class WordMatcher:
+    """A text is relevant if it has the question's words, and contradicts if it negates them."""
+
+    def __init__(self, *arguments):
+        pass
+
+    def relevance(self, pairs):
+        return np.array([16 * _covered(asked, text) - 8 for asked, text in pairs])
+
+    def inference(self, pairs):
+        rows = []
+        for premise, hypothesis in pairs:
+            label = 2 * (is_negated(premise) != is_negated(hypothesis))
+            rows.append(np.eye(3)[label if _covered(hypothesis, premise) > 0.5 else 1])
+        return np.log(np.array(rows).reshape(-1, 3) * 0.997 + 0.001)
+
+    def read(self, pairs):
+        return Reading(np.zeros((len(pairs), 1)), np.zeros((len(pairs), 2)))
+
+    def save(self, folder):
+        folder.mkdir()
+
+
+def _covered(wanted, text):
+    return len(content_stems(wanted) & content_stems(text)) / max(1, len(content_stems(wanted)))
+
+
+def write_cross_encoder(folder, labels=("score",), kind=BertForSequenceClassification):
+    characters = string.ascii_lowercase + string.digits + ".,?"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
+    pieces += [f"##{each}" for each in characters]
+    BertTokenizer(vocab={piece: id for id, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 1}
+    config = BertConfig(
+        vocab_size=len(pieces),
+        intermediate_size=8,
+        initializer_range=0.5,
+        id2label=dict(enumerate(labels)),
+        **sizes,
+    )
+    torch.manual_seed(0)
+    kind(config).save_pretrained(folder)
+    return str(folder)
+
+
+def write_models(folder):
+    """A ranker and an entailment model."""
+    return write_cross_encoder(folder / "ranker"), write_cross_encoder(folder / "nli", NLI_LABELS)

@@ -1,0 +1,48 @@
+import sys
+
+import numpy as np
+import pytest
+from transformers import BertModel
+
+from pipeline.cross_encoder import NLI_LABELS, CrossEncoder
+from pipeline.errors import PageqaError
+from tests.grounding.stand_ins import write_cross_encoder
+
+PAIRS = [("is it red?", "word " * length) for length in (3, 400, 1, 3, *range(5, 15))]
+
+
+def test_batches_and_memory_change_no_score(tmp_path):
+    folder = write_cross_encoder(tmp_path)
+    together = CrossEncoder(folder, "p", "cpu").read(PAIRS)
+    model = CrossEncoder(folder, "p", "cpu")
+    for pair, logits, states in zip(PAIRS, *together, strict=True):
+        alone = model.read([pair])
+        assert np.allclose(alone.logits, logits, atol=1e-4)
+        assert np.allclose(alone.states, states, atol=1e-4)
+    assert len(set(together.logits[:, 0].tolist())) == len(set(PAIRS))
+    assert model.relevance([]).shape == (0,)
+
+
+def test_entailment_labels_are_found_by_name(tmp_path):
+    usual = CrossEncoder(write_cross_encoder(tmp_path / "a", NLI_LABELS), "p", "cpu")
+    labels = [label.upper() for label in reversed(NLI_LABELS)]
+    reverse = CrossEncoder(write_cross_encoder(tmp_path / "b", labels), "p", "cpu")
+    assert np.allclose(usual.inference(PAIRS), reverse.inference(PAIRS)[:, ::-1], atol=1e-5)
+    assert np.allclose(np.exp(usual.inference(PAIRS)).sum(1), 1, atol=1e-5)
+
+
+def test_the_wrong_kind_of_model_is_named(tmp_path):
+    with pytest.raises(PageqaError, match="lacks the labels entailment"):
+        CrossEncoder(write_cross_encoder(tmp_path / "a"), "p", "cpu").inference(PAIRS)
+    with pytest.raises(PageqaError, match="is no ranker"):
+        CrossEncoder(write_cross_encoder(tmp_path / "b", NLI_LABELS), "p", "cpu").relevance(PAIRS)
+    with pytest.raises(PageqaError, match="not a trained cross-encoder"):
+        CrossEncoder(write_cross_encoder(tmp_path / "c", kind=BertModel), "p", "cpu")
+    with pytest.raises(PageqaError, match=r"my\.param: cannot load"):
+        CrossEncoder(str(tmp_path), "my.param", "cpu")
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(PageqaError, match="`grounded` extra"):
+        CrossEncoder("any", "retrieve.reranker", "cpu")
