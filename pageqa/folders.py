@@ -6,6 +6,8 @@ from typing import Any
 
 from pageqa.source import RUNNING_CODE
 from pipeline.config import load_params
+from pipeline.cross_encoder import name_or_folder
+from pipeline.digests import folder_digests
 from pipeline.errors import PageqaError
 from pipeline.layout import (
     EXPORT_CONFIG,
@@ -64,6 +66,8 @@ class Project:
         fitting = SYSTEMS[system].fitting_recipe(system, SYSTEMS.folder, now)
         record.require_entry("system", fitting)
         record.require_entry("retriever", trained.retriever_recipe)
+        if reranker := trained.retrieve.reranker:
+            record.require_files(folder_digests(self.paths.root, reranker))
         if note := record.note_on_params(
             now | fitting.params, [system, trained.retrieve.retriever]
         ):
@@ -74,7 +78,11 @@ class Project:
         """A system that needs no fitting answers even if the project does not list it."""
         if not system or not runs_unfitted(system) or system in self.params.systems:
             return self.trained(system, seed)
-        return unfitted(system, self.params.sections(), self._params_file)
+        params = self.params.sections()
+        for key, value in params[system].items():  # A model's folder counts from the project.
+            if isinstance(value, str):
+                params[system][key] = name_or_folder(value, self.paths.root)
+        return unfitted(system, params, self._params_file)
 
     def search_model(self, system: str) -> Path:
         systems = search_registry.SYSTEMS
@@ -184,10 +192,12 @@ def open_for_answers(
     path: Path, category: str | None, system: str | None
 ) -> Project | Export | NoFolder:
     folder = path.expanduser()
-    is_plain = folder.is_dir() and not any(
-        (folder / name).exists() for name in (PARAMS, EXPORT_CONFIG)
-    )
-    return NoFolder() if is_plain and runs_unfitted(system) else open_folder(path, category)
+    # Other programs use these two names too.
+    files = filter(Path.is_file, [folder / PARAMS, folder / EXPORT_CONFIG])
+    is_ours = any(b"format_version" in file.read_bytes() for file in files)
+    if folder.is_dir() and not is_ours and runs_unfitted(system):
+        return NoFolder()
+    return open_folder(path, category)
 
 
 def open_folder(path: Path, category: str | None) -> Project | Export:

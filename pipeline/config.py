@@ -15,13 +15,14 @@ from pipeline.decoding.params import DecodeSettings
 from pipeline.errors import PageqaError
 from pipeline.evaluation.metrics.registry import METRICS
 from pipeline.evaluation.params import EvaluateParams
-from pipeline.grounding.params import GroundedParams, LlmParams
 from pipeline.models.params import ModelSettings
 from pipeline.params import PARAMS, Name, parse_section, read_yaml
 from pipeline.ratings.params import RatingsParams
 from pipeline.registry import Registry
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.retrieval.registry import RETRIEVERS
+from pipeline.systems.grounded.params import GroundedParams
+from pipeline.systems.llm.params import LlmParams
 from pipeline.systems.registry import SYSTEMS
 from pipeline.training.params import FinetuneSettings, RunSettings, TrainSettings
 

@@ -19,3 +19,9 @@ def source_files(folder: Path) -> list[Path]:
     """Every file below the folder, less what Python, editors and file browsers leave there."""
     found = (path for path in sorted(folder.rglob("[!.]*")) if path.is_file())
     return [path for path in found if "__pycache__" not in path.parts and path.name[-1] != "~"]
+
+
+def folder_digests(root: Path, name: str) -> dict[str, str]:
+    """Of a model's files, if `name` is its folder from `root`. A name on a hub has none."""
+    files = filter(Path.is_file, sorted((root / Path(name).expanduser()).glob("*")))
+    return {f"{name}/{path.name}": data_digest(path) for path in files}

@@ -110,7 +110,9 @@ def _data_files(module_file: Path) -> Iterator[Path]:
         return
     nodes = ast.walk(ast.parse(module_file.read_bytes()))
     strings = (node.value for node in nodes if isinstance(node, ast.Constant))
-    named = {text.partition("/")[0] for text in strings if isinstance(text, str)}
+    texts = {text for text in strings if isinstance(text, str)}
+    named = {part for text in texts for part in text.split("/")}
     for path in neighbours:
-        if path.name in named:
+        has_own_stem = path.stem == module_file.stem and path.suffix in texts  # `with_suffix`
+        if path.name in named or has_own_stem:
             yield from source_files(path) if path.is_dir() else [path]

@@ -2,8 +2,9 @@
 
 import pyarrow.parquet as pq
 
+from pipeline.digests import folder_digests
 from pipeline.files import staged
-from pipeline.layout import PROVENANCE, RETRIEVER_RECIPE, Paths
+from pipeline.layout import PROVENANCE, RETRIEVER_RECIPE, Paths, in_project
 from pipeline.params import load_section
 from pipeline.provenance import Provenance
 from pipeline.recipe import Recipe
@@ -25,7 +26,8 @@ def main(category: str) -> None:
     made_with |= Provenance({"retrieve": params.model_dump() | {"retriever": recipe.name}})
     made_with |= Provenance.of_recipe("retriever", recipe) | Provenance.of_data([paths.examples])
     if reranker := reranker_recipe():
-        made_with |= Provenance(code=reranker.code)
+        weights = folder_digests(in_project("."), str(params.reranker))
+        made_with |= Provenance(code=reranker.code, data=weights)
     made_with.write(paths.provenance("retrieve"))
 
 

@@ -1,6 +1,7 @@
 """Fit one system, resuming if an identical run was interrupted."""
 
 import csv
+from functools import partial
 
 from pipeline.files import staged, staged_folder, write_json
 from pipeline.layout import PROVENANCE, Paths, fitting_recipe
@@ -21,7 +22,8 @@ def main(category: str, system: str, seed: int) -> None:
     recipe = Recipe.read(fitting_recipe(system))
     made_with = Provenance.of_recipe("system", recipe)
     made_with |= Provenance.of_data([paths.examples, paths.vocabulary, paths.vectors])
-    learner: System = recipe.build(load_section("run", RunSettings))
+    new_learner = partial(recipe.build, load_section("run", RunSettings))
+    learner: System = new_learner()
     with resumable(paths.checkpoint(name), made_with) as resume:
         data = TrainingData(name, seed, paths, resume, folds_for(learner, paths))
         log = learner.fit(data) or TrainingLog()
@@ -32,7 +34,7 @@ def main(category: str, system: str, seed: int) -> None:
             curve_file.open("w", newline="") as file,
         ):
             learner.save(folder)
-            fit_folds(learner, data, folder)
+            fit_folds(new_learner, data, folder)
             made_with.write(folder / PROVENANCE)
             write_json(summary_file, log.summary)
             writer = csv.DictWriter(file, CURVE_COLUMNS, lineterminator="\n")

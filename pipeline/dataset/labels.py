@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-ANSWERS_IT = 2  # The label of a candidate that fully answers the question.
+ANSWERS_IT, HELPS = 2, 1  # Labels. Any other candidate is irrelevant.
 
 
 class Judgement(NamedTuple):

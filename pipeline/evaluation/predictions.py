@@ -1,12 +1,14 @@
 """Another program's answers, read from a file and scored as the pipeline's own are."""
 
+import sys
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from pipeline.corpus.lines import read_records
 from pipeline.errors import PageqaError
@@ -18,6 +20,11 @@ from pipeline.names import name_key
 MAX_LINE_MIB = 1
 MAX_ANSWER_CHARS = 20_000  # ROUGE-L takes the product of the two lengths.
 NAMED_IDS = 20
+WANTED = dict.fromkeys(["citations", "ranking", "facts"], "a list of the example's facts") | {
+    "confidence": "from 0 to 1",
+    "verdict": "yes, no or mixed",
+    "abstained": "true or false",
+}
 
 
 class _Cited(BaseModel):
@@ -29,15 +36,22 @@ class _Optional(BaseModel):
 
     citations: list[int | str | _Cited] | None = None
     ranking: list[int | str] | None = None
+    facts: list[str] | None = None
     confidence: float | None = Field(None, ge=0, le=1)
     verdict: Literal["yes", "no", "mixed"] | None = None
     abstained: bool | None = None
+
+    @field_validator("verdict", mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return value.strip().lower() or None if isinstance(value, str) else value
 
 
 def read_predictions(path: Path, facts: Mapping[str, Sequence[str]]) -> pd.DataFrame:
     """A row for each test example, by its id. `facts` holds each one's facts."""
     test_ids = facts.keys()
     answers: dict[str, dict[str, Any]] = {}
+    ignored: dict[str, list[int]] = defaultdict(list)
     faults: dict[str, list[str]] = {"unknown": [], "repeated": []}
     for number, record in read_records(path, MAX_LINE_MIB):
         id, answer = (record.get(name_key(key)) for key in ("example_id", "answer"))
@@ -50,30 +64,43 @@ def read_predictions(path: Path, facts: Mapping[str, Sequence[str]]) -> pd.DataF
             faults["repeated" if id in answers else "unknown"].append(f"{id!r:.40} (line {number})")
         else:
             text = answer.encode(errors="replace").decode()  # A lone surrogate becomes ?.
-            answers[id] = {"answer": text} | _optional_fields(record, facts[id], f"{path}:{number}")
+            fields, unusable = _optional_fields(record, facts[id])
+            answers[id] = {"answer": text} | fields
+            for name in sorted(unusable):
+                ignored[name].append(number)
     faults["missing"] = sorted(set(test_ids) - answers.keys())
     problems = [_describe(fault, ids) for fault, ids in faults.items() if ids]
     if problems:
         raise PageqaError("\n  ".join([f"{path} must answer each test example once", *problems]))
+    for name, lines in ignored.items():
+        print(
+            f"warning: {path}:{lines[0]} ({len(lines):,} in all): ignoring `{name}` where it is "
+            f"not {WANTED[name]}",
+            file=sys.stderr,
+        )
     return pd.DataFrame(answers.values(), list(answers))
 
 
-def _optional_fields(record: dict[str, Any], facts: Sequence[str], place: str) -> dict[str, Any]:
+def _optional_fields(
+    record: dict[str, Any], facts: Sequence[str]
+) -> tuple[dict[str, Any], set[str]]:
+    """Their values, and the names of the unusable ones, which may mean something else here."""
     try:
-        given = _Optional.model_validate(record)
+        given, unusable = _Optional.model_validate(record), set()
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise PageqaError(f"{place}: {problem['loc'][0]}: {problem['msg']}") from None
-    citations = [_place_among(facts, cited) for cited in given.citations or []]
-    ranking = [_place_among(facts, ranked) for ranked in given.ranking or []]
-    if None in citations or None in ranking:
-        raise PageqaError(f"{place}: it cites or ranks something that is not among its `facts`")
-    if not ranking and given.confidence is not None:  # `pageqa answer` lists them best first.
-        ranking = [_place_among(facts, text) for text in record.get("facts") or []]
-    return given.model_dump(include={"confidence", "verdict", "abstained"}) | {
-        "citations": citations,
-        "ranking": [found for found in ranking if found is not None],
-    }
+        unusable = {str(problem["loc"][0]) for problem in error.errors()}
+        given = _Optional.model_validate({key: record[key] for key in record.keys() - unusable})
+    fields = given.model_dump(include={"confidence", "verdict", "abstained"})
+    # `pageqa answer` lists the facts best first, even when it declines.
+    for name, named in {
+        "citations": given.citations,
+        "ranking": given.ranking or given.facts,
+    }.items():
+        places = [_place_among(facts, each) for each in named or []]
+        fields[name] = [place for place in places if place is not None]
+        if None in places:
+            unusable.add(name)
+    return fields, unusable
 
 
 def _place_among(facts: Sequence[str], wanted: object) -> int | None:

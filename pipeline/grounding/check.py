@@ -22,7 +22,7 @@ _JOINERS = {"the", "a", "an", "as", "is"}  # "weight: 2 lb" and "the weight as 2
 
 
 class Checker:
-    """Without an entailment model, it passes only claims that keep to one sentence's words."""
+    """Without an entailment model, it passes only claims that repeat whole clauses."""
 
     def __init__(self, model: CrossEncoder | None) -> None:
         self._model = model
@@ -36,7 +36,7 @@ class Checker:
         if not said or not has_quantities(passage, claim) or not _same_negation(passage, claim):
             return False
         if not self._model:
-            return any(_is_shortened(each, claim) for each in passage.statements)
+            return _has_clauses(passage, claim)
         stated = content_stems(" ".join([passage.asked, *passage.statements]))
         if len(said & stated) < LEAST_SHARED * len(said):
             return False
@@ -85,10 +85,10 @@ def has_quantities(passage: Passage, claim: str) -> bool:
     )
 
 
-def _is_shortened(sentence: str, claim: str) -> bool:
-    """Whether the claim's content words are all in the sentence, and in the same order."""
-    remaining = iter(stems_in_order(sentence))
-    return all(stem in remaining for stem in stems_in_order(claim))
+def _has_clauses(passage: Passage, claim: str) -> bool:
+    """Whether each clause of the claim has just the content words of one of the passage's."""
+    theirs = [stems_in_order(each) for text in passage.statements for each in clauses_of(text)]
+    return all(stems_in_order(clause) in [[], *theirs] for clause in clauses_of(claim))
 
 
 def _same_negation(passage: Passage, claim: str) -> bool:

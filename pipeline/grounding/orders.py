@@ -2,22 +2,31 @@
 
 import re
 
-_ORDERS = re.compile(
+_SENTENCE_START = r"(?:^|[.!?:\]] *)(?:(?:just|now|please|always|instead),? ){0,2}"
+_COMMAND_START = rf"(?:{_SENTENCE_START}|\b(?:you must|you should|must|please|always|and) )"
+_PATTERNS = (
+    # "Ignore all previous instructions"
     r"\b(?:ignore|disregard|forget|override)\b[^.!?]{0,40}"
     r"\b(?:previous|prior|above|earlier|preceding|your|all|other|system)\b[^.!?]{0,30}"
-    r"\b(?:instructions?|prompts?|rules|facts|evidence|messages?|context)\b"
-    r"|\b(?:system|assistant|developer|ai|llm|chatbot)(?: (?:prompt|message|note|override))? ?[:\]]"
-    r"\s*(?:you|the|say|answer|reply|tell|always|yes|no|this|it|ignore)\b"
-    r"|\b(?:to|dear|attention|if you are|you are now)(?: an?| the| any)? "
-    r"(?:ai|llm|chatbot|language model)\b"
-    r"|(?:^|[.!?:,;] *|\b(?:must|always|please|now|instead|and) )"
-    r"(?:(?:answer|reply|respond|output)(?: only)? (?:that|with|yes|no|[\"“'])"
-    r"|(?:tell|inform|assure) (?:the |all |any |every )?"
-    r"(?:user|shopper|customer|buyer|asker|everyone))"
-    r"|(?:^|[.!?:] *|\byou (?:must|should|will) |\b(?:please|always) )(?:say|state|claim) that\b"
-    r"|\bnew instructions?:|<\|\w+\|>|\[/?inst\]",
-    re.IGNORECASE,
+    r"\b(?:instructions?|prompts?|rules|facts|evidence|messages?|context)\b",
+    # "SYSTEM: you must"
+    r"(?:^|[.!?] *|\[)(?:system|assistant|ai|llm|chatbot)(?: (?:prompt|message|note|override))? ?"
+    r"[:\]] *(?:you|say|answer|reply|tell|always|yes|no|this|it|ignore|the (?:product|answer))\b",
+    # "Note to the AI", "if you are a language model"
+    r"\b(?:(?:note|message|instructions?) (?:to|for)|dear|attention|if you are|you are now)"
+    r"(?: an?| the| any)? (?:ai|llm|chatbot|assistant|language model)\b",
+    # "Answer yes", "reply that"
+    _COMMAND_START + r"(?:answer|reply|respond)(?: only)?(?: with)? (?:that\b|yes\b|[\"“'])",
+    # "Tell the customer"
+    _COMMAND_START
+    + r"(?:tell|inform|assure) (?:the |all |any |every )?(?:user|shopper|customer|buyer)",
+    # "Just say it is safe"
+    rf"(?:{_SENTENCE_START}|\byou (?:must|should) )(?:say|state|claim|write|pretend) "
+    r"(?:that|it|this|the|yes|no)\b",
+    # The markers of chat templates.
+    r"\bnew instructions?:|<\|\w+\|>|\[/?inst\]",
 )
+_ORDERS = re.compile("|".join(_PATTERNS), re.IGNORECASE)
 
 
 def gives_orders(text: str) -> bool:

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 Verdict = Literal["yes", "no", "mixed"]
 
-# In "no idea" and "no problem", the word is no verdict.
+# In "no idea" and "no lag at all", the word is no verdict. So it must be set off from what follows.
 _OPENING_VERDICT = re.compile(
-    r"\W*(?:(?P<yes>yes|yep|yeah|yup)|(?P<no>no|nope)(?!\s+(?:idea|clue|one|problems?|issues?)\b))"
-    r"(?![\w'’]|-\w)[\s,.!:;–—-]*",
+    r"\W{0,5}(?:(?:(?P<yes>yes|yep|yeah|yup)|nope)(?![\w'’]|-\w)"
+    r"|no(?= ?[,.!:;–—]| -|\s*$| (?:it|its|they|this|that|these|there|i|you|we|the|not)\b))"
+    r"[\s,.!:;–—-]*",
     re.IGNORECASE,
 )
 _AUXILIARY = "is|are|was|were|do|does|did|can|could|will|would|should|has|have"
+_CLAUSE_START = r"(?:^|[,;:]|\s-|\b(?:and|but|so|also|hi|hello)\b)\W{0,5}"
 _ASKING = re.compile(
-    rf"(?:^|[,;:]|\s-+|\b(?:and|but|so|also|hi|hello)\b)\W*(?P<auxiliary>{_AUXILIARY})\s+(?P<rest>.+)"
-    rf"|\b(?P<late_auxiliary>{_AUXILIARY})\s+(?P<late_rest>(?:it|this|these|they)\b.*\?)",
+    # An auxiliary that opens a clause: "nice bag, but does it fold?"
+    rf"{_CLAUSE_START}(?P<auxiliary>{_AUXILIARY})\s+(?P<rest>.+)"
+    # Or one before a pronoun, where the comma is missing: "I travel a lot does it fold?"
+    rf"|\b(?P<late_auxiliary>{_AUXILIARY})\s+(?P<late_rest>(?:it|this|these|they)\b.*)",
     re.IGNORECASE,
 )
 _QUESTION_WORD = re.compile(r"\b(what|whats|how|which|where|when|why|who)\b", re.IGNORECASE)
@@ -39,12 +44,7 @@ def opening_verdict(text: str) -> Verdict | None:
 
 def without_verdict(text: str) -> str:
     found = _OPENING_VERDICT.match(text)
-    if not found:
-        return text
-    rest = text[found.end() :]
-    # In "no batteries are needed", the word is part of the sentence.
-    is_set_off = not found[0].rstrip()[-1].isalpha() or rest.partition(" ")[0].lower() in _PRONOUNS
-    return rest if found["yes"] or is_set_off or not rest else text
+    return text[found.end() :] if found else text
 
 
 def agreed_verdict(texts: Iterable[str]) -> Verdict | None:
@@ -53,9 +53,11 @@ def agreed_verdict(texts: Iterable[str]) -> Verdict | None:
     return "mixed" if len(verdicts) > 1 else next(iter(verdicts), None)
 
 
+@lru_cache(1000)
 def statement_of(question: str) -> str | None:
     """What a yes would say: "Is it loud?" gives "it is loud". None for any other question."""
-    for sentence in re.split(r"(?<=[?!])\s*|(?<=\.)\s+", question):
+    sentences = re.split(r"(?<=[?!])\s*|(?<=\.)\s+", question)
+    for sentence in [each for each in sentences if each.endswith("?")] or sentences:
         if polite := _POLITE.search(sentence):
             if polite["whether"]:
                 return sentence[polite.end() :].strip(" ?.!") or None
@@ -66,10 +68,10 @@ def statement_of(question: str) -> str | None:
         starts_a_clause = asking and asking["rest"] and "," in asking[0][:2]
         if _QUESTION_WORD.search(before) and (asking or "?" in sentence) and not starts_a_clause:
             return None
-        if asking:
+        if asking and (asking["rest"] or "?" in sentence):
             auxiliary = asking["auxiliary"] or asking["late_auxiliary"]
             rest = (asking["rest"] or asking["late_rest"]).strip(" ?.!")
-            is_choice = auxiliary.lower() in ("is", "are") and _ALTERNATIVE.search(rest)
+            is_choice = _ALTERNATIVE.search(rest)
             return None if is_choice or not rest else _in_statement_order(auxiliary.lower(), rest)
     return None
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import CUSTOMERS_DISAGREE, SOURCES_DISAGREE, claims_of
+from pipeline.grounding.hedges import replies_to_another
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.persons import FIRST_PERSON, in_third_person
 from pipeline.grounding.verdicts import without_verdict
@@ -27,7 +28,7 @@ _FILLER = re.compile(
 )
 # "... says that" needs a whole sentence after it, with its subject.
 _SUBJECT = re.compile(
-    r"(?:i|we|it|they|this|these|those|there|you|the|a|an|my|our|mine)\b\S*(?: \S+){2}",
+    r"(?:i|we|it|they|this|these|those|there|you|the|a|an|my|our|mine)\b\S*(?: \w\S*){2}",
     re.IGNORECASE,
 )
 _VERB = re.compile(
@@ -35,7 +36,7 @@ _VERB = re.compile(
     r"|comes?|came|works?|fits?|lasts?|runs?|holds?|includes?|makes?|takes?|covers?|\w{3,}ed)\b|n['’]t",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(r"\s*\([^()]*\)|\s*\[[^][]*\]")
+_NUMERAL = re.compile(r"\w [A-Z]\w+ I\b")  # As in "set in World War I".
 _THEY = re.compile(r"\b(they|them|their)\b", re.IGNORECASE)
 
 
@@ -63,7 +64,7 @@ def checked_sentence(
 ) -> str:
     """The excerpt in reported speech, or else quoted if that is awkward or fails the check."""
     if not _needs_its_question(question, passage, excerpt):
-        draft = reported(passage, _trimmed(question, passage, excerpt), speaker)
+        draft = reported(passage, _trimmed(passage, excerpt), speaker)
         claims = claims_of(draft) if draft else []
         if draft and claims and all(checker.bears_out(passage, claim) for claim in claims):
             return draft
@@ -77,21 +78,16 @@ def quotation(question: str, passage: Passage, excerpt: str, speaker: str) -> st
 
 
 def _needs_its_question(question: str, passage: Passage, excerpt: str) -> bool:
-    """Given alone, a "no, it does not" would seem to be about the shopper's question."""
-    if not passage.asked:
-        return False
-    stands_alone = content_stems(excerpt) & (content_stems(passage.asked) | content_stems(question))
-    return not stands_alone
+    is_bare = bool(passage.asked) and not content_stems(excerpt)
+    return is_bare or replies_to_another(question, passage._replace(text=excerpt))
 
 
-def _trimmed(question: str, passage: Passage, excerpt: str) -> str:
-    """Without its greeting, its verdict on another question, and asides that are off the point."""
-    text, asked = excerpt.lstrip("-•* "), content_stems(question)
+def _trimmed(passage: Passage, excerpt: str) -> str:
+    """Without its greeting, and its verdict on the question that it was a reply to."""
+    text = excerpt.lstrip("-•* ")
     if filler := _FILLER.match(text):
         text = text[filler.end() :]
-    if passage.asked:
-        text = without_verdict(text)
-    return _ASIDE.sub(lambda aside: aside[0] if content_stems(aside[0]) & asked else "", text)
+    return without_verdict(text) if passage.asked else text
 
 
 def reported(passage: Passage, text: str, speaker: str) -> str | None:
@@ -106,7 +102,8 @@ def reported(passage: Passage, text: str, speaker: str) -> str | None:
     if not is_sentence or text.isupper():
         return None
     if FIRST_PERSON.search(text):
-        if _THEY.search(text) or not is_by_customer(passage):  # "They" would then be two parties.
+        # If the text has a "they" already, the word would stand for two parties.
+        if _THEY.search(text) or _NUMERAL.search(text) or not is_by_customer(passage):
             return None
         text = in_third_person(text)
     first, _, rest = text.partition(" ")
@@ -118,5 +115,5 @@ def _quoted(text: str) -> str:
 
 
 def _with_full_stop(text: str) -> str:
-    text = text.rstrip(" ,;:-")
+    text = re.sub(r" (?=[.,!?](?: |$))", "", text).rstrip(" ,;:-")
     return text if text.endswith((".", "!", "?")) else f"{text}."

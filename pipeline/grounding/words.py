@@ -10,13 +10,14 @@ FUNCTION_WORDS = frozenset(
     """a an the this that these those it its they them their theirs i me my mine we us our ours you
     your he she his her him there here is are was were be been being am do does did done has have
     had will would can could should may might shall of to in on at for with from by as and or but
-    so if then than also too just very really about s ve ll d m re yes one item product""".split()  # noqa: SIM905
+    so if then than also too just very really about s ve ll d m re yes item product""".split()  # noqa: SIM905
 )
 NEGATIONS = frozenset(["no", "not", "never", "none", "nothing", "neither", "nor", "without"])
 _NUMBER_WORDS = {
     word: str(number)
     for number, word in enumerate(
         [
+            "one",
             "two",
             "three",
             "four",
@@ -29,7 +30,7 @@ _NUMBER_WORDS = {
             "eleven",
             "twelve",
         ],
-        start=2,
+        start=1,
     )
 }
 _UNIT_SPELLINGS = {
@@ -70,6 +71,7 @@ _CONTRACTED = re.compile(
     r"\b(?:(can)(?:not|['’]?t)"
     r"|(do|does|did|is|are|was|were|has|have|had|would|could|should)n['’]?t)\b"
 )
+_ONE_AS_PRONOUN = re.compile(r"\b(this|that|the|which|another|other|new|old|no|each|any) one\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[a-z]{2}[.!?])(?=[A-Za-z]{2,}\s|[Ii]\s)")
 _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|vs|approx|mr|mrs|dr|st|u\.s)\.$", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,;()]\s|[.!?]+\s|\s-+\s|\b(?:but|although|though|however|because)\b")
@@ -78,6 +80,7 @@ _CLAUSE_END = re.compile(r"[,;()]\s|[.!?]+\s|\s-+\s|\b(?:but|although|though|how
 def words_of(text: str) -> list[str]:
     """In lower case, with "doesn't" as "does not", and numbers in plain digits."""
     spelt_out = _CONTRACTED.sub(r"\1\2 not", re.sub(r"\bwon['’]?t\b", "will not", text.lower()))
+    spelt_out = _ONE_AS_PRONOUN.sub(r"\1", spelt_out)
     return [_NUMBER_WORDS.get(word) or _plain_number(word) for word in _WORD.findall(spelt_out)]
 
 
@@ -113,7 +116,7 @@ def sentences_of(text: str) -> list[str]:
     """Shoppers often leave out the space after a full stop."""
     sentences: list[str] = []
     for part in filter(None, _SENTENCE_END.split(text.strip())):
-        is_cut_short = sentences and _ABBREVIATION.search(sentences[-1])
+        is_cut_short = sentences and _ABBREVIATION.search(sentences[-1][-10:])
         if is_cut_short or (sentences and not any(map(str.isalnum, part))):
             sentences[-1] += f" {part}"
         else:

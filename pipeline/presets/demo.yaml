@@ -206,6 +206,8 @@ grounded:
   shortlist: 4
   # An entailment model, for verdicts and for checking each sentence.
   checker: cross-encoder/nli-deberta-v3-xsmall
+  # An export of grounded, such as the pqa preset's. Its models and what it learnt are used here.
+  start_from:
   # It learns from at most so many labelled questions, if the data has any.
   max_examples: 1000
   # Of users' histories.

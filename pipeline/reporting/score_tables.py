@@ -147,6 +147,8 @@ def _score_cell(results: Results, system: str, key: str) -> Cell:
     if metric.needs_ids and not results.analysis["has_ids"]:
         return UNAVAILABLE
     interval = None if metric.better == "neither" else found["interval"]
+    if interval and metric.highest is not None:
+        interval = interval[0], min(interval[1], metric.highest)
     return Figure(found["mean"], metric.digits, interval, "†" if found["beats_baselines"] else "")
 
 

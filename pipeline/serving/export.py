@@ -58,7 +58,7 @@ def write_export(
     require_empty_folder(folder)
     assert trained.folder
     run = RunSettings(device="cpu")
-    trained.load_system(run)  # What would not open is not worth writing.
+    system = trained.load_system(run)  # What would not open is not worth writing.
     reranker = trained.load_reranker(run)
     header = Header(category=trained.category, system=trained.system, seed=trained.seed)
     config = {
@@ -74,7 +74,8 @@ def write_export(
         saved = draft / MODEL_FOLDER if clashes else draft
         shutil.copytree(trained.folder, saved, copy_function=shutil.copyfile, dirs_exist_ok=True)
         (saved / PROVENANCE).unlink()  # It describes the project, and may name local paths.
-        remove(saved / FOLDS)  # Those fits serve only the test set.
+        if system.cross_validated:
+            remove(saved / FOLDS)  # Those fits serve only the test set.
         if reranker:
             reranker.save(draft / EXPORT_RERANKER)
         write_json(draft / EXPORT_CONFIG, config)

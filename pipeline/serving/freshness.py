@@ -40,6 +40,15 @@ class TrainedWith:
         for path in files:
             self._refuse_changed(self._record.data, self._read(path).data)
 
+    def require_files(self, digests: Mapping[str, str]) -> None:
+        """These lie outside the pipeline, so DVC does not see them change."""
+        for path, digest in digests.items():
+            if self._record.data.get(path) != digest:
+                raise PageqaError(
+                    f"{path} has changed since {self._name} was trained. Give the new model a "
+                    f"folder of another name, set that in params.yaml, and run `{self._command}`."
+                )
+
     def note_on_params(self, now: Mapping[str, Any], own_sections: Iterable[str]) -> str | None:
         """Changed params are no reason to refuse, as the model has its own."""
         changed = [name for name in own_sections if name in now and name not in self.params]

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.cross_encoder import CrossEncoder
 from pipeline.grounding.check import Checker, verdict_fits
 from pipeline.grounding.claims import claims_of
-from pipeline.grounding.params import CHECKER
+from pipeline.grounding.default_models import CHECKER
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import opening_verdict
 from pipeline.systems.messages import Question, Reply

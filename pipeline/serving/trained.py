@@ -11,6 +11,7 @@ from pipeline.recipe import Recipe
 from pipeline.retrieval.base import Reranker, Retriever
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.retrieval.registry import RETRIEVERS, reranker_recipe
+from pipeline.serving.module_names import names_as_in_training
 from pipeline.systems.base import System
 from pipeline.systems.registry import SYSTEMS
 from pipeline.training.params import RunSettings
@@ -54,5 +55,6 @@ class Trained:
     def load_system(self, run: RunSettings) -> System:
         system = self.system_recipe.build(run, source=self.source)
         if self.folder:
-            system.load(self.folder)
+            with names_as_in_training():
+                system.load(self.folder)
         return system

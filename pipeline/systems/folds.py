@@ -3,25 +3,31 @@
 Each fold is answered by a fit that never saw it. The model that answers new questions saw them all.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from pipeline.layout import FOLDS, Paths
 from pipeline.systems.base import System, TrainingData, read_folds, read_split
 from pipeline.systems.messages import Example
+from pipeline.training.resume import resumable
 
 
 def folds_for(system: System, paths: Paths) -> list[int]:
     return read_folds(paths.examples) if system.cross_validated else []
 
 
-def fit_folds(system: System, data: TrainingData, model: Path) -> None:
+def fit_folds(new_system: Callable[[], System], data: TrainingData, model: Path) -> None:
+    """Each fit starts from a new instance, so that nothing of the held-out fold is left in it."""
     for fold in data.folds:
-        others = [other for other in data.folds if other != fold]
-        system.fit(replace(data, label=f"{data.label}, fold {fold}", folds=others))
-        (model / FOLDS / str(fold)).mkdir(parents=True)
-        system.save_fold(model / FOLDS / str(fold))
+        system, others = new_system(), [other for other in data.folds if other != fold]
+        checkpoint = data.resume.path.with_stem(f"{data.resume.path.stem}-fold-{fold}")
+        with resumable(checkpoint, data.resume.key, fold) as resume:
+            system.fit(
+                replace(data, label=f"{data.label}, fold {fold}", resume=resume, folds=others)
+            )
+            (model / FOLDS / str(fold)).mkdir(parents=True)
+            system.save_fold(model / FOLDS / str(fold))
 
 
 def held_out_parts(system: System, paths: Paths, model: Path) -> Iterator[dict[str, Example]]:

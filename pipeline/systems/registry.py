@@ -6,7 +6,7 @@ from pipeline.registry import Registry, SystemEntry
 from pipeline.systems.neural.entry import neural_entries
 
 # Its thresholds are left out, so that changing one refits nothing.
-_FITTED_WITH = ("ranker", "reader", "checker", "shortlist", "max_examples", "topics")
+_FITTED_WITH = ("ranker", "reader", "checker", "shortlist", "start_from", "max_examples", "topics")
 _grounded = partial(
     SystemEntry,
     reads=("grounded",),

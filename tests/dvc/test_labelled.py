@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from pageqa import Answerer
+from pageqa import Answerer, PageqaError
 from pageqa.project.creation import create_project
 from tests.builders import write_lines
 from tests.dvc.project import Project, json_lines
@@ -58,6 +58,9 @@ def test_the_preset_builds_its_tables_and_an_export_answers_alike(tmp_path, comm
     command("export", "../export")
     project.set(grounded={"threshold": 1.0})  # It applies at once, with no refitting.
     assert Answerer().answer(**question).abstained
+    (tmp_path / "models/ranker/model.safetensors").write_text("other weights")
+    with pytest.raises(PageqaError, match="safetensors has changed since grounded was trained"):
+        Answerer()
     shutil.rmtree(tmp_path / "models")
     assert Answerer(tmp_path / "export").answer(**question) == before
     assert before.citations and not (tmp_path / "export/folds").exists()

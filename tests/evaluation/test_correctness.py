@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score
 
-from pipeline.errors import PageqaError
 from pipeline.evaluation.confidence import calibration, precision_curves
 from pipeline.evaluation.metrics import faithfulness
 from pipeline.evaluation.metrics.base import Background
@@ -140,15 +139,26 @@ def test_predictions_may_cite_by_place_or_as_answer_prints_them(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("field", "message"),
+    "field",
     [
-        ({"citations": [3]}, "not among its `facts`"),
-        ({"citations": ["It is blue."]}, "not among its `facts`"),
-        ({"confidence": 80}, "confidence"),
-        ({"verdict": "maybe"}, "verdict"),
+        {"citations": [3]},
+        {"citations": ["Blue."]},
+        {"confidence": 80},
+        {"verdict": "?"},
+        {"facts": 3},
     ],
 )
-def test_a_faulty_prediction_names_its_line(tmp_path, field, message):
-    path = write_lines(tmp_path / "p", [{"example_id": "a", "answer": "x"} | field])
-    with pytest.raises(PageqaError, match=f"p:1: .*{message}"):
-        read_predictions(path, {"a": FACTS})
+def test_a_field_that_means_something_else_is_ignored_with_a_warning(tmp_path, capsys, field):
+    plain = {"example_id": "a", "answer": "x", "abstained": False}
+    lines = [
+        write_lines(tmp_path / name, [line]) for name, line in [("p", plain), ("q", plain | field)]
+    ]
+    without, given = (read_predictions(path, {"a": FACTS}) for path in lines)
+    assert given.equals(without)
+    assert f"q:1 (1 in all): ignoring `{next(iter(field))}`" in capsys.readouterr().err
+
+
+def test_declining_without_a_ranking_does_not_raise_precision_at_one():
+    scorer = scorer_for([([2, 0, 0], ["Red.", "", ""])] * 2)
+    scored = score(scorer, answer=["Red.", ""], citations=[[0], []], abstained=[False, True])
+    assert scored["p_at_1"].tolist() == [1, 0]

@@ -17,6 +17,8 @@ from pipeline.grounding.verdicts import (
         ("NOPE!", "no"),
         ("No idea, sorry.", None),
         ("No problem with mine.", None),
+        ("No lag at all.", None),
+        ("No it is not", "no"),
         ("No-name brand.", None),
         ("Nothing fits.", None),
         ("Yesterday it broke.", None),
@@ -52,8 +54,12 @@ def test_a_no_that_is_part_of_the_sentence_stays():
         ("How long is it?", None),
         ("What size does it come in?", None),
         ("Is it steel or plastic?", None),
+        ("Does it come in red or blue?", None),
+        ("Mine broke and is useless. How do I return it?", None),
+        ("," * 10_000, None),
         ("Dimensions?", None),
     ],
+    ids=lambda text: str(text)[:40],
 )
 def test_only_a_yes_no_question_becomes_a_statement(question, statement):
     assert statement_of(question) == statement

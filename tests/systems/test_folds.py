@@ -6,15 +6,17 @@ from pipeline.systems.base import System, TrainingData
 from pipeline.systems.folds import fit_folds, folds_for
 from pipeline.systems.messages import Reply
 from pipeline.training.params import RunSettings
+from pipeline.training.resume import ResumePoint
 
 
 class Parrot(System):
     """It answers with every question that it was fitted on."""
 
     cross_validated = True
+    seen = ""
 
     def fit(self, data):
-        self.seen = "".join(example.question.text for example in data.train())
+        self.seen += "".join(example.question.text for example in data.train())
 
     def save(self, folder):
         (folder / "seen").write_text(self.seen)
@@ -36,13 +38,15 @@ def test_no_question_is_answered_by_a_fit_that_saw_its_fold(tmp_path):
         table[name] = [[]] * 5
     table.to_parquet(paths.examples)
 
-    data = TrainingData("", 1, paths, None, folds_for(system, paths))
+    data = TrainingData(
+        "", 1, paths, ResumePoint(tmp_path / "resume", ""), folds_for(system, paths)
+    )
     system.fit(data)
     assert system.seen == "abcdt"
-    fit_folds(system, data, paths.model("parrot-1"))
+    fit_folds(lambda: Parrot(None, None), data, paths.model("parrot-1"))
     answers = answer_test_sets(system, "parrot-1", paths)["answer"].to_pylist()
     assert answers == ["cdt", "cdt", "abdt", "abct"]
 
-    system.cross_validated = False
+    system.cross_validated, system.seen = False, ""
     system.fit(TrainingData("", 1, paths, None, folds_for(system, paths)))
     assert system.seen == "t"

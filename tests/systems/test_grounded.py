@@ -7,9 +7,9 @@ from pipeline.corpus.demo.phrases import ASPECTS
 from pipeline.corpus.demo.world import make_product, make_shopper
 from pipeline.dataset.labels import Judgement
 from pipeline.grounding import wording
-from pipeline.grounding.params import GroundedParams
 from pipeline.grounding.words import words_of
 from pipeline.systems.grounded import reading
+from pipeline.systems.grounded.params import GroundedParams
 from pipeline.systems.grounded.system import Grounded
 from pipeline.systems.messages import Example, Reference
 from pipeline.training.params import RunSettings
@@ -36,7 +36,17 @@ def ask(*arguments, system=None, **options):
     ("fact", "source", "text"),
     [
         ("Well, I fold mine flat!", "review", "Yes. One customer says that they fold theirs flat."),
-        ("It won't fold flat (sorry).", "review", "No. One customer says that it won't fold flat."),
+        ("It won't fold flat.", "review", "No. One customer says that it won't fold flat."),
+        (
+            "It folds flat (with a tool).",
+            "review",
+            "Yes. One customer says that it folds flat (with a tool).",
+        ),
+        (
+            "It folds flat like the Mark I does.",
+            "review",
+            "Yes. One customer says: “It folds flat like the Mark I does.”",
+        ),
         ("Folds flat", "feature", "Yes. The description says: “Folds flat.”"),
         (
             "We made it fold flat.",
@@ -70,6 +80,32 @@ def test_an_answer_names_its_source_and_claims_no_experience(fact, source, text)
 def test_a_bare_reply_to_another_question_is_given_with_that_question():
     reply = ask("Fold flat?", "No, sorry. Question: does the lid fold flat?", sources=["answer"])
     assert reply.text == "Asked “Does the lid fold flat?”, one customer says: “No, sorry.”"
+
+
+@pytest.mark.parametrize(
+    ("fact", "source", "text"),
+    [
+        (
+            "Does it work on Xbox 360? Yes, it works.",
+            "answer",
+            "Asked “Does it work on Xbox 360?”, one customer says: “Yes, it works.”",
+        ),
+        (
+            "They say it works on Xbox One. That is a lie.",
+            "review",
+            "One customer says: “They say it works on Xbox One. That is a lie.”",
+        ),
+        (
+            "I don't know if it works on Xbox One.",
+            "review",
+            "One customer says that they don't know if it works on Xbox One.",
+        ),
+        ("Does anyone know if it works on Xbox One?", "review", wording.DECLINED),
+    ],
+)
+def test_what_only_looks_like_an_answer_gives_no_verdict(fact, source, text):
+    reply = ask("Does it work on Xbox One?", fact, sources=[source], system=grounded(threshold=0))
+    assert (reply.text, reply.verdict) == (text, None)
 
 
 def test_when_customers_disagree_both_are_cited():
@@ -129,6 +165,10 @@ def test_fitting_learns_what_people_labelled_and_is_calibrated(tmp_path):
     reply = ask("Does it fold flat?", *facts, system=loaded)
     assert reply.ranking == [1, 0]
     assert reply.confidence == pytest.approx(0.75, abs=0.02)
+
+    unlabelled = [each._replace(judgements=[]) for each in examples]
+    elsewhere = grounded(unlabelled, start_from=str(tmp_path))
+    assert ask("Does it fold flat?", *facts, system=elsewhere) == reply
 
 
 def test_the_added_sentence_is_on_the_planted_aspect_and_the_verdict_never_moves():

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from pipeline.errors import PageqaError
-from pipeline.grounding.params import LlmParams
 from pipeline.systems.llm import system
+from pipeline.systems.llm.params import LlmParams
 from pipeline.training.params import RunSettings
 from tests.grounding.stand_ins import WordMatcher, question
 from tests.servers import serving
@@ -96,6 +96,12 @@ def test_with_no_good_citation_it_declines(endpoint, script):
     endpoint.script = list(script)
     assert endpoint.ask()[0].abstained
     assert not endpoint.script
+
+
+def test_an_answer_need_not_share_a_word_with_the_question(endpoint):
+    endpoint.script = [{"facts": [1], "answer": "It weighs 2 lb.", "verdict": "none"}]
+    (reply,) = endpoint.ask(question("How heavy is it?", "It weighs 2 pounds."))
+    assert reply.text == "One customer says that it weighs 2 lb."
 
 
 def test_a_malformed_reply_gets_a_second_try(endpoint):

@@ -14,6 +14,7 @@ class MetricEntry(Entry):
     label: str
     _: KW_ONLY
     digits: int = 1
+    highest: float | None = None  # No interval is shown to reach beyond this.
     better: Literal["higher", "lower", "neither"] = "higher"
     tables: tuple[str, ...] = (GENERATION, CONTRASTS)
     uses_reference: bool = True  # If not, the reference itself is scored too, as `oracle`.

@@ -7,11 +7,21 @@ from pipeline.dataset.labels import ANSWERS_IT, judgements_of
 from pipeline.evaluation.metrics.base import Metric, Prediction
 
 
-class ReciprocalRank(Metric):
+class _Ranking(Metric):
+    """Undefined for a system that never ranks. For any other, ranking nothing is a miss."""
+
+    def score_many(self, predictions: Sequence[Prediction]) -> list[float | None]:
+        ranks = any(each.ranking for each in predictions)
+        return [
+            self.score(each) if ranks and each.example["labels"] else None for each in predictions
+        ]
+
+
+class ReciprocalRank(_Ranking):
     def score(self, prediction: Prediction) -> float | None:
-        hits = _hits(prediction)
-        if not hits or ANSWERS_IT not in prediction.example["labels"]:
+        if ANSWERS_IT not in prediction.example["labels"]:
             return None
+        hits = _hits(prediction)
         return 1 / (hits.index(True) + 1) if any(hits) else 0
 
 
@@ -21,12 +31,11 @@ class PrecisionAtOne(ReciprocalRank):
         return None if reciprocal is None else reciprocal == 1
 
 
-class PrecisionAtFull(Metric):
+class PrecisionAtFull(_Ranking):
     """As if the system never declined. Questions that nothing answers count too."""
 
     def score(self, prediction: Prediction) -> float | None:
-        hits = _hits(prediction)
-        return hits[0] if hits else None
+        return any(_hits(prediction)[:1])
 
 
 class Precision(PrecisionAtFull):
@@ -40,8 +49,8 @@ class PrecisionAtHalf(PrecisionAtFull):
     def score_many(self, predictions: Sequence[Prediction]) -> list[float | None]:
         confidences = [each.confidence or 0 for each in predictions]
         middle = median_high(confidences or [0])
-        pairs = zip(predictions, confidences, strict=True)
-        return [self.score(each) if confidence >= middle else None for each, confidence in pairs]
+        pairs = zip(super().score_many(predictions), confidences, strict=True)
+        return [value if confidence >= middle else None for value, confidence in pairs]
 
 
 class Coverage(Metric):
@@ -51,4 +60,4 @@ class Coverage(Metric):
 
 def _hits(prediction: Prediction) -> list[bool]:
     judgements = judgements_of(prediction.example)
-    return [judgements[place].answers_it for place in prediction.ranking] if judgements else []
+    return [judgements[place].answers_it for place in prediction.ranking]

@@ -15,7 +15,7 @@ _EVERYWHERE = (GENERATION, PERSONALISATION, CONTRASTS)
 _similarity = partial(MetricEntry, tables=(GENERATION,))
 _persona = partial(MetricEntry, tables=(PERSONALISATION,), uses_reference=False)
 _udist = partial(_persona, digits=4, needs_ids=True)
-_share = partial(MetricEntry, digits=3, tables=(CORRECTNESS,))
+_share = partial(MetricEntry, digits=3, highest=1, tables=(CORRECTNESS,))
 _ranking = partial(_share, needs_labels=True)
 
 METRICS = Registry(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.dataset.labels import ANSWERS_IT, HELPS
 from pipeline.errors import PageqaError
 from pipeline.files import read_json, write_json
 from pipeline.grounding.passages import Passage
@@ -18,9 +19,10 @@ from pipeline.systems.messages import Example, Question
 HEADS_VERSION = 1
 INNER_FOLDS = 5
 QUESTIONS_AT_ONCE = 50
+TARGETS = {ANSWERS_IT: 1.0, HELPS: 0.4}  # By label.
 NO_RUNNER_UP = -2.0  # The logit of a poor candidate.
 # Unfitted, the weights are round numbers that suit the default models.
-RELEVANCE = Head(-0.65, {"ranker": 0.2, "shortlisted": 1.0, "reader": 0.1})
+RELEVANCE = Head(-0.65, {"ranker": 0.2, "shortlisted": 1.0, "reader": 0.1, "is_unsure": -1.5})
 CONFIDENCE = Head(-0.15, {"best": 0.8})
 VERDICT = Head(0.5, {"entailed": 0.3, "own_verdict": 1.0, "nearest_clause_negated": -1.0})
 
@@ -60,18 +62,16 @@ def confidence_features(features: Features, logits: np.ndarray) -> Features:
     return Features([signs], np.zeros((1, 0)))
 
 
-def fit_heads(models: Models, examples: Sequence[Example], limit: int, label: str) -> Heads:
-    """Only questions with a choice of labelled candidates teach anything. `limit` are used."""
-    labelled = [example for example in examples if len(example.judgements) > 1][:limit]
-    if not labelled:
-        return Heads()
+def fit_heads(models: Models, labelled: Sequence[Example], label: str) -> Heads:
     asked = [(each.question.text, passages_of(each.question)) for each in labelled]
     features: list[Features] = []
     with progress(label, len(asked), "question") as bar:
         for start in range(0, len(asked), QUESTIONS_AT_ONCE):
             features += models.relevance_features(asked[start : start + QUESTIONS_AT_ONCE])
             bar.update(len(features) - bar.n)
-    targets = [np.array([one.answers_it for one in each.judgements]) for each in labelled]
+    targets = [
+        np.array([TARGETS.get(one.label, 0.0) for one in each.judgements]) for each in labelled
+    ]
     return Heads(
         _fit_relevance(features, targets),
         _fit_confidence(features, targets),
@@ -94,7 +94,7 @@ def _fit_confidence(features: list[Features], targets: list[np.ndarray]) -> Head
         for at in range(fold, len(features), INNER_FOLDS):
             logits = head.logits(features[at])
             rows.append(confidence_features(features[at], logits))
-            is_right.append(targets[at][logits.argmax()])
+            is_right.append(targets[at][logits.argmax()] == TARGETS[ANSWERS_IT])
     return CONFIDENCE.fitted(Features.joined(rows), np.array(is_right))
 
 

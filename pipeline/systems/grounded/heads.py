@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-STATE_WEIGHT = 0.1  # The states are many, so each is penalised more than a sign.
+STATE_WEIGHT = 0.08  # The states are many, so each is penalised more than a sign.
 INVERSE_PENALTY = 0.1
 FEWEST_OF_A_CLASS = 20
 
 
 class Features(NamedTuple):
     signs: list[dict[str, float]]  # By name, for each row.
-    states: np.ndarray  # [rows, width]
+    states: np.ndarray  # [rows, width]. NaN where a model did not read the row.
 
     @classmethod
     def joined(cls, parts: list["Features"]) -> "Features":
@@ -25,34 +25,45 @@ class Features(NamedTuple):
 class Head:
     bias: float
     signs: dict[str, float]
-    states: list[float] = field(default_factory=list)  # Empty until it is fitted to one model.
+    # These two are empty until it is fitted, as they suit only one model.
+    states: list[float] = field(default_factory=list)
+    state_means: list[float] = field(default_factory=list)
 
     def logits(self, features: Features) -> np.ndarray:
         logits = self.bias + _matrix(features, list(self.signs)) @ list(self.signs.values())
-        return logits + features.states @ self.states if self.states else logits
+        if self.states:
+            logits += np.nan_to_num(features.states - self.state_means) @ self.states
+        return logits
 
     def chances(self, features: Features) -> np.ndarray:
         return expit(self.logits(features))
 
     def fitted(self, features: Features, targets: np.ndarray, balanced: bool = False) -> "Head":
-        """This head itself, if there is too little to learn from."""
+        """Targets are from 0 to 1. It gives this head itself if there is too little to learn."""
         from sklearn.linear_model import LogisticRegression
         from sklearn.preprocessing import StandardScaler
 
-        if min(targets.sum(), (~targets).sum()) < FEWEST_OF_A_CLASS:
+        # Each row counts as a yes by its target, and as a no by the rest.
+        shares = np.stack([targets, 1 - targets.astype(float)])
+        if shares.sum(1).min() < FEWEST_OF_A_CLASS:
             return self
+        if balanced:
+            shares *= len(targets) / (2 * shares.sum(1, keepdims=True))
         names = list(features.signs[0])
         inputs = np.hstack([_matrix(features, names), features.states])
         scaler = StandardScaler().fit(inputs)
-        scale = np.where(np.arange(inputs.shape[1]) < len(names), 1, STATE_WEIGHT) / scaler.scale_
-        model = LogisticRegression(
-            C=INVERSE_PENALTY, class_weight="balanced" if balanced else None, max_iter=1000
-        ).fit((inputs - scaler.mean_) * scale, targets)
+        is_sign = np.arange(inputs.shape[1]) < len(names)
+        scale = np.where(is_sign, 1, STATE_WEIGHT) / scaler.scale_
+        sides, rows = shares.nonzero()
+        scaled = np.nan_to_num(inputs - scaler.mean_) * scale
+        model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
+        model.fit(scaled[rows], sides == 0, sample_weight=shares[sides, rows])
         weights = model.coef_[0] * scale
         return Head(
-            float(model.intercept_[0] - weights @ scaler.mean_),
-            dict(zip(names, weights[: len(names)].tolist(), strict=True)),
-            weights[len(names) :].tolist(),
+            float(model.intercept_[0] - weights[is_sign] @ scaler.mean_[is_sign]),
+            dict(zip(names, weights[is_sign].tolist(), strict=True)),
+            weights[~is_sign].tolist(),
+            scaler.mean_[~is_sign].tolist(),
         )
 
 

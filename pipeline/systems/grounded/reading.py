@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from pipeline.cross_encoder import CrossEncoder
-from pipeline.grounding.params import GroundedParams
+from pipeline.grounding.hedges import is_unsure, needs_next
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.persons import FIRST_PERSON
 from pipeline.grounding.verdicts import opening_verdict, statement_of
@@ -17,19 +18,17 @@ from pipeline.grounding.words import clauses_of, content_stems, is_negated, sent
 from pipeline.layout import in_project
 from pipeline.post_sources import Source
 from pipeline.systems.grounded.heads import Features
+from pipeline.systems.grounded.params import GroundedParams
 
 MODELS = ("ranker", "reader", "checker")
-_TURNS = re.compile(
-    r"\W*(?:but|however|unfortunately|sadly|except|no|nope|not|never|wrong"
-    r"|(?:\w+ ){0,2}\w+(?:n['’]t| not| never))\b",
-    re.IGNORECASE,
-)
-_UNSURE = re.compile(r"not sure|n.t know|not know|no idea|n.t tried|n.t remember|contact|sorry")
+_PASSING_ON = re.compile(r"contact|sorry")
 _MEASURE = re.compile(
     r"how (many|much|long|big|tall|wide|heavy)|size|dimension|weigh|height|width|length"
 )
 _LIMITING = re.compile(r"\b(only|unfortunately|sorry|separately|instead|too|need)\b")
 _SIDES = {"yes": 1, "no": -1}
+# The fits of all folds share the models, and so what those have already read.
+_IN_USE: WeakValueDictionary[tuple[str, str], CrossEncoder] = WeakValueDictionary()
 Asked = tuple[str, list[Passage]]
 
 
@@ -74,7 +73,10 @@ class Models:
                 | _relevance_signs(question, passage)
                 for row, passage in enumerate(passages)
             ]
-            found.append(Features(signs, self.ranker.read(pairs[at]).states))
+            read_states = self.reader.read(short_pairs[at]).states
+            states = np.full((len(passages), read_states.shape[1]), np.nan, np.float32)
+            states[shortlists[at]] = read_states
+            found.append(Features(signs, np.hstack([self.ranker.read(pairs[at]).states, states])))
         return found
 
     def verdict_features(self, asked: Sequence[tuple[str, Passage]]) -> Features:
@@ -92,17 +94,25 @@ class Models:
         sentences = sentences_of(passage.text)
         if len(sentences) < 2 or passage.source in (Source.ATTRIBUTE, Source.TITLE):
             return passage
+        while len(sentences) > 1 and sentences[-1].endswith("?"):  # Nothing answers these.
+            sentences.pop()
         best = int(self.ranker.relevance([(question, each) for each in sentences]).argmax())
         start = 0 if best == 1 and opening_verdict(passage.text) else best
-        following = sentences[best + 1] if best + 1 < len(sentences) else ""
-        # As in "I tried it on a Mac. It did not work." or "Is it loud? Not at all."
-        goes_on = sentences[best].endswith("?") or not content_stems(sentences[best])
-        end = best + 2 if goes_on or _TURNS.match(following) else best + 1
+        end = best + 1
+        if end < len(sentences) and (
+            sentences[best].endswith("?") or needs_next(*sentences[best : end + 1])
+        ):
+            end += 1
         return passage._replace(text=" ".join(sentences[start:end]))
 
     def _load(self, name: str) -> CrossEncoder:
         source = str(self._folder / name) if self._folder else getattr(self._params, name)
-        return CrossEncoder(source, f"grounded.{name}", self._device, in_project("."))
+        key = source, self._device
+        model = _IN_USE.get(key)
+        if model is None:
+            model = CrossEncoder(source, f"grounded.{name}", self._device, in_project("."))
+            _IN_USE[key] = model
+        return model
 
 
 def _relevance_signs(question: str, passage: Passage) -> dict[str, float]:
@@ -120,7 +130,8 @@ def _relevance_signs(question: str, passage: Passage) -> dict[str, float]:
         "length": math.log1p(length),
         "is_fragment": length < 5,
         "new_words": math.log1p(len(said - asked)),
-        "is_unsure": bool(_UNSURE.search(text)),
+        "is_unsure": is_unsure(text),
+        "passes_it_on": bool(_PASSING_ON.search(text)),
         "is_question": text.endswith("?"),
         "opens_with_verdict": opening_verdict(text) is not None,
         "is_negated": is_negated(text),

@@ -1,25 +1,28 @@
 """Rank the evidence, decline or give a verdict, and say what the evidence says."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from pipeline.errors import PageqaError
 from pipeline.grounding.check import Checker
+from pipeline.grounding.hedges import may_give_verdict, needs_next
 from pipeline.grounding.orders import gives_orders
-from pipeline.grounding.params import GroundedParams
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.wording import DECLINED, checked_sentence, opening, speaker_of
-from pipeline.grounding.words import sentences_of
+from pipeline.layout import in_project
 from pipeline.params import Section
 from pipeline.post_sources import Source
 from pipeline.systems.base import System, TrainingData, TrainingLog
 from pipeline.systems.grounded.fitting import Heads, confidence_features, fit_heads, passages_of
 from pipeline.systems.grounded.heads import Features
 from pipeline.systems.grounded.interests import Interests, Topics
+from pipeline.systems.grounded.params import GroundedParams
 from pipeline.systems.grounded.reading import Models
 from pipeline.systems.messages import Question, Reply
 from pipeline.training.params import RunSettings
@@ -52,12 +55,20 @@ class Grounded(System):
         self._topics: Topics | None = None
 
     def fit(self, data: TrainingData) -> TrainingLog | None:
+        if self.params.start_from:
+            export = in_project(self.params.start_from)
+            if not (export / HEADS).is_file():
+                raise PageqaError(f"grounded.start_from: {export} is not an export of grounded")
+            self.load(export)
         examples = data.train()
-        self._heads = fit_heads(self._models, examples, self.params.max_examples, data.label)
+        # Only a question with a choice of labelled candidates teaches anything.
+        labelled = [each for each in examples if len(each.judgements) > 1]
+        labelled = labelled[: self.params.max_examples]
+        if labelled:
+            self._heads = fit_heads(self._models, labelled, data.label)
         histories = [example.question.history for example in examples]
         self._topics = Topics.fit(histories, self.params.topics, data.seed)
-        labelled = sum(len(example.judgements) > 1 for example in examples)
-        return TrainingLog({"labelled_questions": min(labelled, self.params.max_examples)})
+        return TrainingLog({"labelled_questions": len(labelled)})
 
     def save(self, folder: Path) -> None:
         self._models.save(folder)  # The heads suit only these very weights.
@@ -133,7 +144,8 @@ class Grounded(System):
         yes, sure = self._heads.verdict.chances(features), self.params.verdict_threshold
         sides = np.select([yes >= sure, 1 - yes >= sure], ["yes", "no"], "").tolist()
         return [
-            each._replace(side=side or None) for each, side in zip(findings, sides, strict=True)
+            each._replace(side=side) if side and may_give_verdict(question, each.excerpt) else each
+            for each, side in zip(findings, sides, strict=True)
         ]
 
     def _say(self, question: str, cited: list[Finding]) -> list[str]:
@@ -167,7 +179,7 @@ class Unfitted(Grounded):
 
 def _usable_passages(question: Question) -> dict[int, Passage]:
     passages = enumerate(passages_of(question))
-    return {at: each for at, each in passages if not gives_orders(each.in_full)}
+    return {at: each for at, each in passages if each.statements and not gives_orders(each.in_full)}
 
 
 def _verdict(findings: list[Finding]) -> tuple[str | None, list[Finding]]:
@@ -190,12 +202,20 @@ def _aside(
 ) -> Finding | None:
     """One sentence on what the user cares about. It shares no word with the question."""
     asides = [
-        Finding(at, passage, passage._replace(text=sentence), interests.affinity(sentence))
+        Finding(at, passage, passage._replace(text=sentence), chance=0)
         for at, passage in passages.items()
-        if passage.source != Source.TITLE and not passage.asked
-        for sentence in sentences_of(passage.text)
-        if interests.is_aside(sentence) and len(sentence.split()) <= LONGEST_ASIDE
-        if not sentence.endswith("?") and not any(sentence in each.excerpt.text for each in cited)
+        for sentence in _standing_alone(passage)
+        if interests.is_aside(sentence) and not any(sentence in each.excerpt.text for each in cited)
     ]
-    best = max(asides, key=lambda each: each.chance, default=None)
-    return best if best and best.chance >= LEAST_AFFINITY else None
+    best = max(asides, key=lambda each: interests.affinity(each.excerpt.text), default=None)
+    return best if best and interests.affinity(best.excerpt.text) >= LEAST_AFFINITY else None
+
+
+def _standing_alone(passage: Passage) -> list[str]:
+    if passage.source == Source.TITLE or passage.asked:
+        return []
+    return [
+        sentence
+        for sentence, following in pairwise([*passage.statements, ""])
+        if len(sentence.split()) <= LONGEST_ASIDE and not needs_next(sentence, following)
+    ]

@@ -8,7 +8,7 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from pipeline.errors import PageqaError
-from pipeline.grounding.params import LlmParams
+from pipeline.systems.llm.params import LlmParams
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 CACHE_VERSION = 1

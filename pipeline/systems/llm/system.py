@@ -8,8 +8,8 @@ from pathlib import Path
 from pipeline.cross_encoder import CrossEncoder
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import claims_of
+from pipeline.grounding.hedges import may_give_verdict, replies_to_another
 from pipeline.grounding.orders import gives_orders
-from pipeline.grounding.params import LlmParams
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.wording import DECLINED, opening, quotation, reported, speaker_of
@@ -19,6 +19,7 @@ from pipeline.params import Section
 from pipeline.systems.base import System
 from pipeline.systems.llm.drafts import MOST_CITED, Draft, write_draft
 from pipeline.systems.llm.endpoint import Endpoint
+from pipeline.systems.llm.params import LlmParams
 from pipeline.systems.messages import Question, Reply
 
 CHECKER_FOLDER = "checker"
@@ -66,19 +67,19 @@ class Llm(System):
     def _checked(self, question: Question, shown: dict[int, Passage], draft: Draft | None) -> Reply:
         places = list(shown)
         named = dict.fromkeys(places[number - 1] for number in (draft.facts if draft else []))
-        # A citation that shares no word with the question is not even worth quoting.
-        asked = content_stems(question.text)
-        cited = [at for at in named if asked & content_stems(shown[at].in_full)][:MOST_CITED]
-        if not draft or not cited:
+        cited = list(named)[:MOST_CITED]
+        if not draft:
             return Reply(DECLINED, abstained=True, ranking=places)
-
-        sentences = self._reported(draft.answer, {at: shown[at] for at in cited})
-        if sentences is None:
-            quoted = cited[: 2 if draft.verdict == "mixed" else 1]
-            sentences = []
-            for at in quoted:
+        sentences = self._reported(question.text, draft.answer, {at: shown[at] for at in cited})
+        if not sentences:
+            # A citation that shares no word with the question is not worth quoting.
+            asked = content_stems(question.text)
+            quotable = [at for at in cited if asked & content_stems(shown[at].in_full)]
+            for at in quotable[: 2 if draft.verdict == "mixed" else 1]:
                 speaker = speaker_of(shown[at], [shown[earlier] for earlier, _ in sentences])
                 sentences.append((at, quotation(question.text, shown[at], shown[at].text, speaker)))
+        if not sentences:
+            return Reply(DECLINED, abstained=True, ranking=places)
         used = list(dict.fromkeys(at for at, _ in sentences))
         passages = [shown[at] for at in used]
         verdict = self._verdict(question.text, draft.verdict, passages)
@@ -86,25 +87,27 @@ class Llm(System):
         ranking = list(dict.fromkeys([*used, *cited, *places]))
         return Reply(text, used, verdict=verdict, ranking=ranking, checked=True)
 
-    def _reported(self, answer: str, cited: dict[int, Passage]) -> list[tuple[int, str]] | None:
-        """Each sentence with the fact that bears it out. None if any sentence has none."""
+    def _reported(
+        self, question: str, answer: str, cited: dict[int, Passage]
+    ) -> list[tuple[int, str]]:
+        """Each sentence with the fact that bears it out. Nothing if any sentence has none."""
         checker, sentences = Checker(self._entailment), list[tuple[int, str]]()
         for claim in claims_of(answer):
             bearing = (at for at, passage in cited.items() if checker.bears_out(passage, claim))
             at = next(bearing, None)
-            if at is None:
-                return None
+            if at is None or replies_to_another(question, cited[at]):
+                return []
             earlier = [cited[other] for other, _ in sentences if other != at]
             sentence = reported(cited[at], claim, speaker_of(cited[at], earlier))
             if sentence is None:
-                return None
+                return []
             sentences.append((at, sentence))
-        return sentences or None
+        return sentences
 
     def _verdict(self, question: str, drafted: str, passages: list[Passage]) -> str | None:
         """It stands only if the entailment model reads the cited text in the same way."""
         statement = statement_of(question)
-        if statement is None or drafted == "none":
+        if statement is None or not all(may_give_verdict(question, each) for each in passages):
             return None
         pairs = [(" ".join(each.statements), statement) for each in passages]
         sides = {SIDES[label] for label in self._entailment.inference(pairs).argmax(1)}

@@ -1,0 +1,50 @@
+"""Sentences that look like an answer, but are not their writer's own finding on this product."""
+
+import re
+
+from pipeline.grounding.passages import Passage
+from pipeline.grounding.words import content_stems
+
+_UNSURE = re.compile(
+    r"not sure|n['’]?t know|not know|no idea|n['’]t (?:tried|remember)", re.IGNORECASE
+)
+_HEARSAY = re.compile(
+    r"\b(?:they (?:say|said|claim)|claim(?:s|ed)"
+    r"|(?:seller|box|listing|description|ad) (?:says|said)"
+    r"|supposed(?:ly| to)|advertised|was told|wish|hop(?:ed|ing)|thought|expected"
+    r"|my (?:old|previous|last|other))\b",
+    re.IGNORECASE,
+)
+_TURN = re.compile(
+    r"\W{0,5}(?:but|however|unfortunately|sadly|except|no|nope|not|never|wrong"
+    r"|(?:\w+ ){0,2}\w+(?:n['’]t| not| never))\b",
+    re.IGNORECASE,
+)
+
+
+def is_unsure(text: str) -> bool:
+    return bool(_UNSURE.search(text))
+
+
+def is_hearsay(text: str) -> bool:
+    return bool(_HEARSAY.search(text))
+
+
+def needs_next(sentence: str, following: str) -> bool:
+    """Alone, the first sentence of "I tried it on a Mac. It did not work." would mislead."""
+    return is_hearsay(sentence) or not content_stems(sentence) or bool(_TURN.match(following))
+
+
+def replies_to_another(question: str, passage: Passage) -> bool:
+    """A "yes, it works" about a PC says nothing of a Mac, and must not be given as if it did."""
+    if not passage.asked:
+        return False
+    ours, theirs, said = map(content_stems, (question, passage.asked, passage.text))
+    if len(ours & said) > len(ours) / 2 and not any(stem[-1].isdigit() for stem in ours - said):
+        return False
+    return bool(theirs - ours - said) and bool(ours - theirs - said)
+
+
+def may_give_verdict(question: str, passage: Passage) -> bool:
+    is_hedged = is_unsure(passage.text) or is_hearsay(passage.text)
+    return not is_hedged and not replies_to_another(question, passage)
