@@ -3,7 +3,8 @@
 import re
 
 from pipeline.grounding.passages import Passage
-from pipeline.grounding.words import content_stems
+from pipeline.grounding.verdicts import statement_of
+from pipeline.grounding.words import content_stems, stems_in_order
 
 _UNSURE = re.compile(
     r"not sure|n['’]?t know|not know|no idea|n['’]t (?:tried|remember)", re.IGNORECASE
@@ -46,5 +47,11 @@ def replies_to_another(question: str, passage: Passage) -> bool:
 
 
 def may_give_verdict(question: str, passage: Passage) -> bool:
-    is_hedged = is_unsure(passage.text) or is_hearsay(passage.text)
-    return not is_hedged and not replies_to_another(question, passage)
+    if is_unsure(passage.text) or is_hearsay(passage.text):
+        return False
+    if not replies_to_another(question, passage):
+        return True
+    # Two questions may be the same in other words, but not if a number or the object differs.
+    asked = stems_in_order(statement_of(question) or question)
+    telling = {*asked[-1:], *(stem for stem in asked if stem[-1].isdigit())}
+    return telling <= content_stems(passage.in_full)

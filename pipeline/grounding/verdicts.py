@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 Verdict = Literal["yes", "no", "mixed"]
+LONGEST_CLAUSE = 500  # Characters. No more is searched, so that the time is bounded.
 
 # In "no idea" and "no lag at all", the word is no verdict. So it must be set off from what follows.
 _OPENING_VERDICT = re.compile(
@@ -31,7 +32,11 @@ _POLITE = re.compile(
     r"|wondering|(?:want|need|like) to know)\b(?:\s+(?:me|us))?\s*(?P<whether>if\b|whether\b)?",
     re.IGNORECASE,
 )
-_ALTERNATIVE = re.compile(r"\bor\b(?!\s+(?:not|no)\b)", re.IGNORECASE)
+# "Is it red or blue?" offers a choice. "Does it contain nuts or milk?" does not.
+_CHOICE = re.compile(
+    rf"(?:^(?:is|are)\b|\bcomes? in\b).*\bor\b(?! no)|\bor (?:{_AUXILIARY}|just|only|we|i)\b",
+    re.IGNORECASE,
+)
 _PRONOUNS = {"it", "they", "there", "i", "you", "we", "this", "these", "those", "that"}
 
 
@@ -71,7 +76,7 @@ def statement_of(question: str) -> str | None:
         if asking and (asking["rest"] or "?" in sentence):
             auxiliary = asking["auxiliary"] or asking["late_auxiliary"]
             rest = (asking["rest"] or asking["late_rest"]).strip(" ?.!")
-            is_choice = _ALTERNATIVE.search(rest)
+            is_choice = _CHOICE.search(f"{auxiliary} {rest}"[:LONGEST_CLAUSE])
             return None if is_choice or not rest else _in_statement_order(auxiliary.lower(), rest)
     return None
 

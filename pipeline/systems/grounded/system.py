@@ -118,7 +118,7 @@ class Grounded(System):
         # The verdict and the confidence are settled before the history is looked at.
         verdict, cited = _verdict(findings)
         interests = Interests(question.text, question.history, self._topics)
-        if verdict != "mixed":
+        if len(cited) == 1:
             cited = [_preferred(findings, interests)]
         sentences = [
             *opening(verdict, [each.whole for each in cited]),
@@ -183,10 +183,14 @@ def _usable_passages(question: Question) -> dict[int, Passage]:
 
 
 def _verdict(findings: list[Finding]) -> tuple[str | None, list[Finding]]:
-    """The best passage gives it, unless another relevant one clearly says the opposite."""
-    best = findings[0]
-    opposed = [each for each in findings if best.side and each.side not in (None, best.side)]
-    return ("mixed", [best, opposed[0]]) if opposed else (best.side, [best])
+    """With the passages to cite: the best one, and the best on each side that is taken."""
+    sides: dict[str, Finding] = {}
+    for finding in findings:
+        if finding.side:
+            sides.setdefault(finding.side, finding)
+    if len(sides) == 2:
+        return "mixed", list(sides.values())
+    return next(iter(sides), None), list(dict.fromkeys([findings[0], *sides.values()]))
 
 
 def _preferred(findings: list[Finding], interests: Interests) -> Finding:
