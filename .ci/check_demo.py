@@ -17,6 +17,7 @@ def page_claims() -> dict[str, bool]:
     rouge = {system: found["rougeL"] for system, found in scores.items() if "rougeL" in found}
     claims = {
         "TFMR beats the constant answer": rouge["tfmr"] > rouge["constant"],
+        "PAGE's verdicts beat always saying yes": scores["page"]["verdict_accuracy"] > 0.7,
         "nothing scores near 100, as a leak would": max(rouge.values()) < 80,
     }
     for rival, margin in {"tfmr": 8, "page_swapped": 8, "page_no_phi": 4}.items():

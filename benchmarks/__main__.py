@@ -13,6 +13,7 @@ import typer
 
 from benchmarks import answering, data, model, search
 from benchmarks.figures import Figure, report
+from pipeline.layout import Paths
 from pipeline.training.hardware import uses_bf16
 from pipeline.training.params import TrainSettings
 
@@ -55,7 +56,9 @@ def measure(
     if Part.DECODE in parts:
         yield from in_new_process(model.beam_10)
     if Part.ANSWER in parts and trained:
-        yield from in_new_process(answering.latency, trained)
+        is_labelled = Paths("PQA", trained).examples.exists()
+        timer = answering.grounded_latency if is_labelled else answering.latency
+        yield from in_new_process(timer, trained)
     if Part.SEARCH in parts and phones:
         yield from in_new_process(search.train_and_search, scratch / "search", phones)
 

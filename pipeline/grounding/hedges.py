@@ -3,8 +3,8 @@
 import re
 
 from pipeline.grounding.passages import Passage
-from pipeline.grounding.verdicts import statement_of
-from pipeline.grounding.words import content_stems, stems_in_order
+from pipeline.grounding.verdicts import opening_verdict, statement_of
+from pipeline.grounding.words import clauses_of, content_stems, is_negated, stems_in_order
 
 _UNSURE = re.compile(
     r"not sure|n['’]?t know|not know|no idea|n['’]t (?:tried|remember)", re.IGNORECASE
@@ -47,11 +47,24 @@ def replies_to_another(question: str, passage: Passage) -> bool:
 
 
 def may_give_verdict(question: str, passage: Passage) -> bool:
-    if is_unsure(passage.text) or is_hearsay(passage.text):
-        return False
-    if not replies_to_another(question, passage):
-        return True
-    # Two questions may be the same in other words, but not if a number or the object differs.
     asked = stems_in_order(statement_of(question) or question)
+    known = content_stems(passage.in_full)
+    if is_unsure(passage.text) or is_hearsay(passage.text) or known.isdisjoint(asked):
+        return False
+    # Two questions may be the same in other words, but not if a number or the object differs.
     telling = {*asked[-1:], *(stem for stem in asked if stem[-1].isdigit())}
-    return telling <= content_stems(passage.in_full)
+    return telling <= known or not replies_to_another(question, passage)
+
+
+def is_on_point(question: str, passage: Passage) -> bool:
+    """Whether it has enough of the question's words to count beside a better passage."""
+    asked = content_stems(statement_of(question) or question)
+    return len(asked & content_stems(passage.in_full)) >= len(asked) / 2
+
+
+def denies(question: str, passage: Passage) -> bool:
+    """Whether it says no in so many words, in the clause that is most about the question."""
+    asked = content_stems(question)
+    clauses = clauses_of(passage.text) or [""]
+    nearest = max(clauses, key=lambda clause: len(asked & content_stems(clause)))
+    return is_negated(nearest) or opening_verdict(passage.text) == "no"

@@ -62,7 +62,10 @@ def agreed_verdict(texts: Iterable[str]) -> Verdict | None:
 def statement_of(question: str) -> str | None:
     """What a yes would say: "Is it loud?" gives "it is loud". None for any other question."""
     sentences = re.split(r"(?<=[?!])\s*|(?<=\.)\s+", question)
-    for sentence in [each for each in sentences if each.endswith("?")] or sentences:
+    asking_ones = [each for each in sentences if each.endswith("?") and len(each) > 1]
+    if len(asking_ones) > 1:  # A yes or a no would not show which of them it is for.
+        return None
+    for sentence in asking_ones or sentences:
         if polite := _POLITE.search(sentence):
             if polite["whether"]:
                 return sentence[polite.end() :].strip(" ?.!") or None

@@ -13,6 +13,7 @@ from pipeline.grounding.words import content_stems
 from pipeline.post_sources import Source
 
 DECLINED = "The reviews and the description do not say."
+LONGEST_REPORTED = 35  # Words. A longer sentence runs on, and may have been cut off.
 CUSTOMERS = (Source.REVIEW, Source.ANSWER)
 SPEAKERS: dict[str, str] = {
     Source.TITLE: "The title",
@@ -74,7 +75,8 @@ def checked_sentence(
 def quotation(question: str, passage: Passage, excerpt: str, speaker: str) -> str:
     if _needs_its_question(question, passage, excerpt):
         speaker = f"Asked {_quoted(passage.asked)}, {speaker.lower()}"
-    return f"{speaker} says: {_quoted(_with_full_stop(excerpt))}"
+    ending = "…" if len(excerpt.split()) > LONGEST_REPORTED else "."
+    return f"{speaker} says: {_quoted(_ended(excerpt, ending))}"
 
 
 def _needs_its_question(question: str, passage: Passage, excerpt: str) -> bool:
@@ -95,11 +97,11 @@ def reported(passage: Passage, text: str, speaker: str) -> str | None:
     name, colon, value = text.partition(": ")
     if passage.source == Source.ATTRIBUTE and colon:
         is_flag = value in ("yes", "no", "")
-        return None if is_flag else _with_full_stop(f"{speaker} gives the {name} as {value}")
+        return None if is_flag else _ended(f"{speaker} gives the {name} as {value}")
     is_sentence = (
         _SUBJECT.match(text) and _VERB.search(text) and not re.search(r"[.!?]\s*[a-zA-Z]|\?", text)
     )
-    if not is_sentence or text.isupper():
+    if not is_sentence or text.isupper() or len(text.split()) > LONGEST_REPORTED:
         return None
     if FIRST_PERSON.search(text):
         # If the text has a "they" already, the word would stand for two parties.
@@ -107,13 +109,13 @@ def reported(passage: Passage, text: str, speaker: str) -> str | None:
             return None
         text = in_third_person(text)
     first, _, rest = text.partition(" ")
-    return _with_full_stop(f"{speaker} says that {first.lower()} {rest.rstrip('!. ')}")
+    return _ended(f"{speaker} says that {first.lower()} {rest.rstrip('!. ')}")
 
 
 def _quoted(text: str) -> str:
     return "“" + re.sub("[“”]", '"', text[:1].upper() + text[1:]) + "”"
 
 
-def _with_full_stop(text: str) -> str:
+def _ended(text: str, ending: str = ".") -> str:
     text = re.sub(r" (?=[.,!?](?: |$))", "", text).rstrip(" ,;:-")
-    return text if text.endswith((".", "!", "?")) else f"{text}."
+    return text if text.endswith((".", "!", "?")) else text + ending

@@ -57,6 +57,8 @@ def test_a_no_that_is_part_of_the_sentence_stays():
         ("Does it come in red or blue?", None),
         ("Mine broke and is useless. How do I return it?", None),
         ("," * 10_000, None),
+        ("Is it loud??? Thanks", "it is loud"),
+        ("Is this a shooter? Or an RPG?", None),
         ("Dimensions?", None),
     ],
     ids=lambda text: str(text)[:40],

@@ -22,6 +22,14 @@ ANSWERS = (
 )
 
 
+def test_whether_an_answer_is_correct_may_be_rated_or_left_out(tmp_path):
+    header, id = ANSWERS.splitlines()
+    assert read(tmp_path, f"{header},Correct\n{id},5,,,,,,No") == {
+        id: {"informativeness": 5, "correct": 0}
+    }
+    assert read(tmp_path, f"{header}\n{id},5,,,,,") == {id: {"informativeness": 5}}
+
+
 def read(tmp_path, content):
     path = tmp_path / "mine.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())

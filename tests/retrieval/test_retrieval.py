@@ -7,8 +7,9 @@ from pipeline import parallel
 from pipeline.corpus import ingest, lines
 from pipeline.dataset import posts, shards
 from pipeline.errors import PageqaError
-from pipeline.retrieval.base import SearchQuery, Snippet, best_snippets
+from pipeline.retrieval.base import Retriever, SearchQuery, Snippet, best_facts, best_snippets
 from pipeline.retrieval.bm25 import Bm25
+from pipeline.retrieval.params import RetrieveParams
 from tests.builders import answer, asked, filler, prepare, review
 
 WORDS = st.lists(st.sampled_from("abcdefg"), min_size=1, max_size=8)
@@ -80,3 +81,14 @@ def test_blocks_shards_and_workers_change_nothing(tmp_path, monkeypatch):
     ]:
         monkeypatch.setattr(module, name, value)
     assert prepare(tmp_path, qa, reviews) == expected
+
+
+def test_a_reranker_reorders_only_the_retrievers_best_candidates():
+    class Longest(Retriever):
+        def score(self, query, snippets):
+            return [snippet.length for snippet in snippets]
+
+    snippets = [Snippet(text, text) for text in ("red", "a red lamp", "so red", "x y z w", "red")]
+    params = RetrieveParams(facts=2, history=0, candidates=3)
+    found = best_facts(Bm25(None), Longest(None), SearchQuery("", ("red",)), snippets, params)
+    assert [snippet.text for snippet in found] == ["a red lamp", "so red"]

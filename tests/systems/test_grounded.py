@@ -100,6 +100,7 @@ def test_a_bare_reply_to_another_question_is_given_with_that_question():
             "review",
             "One customer says that they don't know if it works on Xbox One.",
         ),
+        ("Works on Xbox One", "title", wording.DECLINED),
         ("Does anyone know if it works on Xbox One?", "review", wording.DECLINED),
     ],
 )

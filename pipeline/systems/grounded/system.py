@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from pipeline.errors import PageqaError
 from pipeline.grounding.check import Checker
-from pipeline.grounding.hedges import may_give_verdict, needs_next
+from pipeline.grounding.hedges import denies, is_on_point, may_give_verdict, needs_next
 from pipeline.grounding.orders import gives_orders
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import statement_of
@@ -116,7 +116,7 @@ class Grounded(System):
             ],
         )
         # The verdict and the confidence are settled before the history is looked at.
-        verdict, cited = _verdict(findings)
+        verdict, cited = _verdict(question.text, findings)
         interests = Interests(question.text, question.history, self._topics)
         if len(cited) == 1:
             cited = [_preferred(findings, interests)]
@@ -178,19 +178,25 @@ class Unfitted(Grounded):
 
 
 def _usable_passages(question: Question) -> dict[int, Passage]:
-    passages = enumerate(passages_of(question))
-    return {at: each for at, each in passages if each.statements and not gives_orders(each.in_full)}
+    """A title repeats the question's words and so ranks high, but it seldom answers anything."""
+    return {
+        at: each
+        for at, each in enumerate(passages_of(question))
+        if each.statements and each.source != Source.TITLE and not gives_orders(each.in_full)
+    }
 
 
-def _verdict(findings: list[Finding]) -> tuple[str | None, list[Finding]]:
+def _verdict(question: str, findings: list[Finding]) -> tuple[str | None, list[Finding]]:
     """With the passages to cite: the best one, and the best on each side that is taken."""
-    sides: dict[str, Finding] = {}
+    best, sides = findings[0], dict[str, Finding]()
     for finding in findings:
-        if finding.side:
+        if finding.side and (finding is best or is_on_point(question, finding.excerpt)):
             sides.setdefault(finding.side, finding)
-    if len(sides) == 2:
+    if len(sides) < 2:
+        return next(iter(sides), None), list(dict.fromkeys([best, *sides.values()]))
+    if denies(question, sides["no"].excerpt):
         return "mixed", list(sides.values())
-    return next(iter(sides), None), list(dict.fromkeys([findings[0], *sides.values()]))
+    return None, [best]  # The models are in doubt, which does not show that customers disagree.
 
 
 def _preferred(findings: list[Finding], interests: Interests) -> Finding:
@@ -216,7 +222,7 @@ def _aside(
 
 
 def _standing_alone(passage: Passage) -> list[str]:
-    if passage.source == Source.TITLE or passage.asked:
+    if passage.asked:
         return []
     return [
         sentence
