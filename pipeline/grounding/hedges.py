@@ -51,9 +51,11 @@ def may_give_verdict(question: str, passage: Passage) -> bool:
     known = content_stems(passage.in_full)
     if is_unsure(passage.text) or is_hearsay(passage.text) or known.isdisjoint(asked):
         return False
-    # Two questions may be the same in other words, but not if a number or the object differs.
-    telling = {*asked[-1:], *(stem for stem in asked if stem[-1].isdigit())}
-    return telling <= known or not replies_to_another(question, passage)
+    # What holds for Windows 8 or a child of 9 may not hold for Windows 7 or a child of 11.
+    if any(stem[-1].isdigit() and stem not in known for stem in asked):
+        return False
+    # Two questions may be the same in other words, but not if their objects differ.
+    return asked[-1] in known or not replies_to_another(question, passage)
 
 
 def is_on_point(question: str, passage: Passage) -> bool:

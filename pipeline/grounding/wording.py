@@ -80,7 +80,7 @@ def quotation(question: str, passage: Passage, excerpt: str, speaker: str) -> st
 
 
 def _needs_its_question(question: str, passage: Passage, excerpt: str) -> bool:
-    is_bare = bool(passage.asked) and not content_stems(excerpt)
+    is_bare = bool(passage.asked) and content_stems(excerpt).isdisjoint(content_stems(question))
     return is_bare or replies_to_another(question, passage._replace(text=excerpt))
 
 

@@ -218,5 +218,5 @@ def test_without_topics_the_historys_own_words_choose_among_equal_evidence():
     assert reply.citations == [1]
     assert reply.text == (
         "Yes. One customer says that it folds flat. "
-        "One customer also says that the hinge is sturdy and solid."
+        "On another point, one customer says that the hinge is sturdy and solid."
     )

@@ -62,7 +62,10 @@ def confidence_features(features: Features, logits: np.ndarray) -> Features:
     return Features([signs], np.zeros((1, 0)))
 
 
-def fit_heads(models: Models, labelled: Sequence[Example], label: str) -> Heads:
+def fit_heads(
+    models: Models, labelled: Sequence[Example], others: Sequence[Example], label: str
+) -> Heads:
+    """`others` teach only verdicts, and only where they have a single fact."""
     asked = [(each.question.text, passages_of(each.question)) for each in labelled]
     features: list[Features] = []
     with progress(label, len(asked), "question") as bar:
@@ -75,7 +78,7 @@ def fit_heads(models: Models, labelled: Sequence[Example], label: str) -> Heads:
     return Heads(
         _fit_relevance(features, targets),
         _fit_confidence(features, targets),
-        _fit_verdict(models, labelled),
+        _fit_verdict(models, [*labelled, *others]),
     )
 
 
@@ -101,9 +104,12 @@ def _fit_confidence(features: list[Features], targets: list[np.ndarray]) -> Head
 def _fit_verdict(models: Models, examples: Sequence[Example]) -> Head:
     """From each candidate whose written answer opens with yes or no."""
     asked, is_yes = [], []
-    for question, _, judgements in examples:
-        for passage, judgement in zip(passages_of(question), judgements, strict=True):
-            verdict = opening_verdict(judgement.written)
+    for question, answer, judgements in examples:
+        written = [each.written for each in judgements] or [answer.text]
+        if len(written) != len(question.facts):
+            continue
+        for passage, text in zip(passages_of(question), written, strict=True):
+            verdict = opening_verdict(text)
             if verdict and statement_of(question.text):
                 asked.append((question.text, models.excerpt(question.text, passage)))
                 is_yes.append(verdict == "yes")

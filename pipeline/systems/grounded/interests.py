@@ -16,6 +16,7 @@ FEWEST_HISTORIES = 100  # With fewer, topics would be noise.
 MAX_SHARE = 0.25  # A word in more of the histories tells nothing about a user.
 FEWEST_WORDS = 3  # A shorter sentence, such as "Hope that helps", is about nothing.
 FEWEST_SHARED = 2
+TOPIC_WORDS = 15
 ASPECTS, ASPECT_WORDS = 3, 5
 
 
@@ -55,6 +56,10 @@ class Topics:
     def write(self, path: Path) -> None:
         write_json(path, vars(self) | {"weights": self.weights.round(4).tolist()})
 
+    def top_stems(self, topic: int, count: int) -> list[str]:
+        stems = list(self.stems)
+        return [stems[at] for at in np.argsort(-self.weights[topic], kind="stable")[:count]]
+
     def shares(self, stems: Sequence[str]) -> np.ndarray:
         """[topics]. Squaring plays down the topics that a text only brushes."""
         columns = [self.stems[stem] for stem in stems if stem in self.stems]
@@ -71,15 +76,16 @@ class Interests:
             stem for stems in sentences if self._is_aside(stems) for stem in sorted(stems)
         ]
         self._shares = topics.shares(self._stems) if topics else None
+        self._telling = set(self._stems)
+        if topics and self._shares is not None:
+            main = set(topics.top_stems(int(self._shares.argmax()), TOPIC_WORDS))
+            # Any history is nearest to some topic. It must use that topic's words to count.
+            self._telling = main if len(main & self._telling) >= FEWEST_WORDS else set()
 
     def affinity(self, text: str) -> float:
-        """From 0 to 1: how far the text is about what this user writes about."""
+        """The share of the text's words that are on what this user writes about, or else 0."""
         stems = content_stems(text) - self._asked
-        if self._topics and self._shares is not None:
-            known = [stem for stem in sorted(stems) if stem in self._topics.stems]
-            on_topic = self._topics.shares(known) @ self._shares / max(self._shares.max(), 1e-12)
-            return float(on_topic) if len(known) >= FEWEST_SHARED else 0.0
-        shared = len(stems.intersection(self._stems))
+        shared = len(stems & self._telling)
         return shared / len(stems) if shared >= FEWEST_SHARED else 0.0
 
     def is_aside(self, sentence: str) -> bool:
@@ -92,8 +98,9 @@ class Interests:
         aspects = []
         for topic in np.argsort(-self._shares, kind="stable")[:ASPECTS].tolist():
             if share := round(float(self._shares[topic]), 2):
-                top = np.argsort(-self._topics.weights[topic], kind="stable")[:ASPECT_WORDS]
-                aspects.append(Aspect(topic + 1, share, [self._topics.spellings[at] for at in top]))
+                top = self._topics.top_stems(topic, ASPECT_WORDS)
+                words = [self._topics.spellings[self._topics.stems[stem]] for stem in top]
+                aspects.append(Aspect(topic + 1, share, words))
         return aspects
 
     def _is_aside(self, stems: set[str]) -> bool:

@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from pipeline.errors import PageqaError
 from pipeline.grounding.check import Checker
+from pipeline.grounding.claims import ANOTHER_POINT
 from pipeline.grounding.hedges import denies, is_on_point, may_give_verdict, needs_next
 from pipeline.grounding.orders import gives_orders
 from pipeline.grounding.passages import Passage
@@ -65,7 +66,8 @@ class Grounded(System):
         labelled = [each for each in examples if len(each.judgements) > 1]
         labelled = labelled[: self.params.max_examples]
         if labelled:
-            self._heads = fit_heads(self._models, labelled, data.label)
+            others = [each for each in examples if not each.judgements]
+            self._heads = fit_heads(self._models, labelled, others, data.label)
         histories = [example.question.history for example in examples]
         self._topics = Topics.fit(histories, self.params.topics, data.seed)
         return TrainingLog({"labelled_questions": len(labelled)})
@@ -125,7 +127,7 @@ class Grounded(System):
             *self._say(question.text, cited),
         ]
         if aside := _aside(passages, cited, interests):
-            sentences.append(self._say_aside(question.text, aside, cited))
+            sentences.append(self._say_aside(question.text, aside))
             cited.append(aside)
         return Reply(
             " ".join(sentences),
@@ -156,11 +158,8 @@ class Grounded(System):
             for at, each in enumerate(cited)
         ]
 
-    def _say_aside(self, question: str, aside: Finding, cited: list[Finding]) -> str:
-        if aside.place in [each.place for each in cited]:
-            speaker = f"{speaker_of(aside.whole)} also"
-        else:
-            speaker = speaker_of(aside.whole, [each.whole for each in cited])
+    def _say_aside(self, question: str, aside: Finding) -> str:
+        speaker = f"{ANOTHER_POINT} {speaker_of(aside.whole).lower()}"
         return self._sentence(question, aside, speaker)
 
     def _sentence(self, question: str, finding: Finding, speaker: str) -> str:
