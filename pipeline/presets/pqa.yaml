@@ -9,6 +9,8 @@ chunk:
 retrieve:
   facts: 20
   history: 5
+vectorize:
+  min_count: 2
 evaluate:
   resamples: 2000
   # Not grounded's own checker, which would be marking its own work.

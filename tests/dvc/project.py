@@ -42,6 +42,7 @@ class Project:
             "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
             "DVC_SITE_CACHE_DIR": str(folder.parent / "dvc-site"),
             "OMP_NUM_THREADS": "1",
+            "PYTHONDONTWRITEBYTECODE": "",  # Or every stage would compile the project anew.
             "GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0",
         }
         for role in ("AUTHOR", "COMMITTER"):

@@ -4,6 +4,7 @@ import csv
 import json
 from dataclasses import asdict
 
+import pyarrow.parquet as pq
 import pytest
 
 from pageqa import Answerer, PageqaError, Query
@@ -25,6 +26,14 @@ def fill_sheet(project):
         writer.writerows(rows)
 
 
+def lasting(answer):
+    """The first release's fields, less its wrong `supported` and the note that goes with it."""
+    fields = answer if isinstance(answer, dict) else json.loads(json.dumps(asdict(answer)))
+    assert {"supported", "notes"} <= fields.keys()
+    names = "question answer asin user facts history aspects personalised"
+    return {name: fields[name] for name in names.split()}
+
+
 def stage_names(project):
     return set(read_yaml(project / "dvc.lock")["stages"])
 
@@ -41,14 +50,14 @@ def test_its_project_and_export_answer_as_they_did_before_and_after_an_upgrade(
     fill_sheet(project)
     project.commit()
     scores, stages = project.json("metrics/Demo/scores.json"), stage_names(project)
-    examples = (project / "artifacts/Demo/examples.parquet").read_bytes()
+    examples = pq.read_table(project / "artifacts/Demo/examples.parquet")
     rows = project.test_set()
     queries = [Query(row["question"], row["asin"], row["user_id"]) for row in rows]
 
     # Not yet upgraded, the project runs its own code, under this release's API and commands.
     monkeypatch.chdir(project.folder)
-    expected = Answerer().answer_many(queries)
-    assert [each.answer for each in expected] == [
+    expected = list(map(lasting, Answerer().answer_many(queries)))
+    assert [each["answer"] for each in expected] == [
         project.answers("page")[row["example_id"]] for row in rows
     ]
     asking = (
@@ -59,10 +68,10 @@ def test_its_project_and_export_answer_as_they_did_before_and_after_an_upgrade(
         "--user",
         rows[0]["user_id"],
     )
-    assert json_lines(command(*asking, "--json")) == [json.loads(json.dumps(asdict(expected[0])))]
+    assert list(map(lasting, json_lines(command(*asking, "--json")))) == expected[:1]
     with pytest.raises(PageqaError, match="unknown product"):
         Answerer(system="mine").answer("Is it?", asin="nothing")
-    assert Answerer("../model").answer_many(queries) == expected
+    assert list(map(lasting, Answerer("../model").answer_many(queries))) == expected
 
     said = command("upgrade")
     assert "train@Demo-mine-1" in said and "in place of 0.1.0" in said
@@ -71,7 +80,11 @@ def test_its_project_and_export_answer_as_they_did_before_and_after_an_upgrade(
 
     project.dvc("repro")
     assert stage_names(project) == stages
-    assert project.json("metrics/Demo/scores.json") == scores
-    assert (project / "artifacts/Demo/examples.parquet").read_bytes() == examples
+    now = project.json("metrics/Demo/scores.json")
+    assert {name: {key: now[name][key] for key in scores[name]} for name in scores} == scores
+    assert (
+        pq.read_table(project / "artifacts/Demo/examples.parquet", columns=examples.column_names)
+        == examples
+    )
     assert project.table("ratings")["PAGE"]["Fluency"] == "4.0"
-    assert Answerer().answer_many(queries) == expected
+    assert list(map(lasting, Answerer().answer_many(queries))) == expected

@@ -18,8 +18,8 @@ def test_the_outputs_have_their_public_names(built):
     public = "example_id split asin question_id user_id question answer facts history"
     assert set(public.split()) <= set(columns)
     scores = built.json("metrics/Demo/scores.json")
-    controls = ["echo", "constant", "echo_constant", "other_answer", "page_swapped", "oracle"]
-    assert list(scores) == ["bm25", "tfmr", "page", *controls]
+    controls = ["echo", "constant", "echo_constant", "other_answer", "always_yes"]
+    assert list(scores) == ["bm25", "tfmr", "page", *controls, "page_swapped", "oracle"]
     metrics = "rouge1 rouge2 rougeL es_extrema es_greedy es_average persona_coverage udist1 udist2"
     assert {*metrics.split(), "uppl", "new_content_f1", "length"} <= set(scores["bm25"])
     assert set(scores["bm25"]) - set(scores["page"]) <= {"udist2", "udist2_shared"}
@@ -44,7 +44,11 @@ def test_the_outputs_have_their_public_names(built):
     assert dataset["answers_read"] == kept + sum(dataset["dropped"].values())
     tables = list((built / "metrics/tables").rglob("*.*"))
     names = "case contrasts dataset funnel generation history personalisation ratings survey topics"
-    files = {f"{name}.{kind}" for name in names.split() for kind in ("md", "csv", "tex")}
+    files = {
+        f"{name}.{kind}"
+        for name in [*names.split(), "correctness"]
+        for kind in ("md", "csv", "tex")
+    }
     assert {table.name for table in tables} == files | {"survey.svg"}
     assert all("synthetic" in table.read_text().lower() for table in tables)
 
