@@ -55,7 +55,13 @@ def may_give_verdict(question: str, passage: Passage) -> bool:
     if any(stem[-1].isdigit() and stem not in known for stem in asked):
         return False
     # Two questions may be the same in other words, but not if their objects differ.
-    return asked[-1] in known or not replies_to_another(question, passage)
+    return names_its_object(question, passage) or not replies_to_another(question, passage)
+
+
+def names_its_object(question: str, passage: Passage) -> bool:
+    """The last content word is usually what is asked about, as "case" is in "Is there a case?"."""
+    asked = stems_in_order(statement_of(question) or question)
+    return set(asked[-1:]) <= content_stems(passage.in_full)
 
 
 def is_on_point(question: str, passage: Passage) -> bool:

@@ -215,7 +215,7 @@ grounded:
   # It declines below this confidence.
   threshold: 0.5
   # It says yes or no only if it is this sure which.
-  verdict_threshold: 0.7
+  verdict_threshold: 0.6
 
 # A language model behind an OpenAI-compatible endpoint. The key is read from OPENAI_API_KEY.
 llm:

@@ -53,6 +53,8 @@ def test_a_file_saved_again_by_a_spreadsheet_reads_the_same(tmp_path):
     ("old", "new", "message"),
     [
         ('"label"', '"grade"', "no column named label. It has"),
+        ('"cqa"', '"blog"', "csv:4: the source is not one of"),
+        ("\n1,", "\nn/a,", "csv:5: the qid 'n/a'"),
         ('"A",2', '"A",7', r"csv:6: the label '7'"),
     ],
 )

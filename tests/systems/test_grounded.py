@@ -100,6 +100,11 @@ def test_a_bare_reply_to_another_question_is_given_with_that_question():
             "review",
             "One customer says that they don't know if it works on Xbox One.",
         ),
+        (
+            "It does not work on Xbox 360.",
+            "review",
+            "One customer says that it does not work on Xbox 360.",
+        ),
         ("Works on Xbox One", "title", wording.DECLINED),
         ("Does anyone know if it works on Xbox One?", "review", wording.DECLINED),
     ],
@@ -107,6 +112,16 @@ def test_a_bare_reply_to_another_question_is_given_with_that_question():
 def test_what_only_looks_like_an_answer_gives_no_verdict(fact, source, text):
     reply = ask("Does it work on Xbox One?", fact, sources=[source], system=grounded(threshold=0))
     assert (reply.text, reply.verdict) == (text, None)
+
+
+def test_a_passage_of_doubtful_relevance_gives_no_verdict_on_what_it_does_not_name():
+    reply = ask(
+        "Does it come with triggers?", "It does not come with screws.", system=grounded(threshold=0)
+    )
+    assert (reply.verdict, reply.text) == (
+        None,
+        "One customer says that it does not come with screws.",
+    )
 
 
 def test_when_customers_disagree_both_are_cited():

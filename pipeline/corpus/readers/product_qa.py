@@ -28,6 +28,7 @@ SOURCES = {
     "desc": Source.DESCRIPTION,
     "bullet": Source.FEATURE,
     "attribute": Source.ATTRIBUTE,
+    "osp": Source.UNKNOWN,  # Articles on the shop's site.
 }
 LABELS = {"0": 0, "1": 1, "2": 2}
 
@@ -93,7 +94,10 @@ def _questions(path: Path, is_epqa: bool, limits: IngestParams) -> list[list[Can
     header = Header({name: name for name in columns}, columns, None)
     by_question = defaultdict(list)
     for line, cells in read_table(path, header, "utf-8", limits.max_line_mib):
-        by_question[cells["qid"].strip() if is_epqa else line].append(_candidate(path, line, cells))
+        number = cells.get("qid", str(line)).strip().removesuffix(".0")
+        if not number.isdecimal():
+            raise PageqaError(f"{path}:{line}: the qid {number!r:.30} is not a whole number")
+        by_question[int(number)].append(_candidate(path, line, cells))
     if not by_question:
         raise PageqaError(f"{path} holds no questions")
     return list(by_question.values())
@@ -108,7 +112,9 @@ def _candidate(path: Path, line: int, cells: Cells) -> Candidate:
     question, text, written = (
         clean_text(cells[key]) for key in ("question", "candidate", "answer")
     )
-    source = SOURCES.get(cells["source"].strip().lower(), Source.UNKNOWN)
+    source = SOURCES.get(cells["source"].strip().lower())
+    if source is None:
+        raise PageqaError(f"{path}:{line}: the source is not one of {', '.join(SOURCES)}")
     return Candidate(line, cells["asin"].strip(), question, text, source, label, written)
 
 

@@ -15,4 +15,4 @@ class GroundedParams(Section):
     max_examples: PositiveInt = 1000
     topics: int = Field(default=10, ge=1, le=1000)
     threshold: float = Field(default=0.5, ge=0, le=1)
-    verdict_threshold: float = Field(default=0.7, ge=0.5, le=1)
+    verdict_threshold: float = Field(default=0.6, ge=0.5, le=1)

@@ -11,7 +11,13 @@ from scipy.special import expit
 from pipeline.errors import PageqaError
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import ANOTHER_POINT
-from pipeline.grounding.hedges import denies, is_on_point, may_give_verdict, needs_next
+from pipeline.grounding.hedges import (
+    denies,
+    is_on_point,
+    may_give_verdict,
+    names_its_object,
+    needs_next,
+)
 from pipeline.grounding.orders import gives_orders
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import statement_of
@@ -31,6 +37,7 @@ from pipeline.training.params import RunSettings
 HEADS, TOPICS = "heads.json", "topics.json"
 MOST_WEIGHED = 3  # So many of the best passages can bear on the answer.
 RELEVANT = 0.5  # The chance of answering the question that a second or third needs.
+SURELY_RELEVANT = 0.8
 AS_GOOD = 0.05  # The user's interests choose only among passages this near to the best.
 LEAST_AFFINITY = 0.5
 LONGEST_ASIDE = 30  # Words.
@@ -146,7 +153,7 @@ class Grounded(System):
         yes, sure = self._heads.verdict.chances(features), self.params.verdict_threshold
         sides = np.select([yes >= sure, 1 - yes >= sure], ["yes", "no"], "").tolist()
         return [
-            each._replace(side=side) if side and may_give_verdict(question, each.excerpt) else each
+            each._replace(side=side) if side and _may_take_side(question, each) else each
             for each, side in zip(findings, sides, strict=True)
         ]
 
@@ -183,6 +190,12 @@ def _usable_passages(question: Question) -> dict[int, Passage]:
         for at, each in enumerate(passages_of(question))
         if each.statements and each.source != Source.TITLE and not gives_orders(each.in_full)
     }
+
+
+def _may_take_side(question: str, finding: Finding) -> bool:
+    """The entailment model reads a yes or a no even into text that is about something else."""
+    is_about_it = finding.chance >= SURELY_RELEVANT or names_its_object(question, finding.excerpt)
+    return is_about_it and may_give_verdict(question, finding.excerpt)
 
 
 def _verdict(question: str, findings: list[Finding]) -> tuple[str | None, list[Finding]]:
