@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from pipeline.serving.messages import Answer
+from pipeline.post_sources import Source
+from pipeline.serving.messages import Answer, Citation
 
 LABEL_WIDTH, GAP = 10, 3
 NARROWEST_COLUMN, WIDEST_PAGE = 32, 160
@@ -45,11 +46,16 @@ def _parts(answer: Answer) -> dict[str, list[str]]:
         "Answer": [answer.answer],
         "Verdict": [answer.verdict] if answer.verdict and answer.confidence is not None else [],
         "Sure": [] if answer.confidence is None else [f"{answer.confidence:.0%}"],
-        "Cites": _bullets([f"{each.source}: {each.text}" for each in answer.citations]),
+        "Cites": _bullets(list(map(_cited, answer.citations))),
         "Note": answer.notes,
         "Aspects": [f"{aspect.share:.0%} {', '.join(aspect.words)}" for aspect in answer.aspects],
         "History": _bullets(answer.history),
     }
+
+
+def _cited(citation: Citation) -> str:
+    is_known = citation.source != Source.UNKNOWN
+    return f"{citation.source}: {citation.text}" if is_known else citation.text
 
 
 def _bullets(texts: list[str]) -> list[str]:
