@@ -38,7 +38,8 @@ def test_scores_come_with_intervals_daggers_and_losses_to_controls(made_up, tmp_
     files = written(made_up.results, tmp_path)
     assert re.search(r"\| PAGE +\| +10 \| +25\.0† \[23\.\d, 26\.\d\]", files["generation.md"])
     assert (
-        "PAGE is behind constant in R-1, R-2, R-L, New F1, P@1, Faithful." in files["generation.md"]
+        r"PAGE is behind constant in R-1, R-2, R-L, New F1, P\@1, Faithful."
+        in files["generation.md"]
     )
     assert r"25.0{\textdagger} [23." in files["generation.tex"]
     page = rows_in(files["generation.csv"])["PAGE"]
