@@ -59,7 +59,7 @@ def test_a_url_is_downloaded_once(fresh, source):
     ).read_bytes()
     assert stages_run(fresh.dvc(*INGEST)) == set()
     fresh.set(demo={"seed": 5})
-    assert stages_run(fresh.dvc(*INGEST)) == {"locate@Demo"}
+    assert stages_run(fresh.dvc(*INGEST)) == {"configure", "locate@Demo"}
 
 
 def test_a_cut_off_file_gives_a_short_message_and_no_output(fresh, source):
