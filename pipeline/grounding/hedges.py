@@ -71,8 +71,12 @@ def is_on_point(question: str, passage: Passage) -> bool:
 
 
 def denies(question: str, passage: Passage) -> bool:
-    """Whether it says no in so many words, in the clause that is most about the question."""
+    """Whether it says no in so many words."""
+    return is_negated(nearest_clause(question, passage)) or opening_verdict(passage.text) == "no"
+
+
+def nearest_clause(question: str, passage: Passage) -> str:
+    """The one that is most about the question."""
     asked = content_stems(question)
     clauses = clauses_of(passage.text) or [""]
-    nearest = max(clauses, key=lambda clause: len(asked & content_stems(clause)))
-    return is_negated(nearest) or opening_verdict(passage.text) == "no"
+    return max(clauses, key=lambda clause: len(asked & content_stems(clause)))

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from pipeline.cross_encoder import CrossEncoder
-from pipeline.grounding.hedges import is_unsure, needs_next
+from pipeline.grounding.hedges import is_unsure, nearest_clause, needs_next
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.persons import FIRST_PERSON
 from pipeline.grounding.verdicts import opening_verdict, statement_of
@@ -144,7 +144,6 @@ def _relevance_signs(question: str, passage: Passage) -> dict[str, float]:
 def _verdict_signs(question: str, passage: Passage) -> dict[str, float]:
     asked, said = content_stems(question), content_stems(passage.text)
     replied_to, clauses = content_stems(passage.asked), clauses_of(passage.text) or [""]
-    nearest = max(clauses, key=lambda clause: len(asked & content_stems(clause)))
     is_attribute = passage.source == Source.ATTRIBUTE  # As in "batteries required: no".
     reply = passage.text.partition(": ")[2] if is_attribute else passage.text
     own_verdict = _SIDES.get(opening_verdict(reply) or "", 0)
@@ -153,7 +152,7 @@ def _verdict_signs(question: str, passage: Passage) -> dict[str, float]:
         "own_verdict_on_like_question": own_verdict
         * _share(asked | replied_to, asked & replied_to),
         "is_negated": is_negated(passage.text),
-        "nearest_clause_negated": is_negated(nearest),
+        "nearest_clause_negated": is_negated(nearest_clause(question, passage)),
         "first_clause_negated": is_negated(clauses[0]),
         "question_negated": is_negated(statement_of(question) or question),
         "asked_words_said": _share(asked, said),

@@ -133,7 +133,7 @@ class Grounded(System):
             *opening(verdict, [each.whole for each in cited]),
             *self._say(question.text, cited),
         ]
-        if aside := _aside(passages, cited, interests):
+        if question.history and (aside := _aside(passages, cited, interests)):
             sentences.append(self._say_aside(question.text, aside))
             cited.append(aside)
         return Reply(

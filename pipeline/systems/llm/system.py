@@ -66,10 +66,9 @@ class Llm(System):
 
     def _checked(self, question: Question, shown: dict[int, Passage], draft: Draft | None) -> Reply:
         places = list(shown)
-        named = dict.fromkeys(places[number - 1] for number in (draft.facts if draft else []))
-        cited = list(named)[:MOST_CITED]
         if not draft:
             return Reply(DECLINED, abstained=True, ranking=places)
+        cited = list(dict.fromkeys(places[number - 1] for number in draft.facts))[:MOST_CITED]
         sentences = self._reported(question.text, draft.answer, {at: shown[at] for at in cited})
         if not sentences:
             # A citation that shares no word with the question is not worth quoting.
