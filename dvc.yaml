@@ -1,4 +1,5 @@
 # Commands use `python -m`, so that an experiment runs its own copy of the code.
+# `configure` refuses a category whose name would mean something to a shell.
 # A stage's deps are its inputs, then the code that it imports, which `pageqa deps` writes.
 # The code and params of a reader, retriever, system or metric come through artifacts/settings.
 stages:
@@ -7,6 +8,7 @@ stages:
     cmd: python -m stages.configure
     deps:
       - pipeline
+      - stages/__init__.py
       - stages/common.py
       - stages/configure.py
       - stages/settings.py
@@ -19,7 +21,7 @@ stages:
     desc: Choose the reader, note where the raw files come from, and link to local ones.
     matrix:
       category: ${categories}
-    cmd: python -m stages.locate ${item.category}
+    cmd: python -m stages.locate '${item.category}'
     deps:
       - artifacts/settings/readers.json
       - pipeline/corpus/params/ingest.py
@@ -31,6 +33,7 @@ stages:
       - pipeline/layout.py
       - pipeline/params.py
       - pipeline/recipe.py
+      - stages/__init__.py
       - stages/common.py
       - stages/locate.py
     params: [categories, data, demo]
@@ -47,6 +50,7 @@ stages:
       - pipeline/files.py
       - pipeline/layout.py
       - pipeline/params.py
+      - stages/__init__.py
       - stages/common.py
       - stages/locate_vectors.py
     params: [evaluate.vectors]
@@ -59,7 +63,7 @@ stages:
     matrix:
       category: ${categories}
       kind: [qa, reviews, meta]
-    cmd: python -m stages.acquire ${item.category} ${item.kind}
+    cmd: python -m stages.acquire '${item.category}' ${item.kind}
     deps:
       - data/links/${item.category}/${item.kind}
       - pipeline/corpus/demo/files.py
@@ -71,6 +75,7 @@ stages:
       - pipeline/files.py
       - pipeline/layout.py
       - pipeline/progress.py
+      - stages/__init__.py
       - stages/acquire.py
       - stages/common.py
     outs:
@@ -81,7 +86,7 @@ stages:
     matrix:
       category: ${categories}
       kind: [qa, reviews, meta]
-    cmd: python -m stages.ingest ${item.category} ${item.kind}
+    cmd: python -m stages.ingest '${item.category}' ${item.kind}
     deps:
       - data/links/${item.category}/reader.json
       - data/raw/${item.category}/${item.kind}
@@ -89,25 +94,35 @@ stages:
       - pipeline/corpus/ingest.py
       - pipeline/corpus/lines.py
       - pipeline/corpus/listing.py
+      - pipeline/corpus/markup.py
       - pipeline/corpus/params/ingest.py
       - pipeline/corpus/records.py
       - pipeline/corpus/seen.py
+      - pipeline/corpus/shop_markup.py
       - pipeline/corpus/sources.py
       - pipeline/corpus/tables/cells.py
+      - pipeline/corpus/tables/dates.py
+      - pipeline/corpus/tables/parquet.py
+      - pipeline/corpus/tables/quoting.py
       - pipeline/corpus/tables/reading.py
       - pipeline/corpus/tables/rows.py
+      - pipeline/corpus/users.py
       - pipeline/delimited.py
       - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
+      - pipeline/invisible.py
       - pipeline/layout.py
       - pipeline/names.py
+      - pipeline/orphans.py
       - pipeline/parallel.py
       - pipeline/params.py
       - pipeline/progress.py
       - pipeline/provenance.py
       - pipeline/recipe.py
       - pipeline/rows.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/ingest.py
     params: [ingest]
@@ -118,7 +133,7 @@ stages:
     desc: Filter, split and join, without leaks.
     matrix:
       category: ${categories}
-    cmd: python -m stages.select ${item.category}
+    cmd: python -m stages.select '${item.category}'
     deps:
       - artifacts/${item.category}/ingest/qa
       - artifacts/${item.category}/ingest/reviews
@@ -126,9 +141,12 @@ stages:
       - pipeline/corpus/cleaning.py
       - pipeline/corpus/lines.py
       - pipeline/corpus/listing.py
+      - pipeline/corpus/markup.py
       - pipeline/corpus/records.py
+      - pipeline/corpus/shop_markup.py
       - pipeline/corpus/sources.py
       - pipeline/dataset/answers.py
+      - pipeline/dataset/copies.py
       - pipeline/dataset/joins.py
       - pipeline/dataset/leaks.py
       - pipeline/dataset/params/select.py
@@ -137,11 +155,14 @@ stages:
       - pipeline/dataset/selection.py
       - pipeline/dataset/shards.py
       - pipeline/dataset/split.py
+      - pipeline/dataset/visibility.py
       - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
+      - pipeline/invisible.py
       - pipeline/layout.py
       - pipeline/names.py
+      - pipeline/orphans.py
       - pipeline/parallel.py
       - pipeline/params.py
       - pipeline/post_sources.py
@@ -149,6 +170,8 @@ stages:
       - pipeline/provenance.py
       - pipeline/recipe.py
       - pipeline/rows.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/select.py
     params: [helpful, split, facts, history]
@@ -159,24 +182,28 @@ stages:
     desc: Tokenise, and cut posts into snippets.
     matrix:
       category: ${categories}
-    cmd: python -m stages.chunk ${item.category}
+    cmd: python -m stages.chunk '${item.category}'
     deps:
       - artifacts/${item.category}/select
       - pipeline/dataset/chunking.py
       - pipeline/dataset/params/chunk.py
       - pipeline/dataset/shards.py
       - pipeline/dataset/tokens.py
+      - pipeline/dataset/visibility.py
       - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/import_graph.py
       - pipeline/layout.py
+      - pipeline/orphans.py
       - pipeline/parallel.py
       - pipeline/params.py
       - pipeline/progress.py
       - pipeline/provenance.py
       - pipeline/recipe.py
       - pipeline/rows.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/chunk.py
       - stages/common.py
     params: [chunk]
@@ -187,16 +214,18 @@ stages:
     desc: Rank facts and history.
     matrix:
       category: ${categories}
-    cmd: python -m stages.retrieve ${item.category}
+    cmd: python -m stages.retrieve '${item.category}'
     deps:
       - artifacts/settings/retriever.json
       - artifacts/settings/reranker.json
       - artifacts/${item.category}/chunk
       - pipeline/dataset/shards.py
+      - pipeline/dataset/visibility.py
       - pipeline/digests.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/layout.py
+      - pipeline/orphans.py
       - pipeline/parallel.py
       - pipeline/params.py
       - pipeline/post_sources.py
@@ -207,6 +236,7 @@ stages:
       - pipeline/retrieval/examples.py
       - pipeline/retrieval/params.py
       - pipeline/rows.py
+      - stages/__init__.py
       - stages/common.py
       - stages/reranker.py
       - stages/retrieve.py
@@ -219,7 +249,7 @@ stages:
     desc: Table 2's figures, and dropped rows by reason.
     matrix:
       category: ${categories}
-    cmd: python -m stages.describe ${item.category}
+    cmd: python -m stages.describe '${item.category}'
     deps:
       - artifacts/${item.category}/ingest/qa
       - artifacts/${item.category}/ingest/reviews
@@ -233,6 +263,7 @@ stages:
       - pipeline/files.py
       - pipeline/layout.py
       - pipeline/params.py
+      - stages/__init__.py
       - stages/common.py
       - stages/describe.py
     params: [data.source]
@@ -244,7 +275,7 @@ stages:
     desc: Vocabulary, ids and bags of words.
     matrix:
       category: ${categories}
-    cmd: python -m stages.vectorize ${item.category}
+    cmd: python -m stages.vectorize '${item.category}'
     deps:
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/provenance/retrieve.json
@@ -263,6 +294,8 @@ stages:
       - pipeline/provenance.py
       - pipeline/recipe.py
       - pipeline/rows.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/vectorize.py
     params: [vectorize]
@@ -274,15 +307,17 @@ stages:
     desc: Give each test example another user's history, and none.
     matrix:
       category: ${categories}
-    cmd: python -m stages.swap ${item.category}
+    cmd: python -m stages.swap '${item.category}'
     deps:
       - artifacts/settings/retriever.json
       - artifacts/settings/reranker.json
       - artifacts/${item.category}/chunk
       - pipeline/dataset/shards.py
+      - pipeline/dataset/visibility.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/layout.py
+      - pipeline/orphans.py
       - pipeline/parallel.py
       - pipeline/params.py
       - pipeline/post_sources.py
@@ -293,6 +328,7 @@ stages:
       - pipeline/retrieval/params.py
       - pipeline/retrieval/swaps.py
       - pipeline/rows.py
+      - stages/__init__.py
       - stages/common.py
       - stages/reranker.py
       - stages/swap.py
@@ -306,7 +342,7 @@ stages:
       category: ${categories}
       system: ${systems}
       seed: ${seeds}
-    cmd: python -m stages.train ${item.category} ${item.system} ${item.seed}
+    cmd: python -m stages.train '${item.category}' ${item.system} ${item.seed}
     deps:
       - artifacts/settings/train/${item.system}.json
       - artifacts/${item.category}/examples.parquet
@@ -325,6 +361,7 @@ stages:
       - pipeline/systems/folds.py
       - pipeline/systems/messages.py
       - pipeline/training/resume.py
+      - stages/__init__.py
       - stages/common.py
       - stages/train.py
     outs:
@@ -345,7 +382,7 @@ stages:
       category: ${categories}
       system: ${systems}
       seed: ${seeds}
-    cmd: python -m stages.generate ${item.category} ${item.system} ${item.seed}
+    cmd: python -m stages.generate '${item.category}' ${item.system} ${item.seed}
     deps:
       - artifacts/settings/generate/${item.system}.json
       - artifacts/${item.category}/models/${item.system}-${item.seed}
@@ -365,6 +402,7 @@ stages:
       - pipeline/systems/folds.py
       - pipeline/systems/messages.py
       - pipeline/training/resume.py
+      - stages/__init__.py
       - stages/common.py
       - stages/generate.py
     outs:
@@ -375,7 +413,7 @@ stages:
     desc: Score the answers and the controls, and test their differences.
     matrix:
       category: ${categories}
-    cmd: python -m stages.evaluate ${item.category}
+    cmd: python -m stages.evaluate '${item.category}'
     deps:
       - artifacts/settings/evaluation.json
       - artifacts/${item.category}/answers
@@ -413,6 +451,8 @@ stages:
       - pipeline/recipe.py
       - pipeline/registry.py
       - pipeline/spreadsheet.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/evaluate.py
     params: [evaluate]
@@ -434,7 +474,7 @@ stages:
     desc: Write blank rating sheets, and sum up the filled ones.
     matrix:
       category: ${categories}
-    cmd: python -m stages.rate ${item.category}
+    cmd: python -m stages.rate '${item.category}'
     deps:
       - ratings
       - artifacts/${item.category}/examples.parquet
@@ -452,6 +492,8 @@ stages:
       - pipeline/ratings/sheets.py
       - pipeline/ratings/summary.py
       - pipeline/spreadsheet.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/rate.py
     params: [systems, seeds, ratings]
@@ -465,7 +507,7 @@ stages:
     desc: Markdown, CSV and LaTeX.
     matrix:
       category: ${categories}
-    cmd: python -m stages.tables ${item.category}
+    cmd: python -m stages.tables '${item.category}'
     deps:
       - metrics/${item.category}/dataset.json
       - metrics/${item.category}/ratings.json
@@ -496,6 +538,7 @@ stages:
       - pipeline/reporting/templates/survey.svg
       - pipeline/reporting/text_tables.py
       - pipeline/spreadsheet.py
+      - stages/__init__.py
       - stages/common.py
       - stages/tables.py
     outs:
@@ -506,7 +549,7 @@ stages:
     desc: One HTML page with the tables, curves and every test answer.
     matrix:
       category: ${categories}
-    cmd: python -m stages.report ${item.category}
+    cmd: python -m stages.report '${item.category}'
     deps:
       - metrics/${item.category}/dataset.json
       - metrics/${item.category}/ratings.json
@@ -541,6 +584,7 @@ stages:
       - pipeline/reporting/templates/survey.svg
       - pipeline/reporting/text_tables.py
       - pipeline/spreadsheet.py
+      - stages/__init__.py
       - stages/common.py
       - stages/report.py
     outs:

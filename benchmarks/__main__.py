@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import answering, data, model, search
+from benchmarks import answering, data, model, search, skewed
 from benchmarks.figures import Figure, report
 from pipeline.layout import Paths
 from pipeline.training.hardware import uses_bf16
@@ -22,6 +22,7 @@ class Part(StrEnum):
     TRAIN = "train"
     DECODE = "decode"
     DATA = "data"
+    SKEWED = "skewed"
     ANSWER = "answer"
     SEARCH = "search"
 
@@ -47,6 +48,8 @@ def measure(
             yield from data.prepare(
                 generated, f"{reviews:,} generated reviews", against_direct=True
             )
+    if Part.SKEWED in parts:
+        yield from skewed.skewed_cases(scratch / "skewed")
     if Part.TRAIN in parts:
         vectors = data.paper_vectors(project) if project else None
         for settings in precisions:

@@ -53,7 +53,7 @@ def generated_project(folder: Path, reviews: int) -> Path:
     create_project(project)
     apply_preset(project / "params.yaml", Preset.DEMO, str(source))
     values = read_yaml(project / "params.yaml")
-    values["retrieve"] = {"facts": 5, "history": 5}  # As the direct script takes.
+    values["retrieve"] = {"facts": 5, "history": 5}  # As the direct script has, with no stemmer.
     YAML().dump(values, project / "params.yaml")
     data = load_params(project / "params.yaml").data
     size = Size(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pageqa.own_code import as_ours, our_errors, own_pageqa
 from pipeline.errors import PageqaError
 from pipeline.serving.messages import Answer, Fact, Query
+from pipeline.serving.turns import LOADING, Turns
 
 if TYPE_CHECKING:
     from pipeline.serving.responder import Responder
@@ -19,7 +20,10 @@ Device = Literal["auto", "cuda", "mps", "cpu"]
 
 
 class Answerer:
-    """A trained system, loaded once, from a project or from a folder that `pageqa export` wrote."""
+    """A trained system, loaded once, from a project or from a folder that `pageqa export` wrote.
+
+    Threads and forked processes may share one. Threads take turns, a batch at a time.
+    """
 
     def __init__(
         self,
@@ -31,12 +35,14 @@ class Answerer:
         device: Device = "auto",
     ) -> None:
         self._responder: Responder | _OwnAnswerer
-        if own := own_pageqa(Path(path)):
-            self._responder = _OwnAnswerer(
-                own, path=path, category=category, system=system, seed=seed, device=device
-            )
-        else:
-            self._responder = _responder(Path(path), category, system, seed, device)
+        self._turns = Turns()
+        with LOADING.take():
+            if own := own_pageqa(Path(path)):
+                self._responder = _OwnAnswerer(
+                    own, path=path, category=category, system=system, seed=seed, device=device
+                )
+            else:
+                self._responder = _responder(Path(path), category, system, seed, device)
 
     def answer(
         self,
@@ -58,14 +64,16 @@ class Answerer:
             self.check(query)
         answers = []
         for start in range(0, len(asked), batch_size):
-            answers += self._responder.answer_batch(asked[start : start + batch_size])
+            with self._turns.take():
+                answers += self._responder.answer_batch(asked[start : start + batch_size])
         return answers
 
     def check(self, query: Query) -> None:
         """Raise PageqaError if the query cannot be answered, as for an unknown product."""
         if not isinstance(query, Query):
             raise PageqaError(f"{query!r:.60} is not a Query")
-        self._responder.check(query)
+        with self._turns.take():
+            self._responder.check(query)
 
 
 def _responder(

@@ -23,6 +23,7 @@ from pipeline.retrieval.params import MAX_SNIPPETS
 from pipeline.search import registry as search_registry
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.listing import listing
+from pipeline.serving.checksums import require_intact
 from pipeline.serving.export import read_export
 from pipeline.serving.freshness import TrainedWith
 from pipeline.serving.index import Index
@@ -136,7 +137,8 @@ class Project:
 
 class Export:
     def __init__(self, folder: Path, category: str | None) -> None:
-        self._folder, self._trained = folder, read_export(folder)
+        self._folder = folder
+        self._trained, self._unchecked = read_export(folder)
         self._require("category", category)
 
     def answering(self, system: str | None, seed: int | None) -> Trained:
@@ -155,6 +157,7 @@ class Export:
                 f"{self._folder} holds no products or users. Give the facts and history "
                 "directly, or export the model with --with-evidence."
             )
+        require_intact(self._folder, self._unchecked)
         return Index(self._folder / EXPORT_EVIDENCE)
 
     def _require(self, name: str, wanted: object) -> None:

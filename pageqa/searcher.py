@@ -9,6 +9,7 @@ from typing import Any
 from pageqa.answerer import Device
 from pageqa.own_code import as_ours, our_errors, own_pageqa
 from pipeline.search.results import Results
+from pipeline.serving.turns import LOADING, Turns
 
 Find = Callable[[str, str | None, int], Results]  # From a query, a user and how many products.
 
@@ -24,16 +25,19 @@ class Searcher:
         system: str = "drem_hgn",
         device: Device = "auto",
     ) -> None:
-        if own := own_pageqa(Path(path)):
-            self._find = _own_finder(
-                own, path=path, category=category, system=system, device=device
-            )
-        else:
-            self._find = _finder(Path(path), category, system, device)
+        self._turns = Turns()
+        with LOADING.take():
+            if own := own_pageqa(Path(path)):
+                self._find = _own_finder(
+                    own, path=path, category=category, system=system, device=device
+                )
+            else:
+                self._find = _finder(Path(path), category, system, device)
 
     def search(self, query: str, *, user: str | None = None, top: int = 10) -> Results:
         """Raise PageqaError if the model knows no word of the query."""
-        return self._find(query, user, top)
+        with self._turns.take():
+            return self._find(query, user, top)
 
 
 def _finder(path: Path, category: str | None, system: str, device: Device) -> Find:

@@ -9,6 +9,7 @@ SETTINGS, SEARCH_SETTINGS = Path("artifacts/settings"), Path("artifacts/search-s
 READER_RECIPES, RETRIEVER_RECIPE = SETTINGS / "readers.json", SETTINGS / "retriever.json"
 RERANKER_RECIPE, EVALUATION_PLAN = SETTINGS / "reranker.json", SETTINGS / "evaluation.json"
 WORD_VECTORS = Path("data/vectors")
+UNFINISHED_DOWNLOADS = "data/downloads"
 RATINGS = Path("ratings")
 # Each of these is in the folder that it describes.
 PROVENANCE, ORIGIN = "provenance.json", "origin.json"

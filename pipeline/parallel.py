@@ -1,17 +1,22 @@
 """Work spread over all cores, in order and in bounded memory."""
 
+import gc
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import get_context
 from typing import Any, TypeVar
 
 from pipeline.errors import PageqaError
+from pipeline.orphans import exit_with_parent
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+GC_OBJECTS = 500_000
 # Set once in each worker, as it may close over large tables.
 _work: Callable[[Any], Any]
 
@@ -21,11 +26,18 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def collect_garbage_seldom() -> None:
+    """Rows are millions of tuples with no cycles. Looking for those took a quarter of the time."""
+    gc.set_threshold(GC_OBJECTS)
+
+
 def parallel_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """Unlike `Executor.map`, this reads only a few tasks ahead of its consumer."""
     workers = core_count()
     pending: deque[Future[Result]] = deque()
-    pool = ProcessPoolExecutor(workers, initializer=_adopt, initargs=(work,))
+    # Forked workers share the tables that `work` closes over.
+    context = get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(workers, context, _adopt, (work, os.getpid()))
     try:
         for task in tasks:
             pending.append(pool.submit(_perform, task))
@@ -39,7 +51,10 @@ def parallel_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
         pool.shutdown(cancel_futures=True)
 
 
-def _adopt(work: Callable[[Any], Any]) -> None:
+def _adopt(work: Callable[[Any], Any], parent: int) -> None:
+    exit_with_parent(parent)
+    gc.freeze()
+    collect_garbage_seldom()
     global _work
     _work = work
 

@@ -1,5 +1,7 @@
 """Reading `params.yaml`. Each step declares its own sections, and the file explains each key."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -15,7 +17,8 @@ MAX_PARAMS_BYTES = 100_000
 MAX_PARAMS_BRACKETS = 200  # Deep nesting takes the YAML parser quadratic time.
 
 # These become parts of paths, shell commands and stage names.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=100)]
+NAME_PATTERN = r"^[A-Za-z][A-Za-z0-9_]*$"
+Name = Annotated[str, Field(pattern=NAME_PATTERN, max_length=100)]
 Parsed = TypeVar("Parsed")
 Group = TypeVar("Group", bound=BaseModel)
 
@@ -81,9 +84,23 @@ def _describe(problem: Any, prefix: list[str]) -> str:
         return f"{key}: missing"
     if problem["type"] == "value_error":
         return f"{key}: {problem['ctx']['error']}"
+    if problem.get("ctx", {}).get("pattern") == NAME_PATTERN:
+        return f"{key}: {_name_advice(problem['input'])}"
     if isinstance(problem["input"], dict | list):
         return f"{key}: {problem['msg']}"
     return f"{key}: {problem['msg']}, not {problem['input']!r:.60}"
+
+
+def _name_advice(name: str) -> str:
+    """The spelling follows Amazon's file names, in which Home & Kitchen is Home_and_Kitchen."""
+    plain = unicodedata.normalize("NFKD", name.replace("&", " and ").replace("ß", "ss"))
+    words = re.findall(r"[A-Za-z0-9]+", re.sub("['’\u0300-\u036f]", "", plain))
+    if not words or words[0][0].isdigit():
+        words.insert(0, "Shop")
+    return (
+        f"{name!r:.60} cannot be part of a path and a command. Use ASCII letters, digits and _, "
+        f"starting with a letter: {'_'.join(words):.100}"
+    )
 
 
 def _booleans_read_as_numbers(given: Any, parsed: Any, keys: list[str]) -> Iterator[str]:

@@ -5,6 +5,10 @@ from typing import Any
 
 import pyarrow as pa
 
+# With 64-bit offsets, as `take` and `sort_by` join a column's chunks, which may exceed 2 GiB.
+TEXT = pa.large_string()
+TEXTS = pa.list_(TEXT)
+
 
 def table_from_rows(rows: Sequence[tuple[Any, ...]], schema: pa.Schema) -> pa.Table:
     columns = [list(column) for column in zip(*rows, strict=True)] or [[]] * len(schema)

@@ -10,7 +10,7 @@ from pipeline.corpus.download import download_gzip
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
 from pipeline.files import read_json, staged_folder
-from pipeline.layout import ORIGIN, SEARCH_PIPELINE, Paths
+from pipeline.layout import ORIGIN, SEARCH_PIPELINE, UNFINISHED_DOWNLOADS, Paths, in_project
 from stages.common import run
 
 
@@ -25,7 +25,8 @@ def main(category: str, kind: Kind) -> None:
         )
     with staged_folder(paths.raw(kind)) as folder:
         if "url" in origin:
-            download_gzip(origin["url"], folder / origin["name"])
+            unfinished = in_project(UNFINISHED_DOWNLOADS)
+            download_gzip(origin["url"], folder / origin["name"], unfinished, origin.get("sha256"))
         elif "demo" in origin:
             size = Size(**origin["demo"])
             write_demo_file(folder / origin["name"], kind, category, origin["release"], size)

@@ -1,6 +1,7 @@
 """How a stage is run."""
 
 import gc
+import logging
 from collections.abc import Callable
 
 import typer
@@ -9,6 +10,10 @@ from pipeline.errors import short_errors
 
 
 def run(main: Callable[..., None]) -> None:
+    log = logging.getLogger("pageqa")
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.StreamHandler())
+    log.propagate = False
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.command()(main)
     try:

@@ -4,6 +4,7 @@ Through the links DVC sees them change. `data.source` cannot be a dependency its
 a URL or `generated`.
 """
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -48,7 +49,12 @@ def _published(kind: Kind, category: str, data: DataParams) -> dict[str, object]
     if data.source == GENERATED:
         size = load_section("demo", DemoParams).model_dump()
         return {"name": path.name, "demo": size, "release": data.release}
-    return {"name": path.name, "url": f"{data.source.rstrip('/')}/{path}"}
+    origin: dict[str, object] = {"name": path.name, "url": f"{data.source.rstrip('/')}/{path}"}
+    if path.name in data.sha256:
+        origin["sha256"] = data.sha256[path.name]
+    elif data.sha256:
+        print(f"warning: data.sha256 has no {path.name}, so it goes unchecked", file=sys.stderr)
+    return origin
 
 
 if __name__ == "__main__":

@@ -58,6 +58,10 @@ def params_with(**changes):
     return validate(merge(values, changes), DEMO_PARAMS)
 
 
+def bm25(stemmer=None):
+    return Bm25(Bm25.Params(retrieve={"stemmer": stemmer}))
+
+
 def plan_for(systems=None, **changes):
     params = params_with(systems=systems or list(all_systems.SYSTEMS), **changes)
     return EvaluationPlan.make(all_systems.SYSTEMS, METRICS, params.sections())
@@ -112,6 +116,11 @@ def filler(count):
 
 def prepare(folder, qa, reviews=(), meta=(), **changes):
     """Raw records to the rows of examples.parquet, and the counts."""
+    examples, counts = prepare_table(folder, qa, reviews, meta, **changes)
+    return examples.to_pylist(), counts
+
+
+def prepare_table(folder, qa, reviews=(), meta=(), **changes):
     params = params_with(**changes | {"split": {"valid": 1, "test": 1} | changes.get("split", {})})
     tables = []
     for kind, records in zip(Kind, (qa, reviews, meta), strict=True):
@@ -120,7 +129,7 @@ def prepare(folder, qa, reviews=(), meta=(), **changes):
     posts, snippets = folder / "posts.parquet", folder / "snippets.parquet"
     examples, counts = select(Corpus(*tables), params, posts)
     examples = chunk(examples, posts, snippets, params.chunk.snippet_tokens)
-    return retrieve(examples, snippets, Bm25(None), params.retrieve).to_pylist(), counts
+    return retrieve(examples, snippets, bm25(params.retrieve.stemmer), params.retrieve), counts
 
 
 def tiny_model(system="page", **changes):

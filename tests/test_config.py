@@ -44,7 +44,7 @@ def pageqa(*arguments):
         ("heads: 2", "heads: 5", r"model.heads \(5\) must divide"),
         ("min_tokens: 1", "min_tokens: 999", r"decode.min_tokens \(999\) exceeds"),
         ("release: 2018", "release: 2019", "data.release: .*2014, 2018 or 2023"),
-        ("[Demo]", "['a; rm x']", "categories.0: .*pattern"),
+        ("[Demo]", "['a; rm x']", "categories.0: .*: a_rm_x"),
         ("[Demo]", "[Demo, Demo]", "categories: Demo is listed twice"),
         ("seeds: [1]", "seeds: [1, 1]", "seeds: 1 is listed twice"),
         ("seeds: [1]", "seeds: [true]", "seeds.0: .*integer"),

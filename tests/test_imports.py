@@ -66,9 +66,9 @@ import sys
 def without(*packages):
     sys.modules.update(dict.fromkeys(packages))
 without("dvc", "spacy", "rouge_score", "sklearn", "grimp", "pydantic", "typer", "ruamel")
-without("tqdm", "safetensors")
+without("tqdm", "safetensors", "regex")
 import benchmarks.gpu, pipeline.models.page
-del sys.modules["tqdm"], sys.modules["safetensors"]
+del sys.modules["tqdm"], sys.modules["safetensors"], sys.modules["regex"]
 import pipeline.training.job, pipeline.decoding.answers
 del sys.modules["pydantic"], sys.modules["typer"], sys.modules["ruamel"]
 import stages.train, pipeline.systems.neural.fitting

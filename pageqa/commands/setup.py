@@ -1,6 +1,7 @@
 """`pageqa init` and `pageqa preset`."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -31,11 +32,18 @@ def preset(
 ) -> None:
     """Rewrite the values in ./params.yaml, keeping its comments and `tables`."""
     hand_over(context, Path())
+
+    from pageqa.project.source_check import source_problems
+
     with short_errors():
         if source is not None and source != GENERATED and not is_url(source):
             folder = Path(source).expanduser()
             if not folder.is_dir():
                 raise PageqaError(f"--source {source} is neither a folder nor an http(s) URL")
         apply_preset(Path("params.yaml"), name, source)
+        lacks = source_problems(name) if source is not None else []
+    for problem in lacks:
+        print(f"warning: {problem}", file=sys.stderr)
     target = f" {SEARCH_PIPELINE}" if name in FOR_SEARCH else ""
-    print(f"params.yaml now holds the {name.value} preset. Next: dvc repro{target}")
+    first = "put that right, in the folder or in params.yaml, then " if lacks else ""
+    print(f"params.yaml now holds the {name.value} preset. Next: {first}dvc repro{target}")

@@ -43,7 +43,7 @@ def with_new_params(own: str, old_preset: str, new_preset: str) -> str:
 def _param_lines(preset: str, section: Any, key: str, value: Any, indent: int) -> Iterator[str]:
     for comment in _comments_above(preset.splitlines(), section.lc.key(key)[0]):
         yield " " * indent + comment
-    if isinstance(value, dict):
+    if isinstance(value, dict) and value:
         yield " " * indent + f"{key}:"
         for inner in section[key]:
             yield from _param_lines(preset, section[key], inner, value[inner], indent + 2)

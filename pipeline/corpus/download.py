@@ -1,56 +1,108 @@
-"""Downloads that retry, and leave a whole file or none."""
+"""Downloads that resume, and give a whole file or none."""
 
+import gzip
+import hashlib
+import shutil
+import zlib
 from pathlib import Path
+from typing import Any
 
 import requests
-import urllib3
+import resumable
+from filelock import FileLock
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from pipeline.errors import PageqaError
-from pipeline.files import staged
 from pipeline.progress import progress
 
 ATTEMPTS = 5
 TIMEOUT_SECONDS = 60
 GZIP_MAGIC = b"\x1f\x8b"
-NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError)
 
 
-def download_gzip(url: str, path: Path, first_wait: float = 1.0) -> None:
+class _NotWholeError(Exception):
+    """The server said that it had sent everything."""
+
+
+def download_gzip(
+    url: str, path: Path, unfinished: Path, sha256: str | None = None, first_wait: float = 1.0
+) -> None:
+    """What arrived before a connection broke stays in the folder `unfinished`, for the next run."""
     retrying = Retrying(
         retry=retry_if_exception(_is_transient),
         stop=stop_after_attempt(ATTEMPTS),
         wait=wait_exponential(multiplier=first_wait),
         reraise=True,
     )
-    with staged(path) as draft:
+    unfinished.mkdir(parents=True, exist_ok=True)
+    part = unfinished / f"{hashlib.sha256(url.encode()).hexdigest()[:16]}.partial"
+    with FileLock(part.with_suffix(".lock")):  # Queued experiments share the folder.
         try:
-            retrying(_fetch, url, draft)
-        except NETWORK_ERRORS as error:
+            retrying(_fetch, url, part)
+        except (requests.RequestException, resumable.DownloadError, _NotWholeError) as error:
+            if isinstance(error, _NotWholeError):
+                part.unlink(missing_ok=True)
+            advice = "Run this again to resume, or set" if part.exists() else "Set"
             raise PageqaError(
                 f"could not download {url}: {error}\n"
-                "  Set data.source to another base URL, or to a folder that holds the files."
+                f"  {advice} data.source to another base URL, or to a folder that holds the files."
             ) from error
-        # Otherwise DVC would cache an error page, and never ask for the file again.
-        with draft.open("rb") as file:
-            if file.read(2) != GZIP_MAGIC:
-                raise PageqaError(f"{url} sent something other than gzip, perhaps an error page")
+        if sha256 and (found := resumable.sha256(part)) != sha256.lower():
+            part.unlink()
+            raise PageqaError(f"{url} has the SHA-256 {found}, and data.sha256 gives {sha256}")
+        shutil.move(part, path)
 
 
-def _fetch(url: str, path: Path) -> None:
-    headers = {"Accept-Encoding": "identity"}
-    with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
-        response.raise_for_status()
-        length = response.headers.get("Content-Length", "")
-        size = int(length) if length.isdecimal() else None
-        with path.open("wb") as file, progress(url.rpartition("/")[2], size, "B") as bar:
-            # Raw, because some servers label .gz files as Content-Encoding: gzip.
-            for block in response.raw.stream(2**20, decode_content=False):
-                bar.update(file.write(block))
+def _fetch(url: str, part: Path) -> None:
+    with progress(url.rpartition("/")[2], None, "B") as bar:
+
+        def start(response: requests.Response, **_: Any) -> None:
+            if response.status_code != requests.codes.range_not_satisfiable:
+                response.raise_for_status()
+            if response.status_code == requests.codes.ok and part.exists():
+                part.write_bytes(b"")  # This server cannot resume.
+            # Some servers label .gz files as Content-Encoding: gzip, which requests unpacks.
+            response.raw.headers.discard("Content-Encoding")
+
+        def show(blocks: int, block_bytes: int, total: int) -> None:
+            done = (blocks + 1) * block_bytes
+            bar.total = total if total > 0 else None
+            bar.update(min(done, bar.total or done) - bar.n)
+
+        resumable.urlretrieve(
+            url,
+            part,
+            show,
+            headers={"Accept-Encoding": "identity"},
+            timeout=TIMEOUT_SECONDS,
+            hooks={"response": start},
+        )
+    _require_whole(url, part)
+
+
+def _require_whole(url: str, part: Path) -> None:
+    """gzip's own checksum finds a cut file, and one that changed between two attempts."""
+    with part.open("rb") as file:
+        opening = file.read(len(GZIP_MAGIC))
+    if not GZIP_MAGIC.startswith(opening):
+        part.unlink()
+        raise PageqaError(f"{url} sent something other than gzip, perhaps an error page")
+    try:
+        with gzip.open(part) as file:
+            while file.read(2**20):
+                pass
+        if opening != GZIP_MAGIC:
+            raise EOFError
+    except EOFError:
+        raise _NotWholeError("the file is cut off") from None
+    except (zlib.error, gzip.BadGzipFile):
+        part.unlink()
+        raise _NotWholeError("the file is damaged") from None
 
 
 def _is_transient(error: BaseException) -> bool:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return error.response.status_code in (408, 429) or error.response.status_code >= 500
     # A malformed URL raises a network error that is also a ValueError.
-    return isinstance(error, NETWORK_ERRORS) and not isinstance(error, ValueError)
+    is_network = isinstance(error, requests.RequestException) and not isinstance(error, ValueError)
+    return is_network or isinstance(error, _NotWholeError)

@@ -15,11 +15,12 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from pipeline.corpus import records
-from pipeline.corpus.lines import MalformedError, parse_line, read_blocks
+from pipeline.corpus.lines import MalformedError, parse_published_line, read_blocks
 from pipeline.corpus.params.ingest import IngestParams, TablesParams
 from pipeline.corpus.seen import SeenKeys
 from pipeline.corpus.sources import SINGLE_ANSWER, Kind
 from pipeline.corpus.tables.rows import table_blocks, table_rows
+from pipeline.corpus.users import warn_of_shared_ids, without_placeholders
 from pipeline.errors import PageqaError
 from pipeline.parallel import parallel_map
 from pipeline.rows import table_from_rows
@@ -69,7 +70,7 @@ def ingest_nothing(kind: Kind, destination: Path) -> dict[str, Any]:
 
 
 def _amazon_rows(kind: Kind, line: bytes) -> list[records.Row]:
-    return AMAZON_PARSERS[kind](parse_line(line))
+    return AMAZON_PARSERS[kind](parse_published_line(line))
 
 
 def ingest_blocks(
@@ -84,8 +85,10 @@ def ingest_blocks(
     problems: list[str] = []
     seen = SeenKeys()
     waiting: list[pa.Table] = []
-    with pq.ParquetWriter(destination, SCHEMAS[kind]) as writer:
-        for parsed in parallel_map(partial(_parse_block, source, kind, read_rows), blocks):
+    # Nothing reads statistics, and trying a dictionary on texts doubles the time to write.
+    options = {"use_dictionary": ["asin", "parent_asin"], "write_statistics": False}
+    with pq.ParquetWriter(destination, SCHEMAS[kind], **options) as writer:
+        for parsed in parallel_map(partial(_parse_block, source, kind, read_rows, params), blocks):
             counts += parsed.counts
             problems = (problems + parsed.problems)[:SHOWN_PROBLEMS]
             hopeless = max(HOPELESS_LINES, max(0.5, params.max_malformed) * counts["lines"])
@@ -118,6 +121,7 @@ def ingest_blocks(
         )
     if not counts["lines"]:
         print(f"warning: {source} holds no records", file=sys.stderr)
+    warn_of_shared_ids(destination, source)
     reasons = {Kind.QA: [], Kind.REVIEWS: ["no_text", "duplicate"], Kind.META: ["duplicate"]}
     return {
         "lines": counts["lines"],
@@ -126,7 +130,9 @@ def ingest_blocks(
     }
 
 
-def _parse_block(source: Path, kind: Kind, read_rows: ReadRows, block: Lines) -> _Parsed:
+def _parse_block(
+    source: Path, kind: Kind, read_rows: ReadRows, params: IngestParams, block: Lines
+) -> _Parsed:
     rows: list[records.Row] = []
     counts: Counter[str] = Counter()
     problems = []
@@ -151,7 +157,7 @@ def _parse_block(source: Path, kind: Kind, read_rows: ReadRows, block: Lines) ->
         keys = _digests([f"{parent}\n{user}\n{text}" for _, parent, user, _, text, *_ in rows])
     elif kind is Kind.META:
         keys = _digests([repr(row) for row in rows])
-    table = table_from_rows(rows, SCHEMAS[kind])
+    table = without_placeholders(table_from_rows(rows, SCHEMAS[kind]), params.placeholder_users)
     return _Parsed(table, keys, counts, problems[:SHOWN_PROBLEMS])
 
 

@@ -13,6 +13,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from pipeline.errors import PageqaError
 from pipeline.names import name_key
 from pipeline.progress import progress
@@ -103,6 +105,18 @@ def parse_line(line: bytes) -> dict[str, Any]:
     if not isinstance(record, dict):
         raise MalformedError("not a {...} record")
     return record
+
+
+def parse_published_line(line: bytes) -> dict[str, Any]:
+    """orjson is several times as fast. It is not for users' files, as it rounds very long ids."""
+    if line.count(b"{") + line.count(b"[") <= MAX_DEPTH:
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            record = None
+        if isinstance(record, dict):
+            return record
+    return parse_line(line)
 
 
 def parse_value(text: str) -> Any:

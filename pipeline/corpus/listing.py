@@ -3,6 +3,8 @@
 Only search reads these, so a value of the wrong shape is left out, and its line is not malformed.
 """
 
+import re
+from itertools import takewhile
 from typing import Any
 
 import pyarrow as pa
@@ -16,11 +18,17 @@ LISTING = {
     "categories": pa.list_(pa.list_(pa.string())),
     **dict.fromkeys(RELATED, pa.list_(pa.string())),
 }
+# A category is a short name. These mark a feature bullet.
+_BULLET = re.compile(
+    r"%|[.!]$|: |^.{80}|^(?:Imported|Made in .*|(?:Machine|Hand) Wash.*)$"
+    r"| (?:sole|closure|lining|wash|clean|only|safe|included)$"
+    r"|^[A-Z\d](?:.* (?!with|from|over|under)[a-z]{4,}\b){2}"
+)
 
 
 def listing_of(record: dict[str, Any]) -> tuple[Any, ...]:
     brand = optional_text(record.get("brand") or record.get("store"))
-    categories = _as_list(record.get("categories") or record.get("category"))
+    categories = _as_list(record.get("categories")) or _before_bullets(record)
     # The 2014 release has a list of paths. Later releases have one path, as a flat list.
     paths = []
     for path in [categories, *categories]:
@@ -37,6 +45,20 @@ def listing_of(record: dict[str, Any]) -> tuple[Any, ...]:
 
 def optional_text(value: Any) -> str | None:
     return (clean_text(value) or None) if isinstance(value, str) else None
+
+
+def _before_bullets(record: dict[str, Any]) -> list[Any]:
+    """A 2018 path may run on into the product's features, at times after stray closing tags."""
+    features = set(map(optional_text, _as_list(record.get("feature"))))
+
+    def is_level(item: Any) -> bool:
+        if not isinstance(item, str) or not item.strip():
+            return True  # Left out later.
+        name = clean_text(item)
+        return "</" not in item and name not in features and not _BULLET.search(name[:100])
+
+    path = _as_list(record.get("category"))
+    return [*path[:1], *takewhile(is_level, path[1:])]
 
 
 def _as_list(value: Any) -> list[Any]:

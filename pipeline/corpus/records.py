@@ -10,6 +10,7 @@ import pyarrow as pa
 from pipeline.corpus.cleaning import clean_text
 from pipeline.corpus.lines import MalformedError
 from pipeline.corpus.listing import LISTING, listing_of, optional_text
+from pipeline.rows import TEXTS
 
 Record = dict[str, Any]
 Row = tuple[Any, ...]
@@ -55,8 +56,8 @@ PRESPLIT = pa.schema(
         "line": pa.int32(),
         "question": pa.string(),
         "answer": pa.string(),
-        "facts": pa.list_(pa.string()),
-        "history": pa.list_(pa.string()),
+        "facts": TEXTS,
+        "history": TEXTS,
         # These three have an item for each fact, or are null.
         "labels": pa.list_(pa.int32()),
         "sources": pa.list_(pa.string()),
@@ -69,6 +70,7 @@ EPOCH = date(1970, 1, 1)
 _DAY_SECONDS = 86_400
 _LAST_SECOND = 10**10  # The year 2286. A larger time is in milliseconds, as in the 2023 release.
 MAX_COUNT = 2**31 - 1
+_NUMBER = int | float
 
 
 class SingleAnswerError(Exception):
@@ -166,10 +168,15 @@ def _texts(value: Any, name: str) -> list[str]:
 
 def _count(value: Any) -> int | None:
     if isinstance(value, str):
-        with contextlib.suppress(ValueError):
-            value = int(value.replace(",", ""))
-    whole = isinstance(value, int | float) and 0 <= value <= MAX_COUNT and value == int(value)
+        return _written_count(value)
+    whole = isinstance(value, _NUMBER) and 0 <= value <= MAX_COUNT and value == int(value)
     return int(value) if whole else None
+
+
+@lru_cache(maxsize=10_000)
+def _written_count(text: str) -> int | None:
+    digits = text.strip().replace(",", "")
+    return _count(int(digits)) if digits.isdecimal() and len(digits) < 20 else None
 
 
 def _votes(helpful: Any) -> tuple[int, int]:
@@ -185,7 +192,7 @@ def _votes(helpful: Any) -> tuple[int, int]:
 def unix_day(time: Any) -> int | None:
     if isinstance(time, str) and time.isdecimal() and len(time) < 20:
         time = int(time)
-    if not isinstance(time, int | float) or not 0 < time < 1000 * _LAST_SECOND:
+    if not isinstance(time, _NUMBER) or not 0 < time < 1000 * _LAST_SECOND:
         return None
     return int((time if time < _LAST_SECOND else time / 1000) // _DAY_SECONDS)
 

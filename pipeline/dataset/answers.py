@@ -1,23 +1,19 @@
 """Which answers may become examples."""
 
-import re
 from collections import Counter
 
 import pandas as pd
 
 from pipeline.dataset.params.select import HelpfulParams
+from pipeline.words import words_of
 
 # Texts with fewer words, such as "yes it does", can be equal by chance.
 DISTINCTIVE_WORDS = 8
-_WORD = re.compile(r"[^\W_]+")
-_ASCII_WORDS = str.maketrans({code: " " for code in range(128) if not chr(code).isalnum()})
 
 
 def text_key(text: str) -> str:
     """Equal for texts that differ only in case, spacing and punctuation."""
-    folded = text.casefold()
-    words = folded.translate(_ASCII_WORDS).split() if folded.isascii() else _WORD.findall(folded)
-    return " ".join(words) or folded
+    return " ".join(words_of(text)) or text.casefold()
 
 
 def annotate(rows: pd.DataFrame, params: HelpfulParams) -> pd.DataFrame:

@@ -10,17 +10,27 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.dataset.shards import POSTS, SNIPPETS, open_sharded
-from pipeline.dataset.tokens import is_content_word, pieces_of, sentence_ends, splitter, token_line
+from pipeline.dataset.tokens import (
+    is_content_word,
+    pieces_of,
+    sentence_ends,
+    splitter,
+    token_line,
+    tokens_of,
+)
 from pipeline.parallel import parallel_map
 from pipeline.progress import progress
-from pipeline.rows import rows_of, table_from_rows
+from pipeline.rows import TEXT, rows_of, table_from_rows
 
 EXAMPLES_PER_TASK = 2000
-TOKENS = pa.schema(dict.fromkeys(["question_tokens", "answer_tokens", "query"], pa.string()))
+_SNIPPET_TEXTS = pa.schema(map(SNIPPETS.field, ["text", "tokens"]))
+TOKENS = pa.schema(dict.fromkeys(["question_tokens", "answer_tokens", "query"], TEXT))
 
 
 def chunk_text(text: str, limit: int) -> list[tuple[str, str]]:
     """Whole sentences packed up to `limit` tokens: each snippet's text and its token line."""
+    if text.count(" ") < limit and (tokens := tokens_of(text)) and tokens.count(" ") < limit:
+        return [(" ".join(text.split()), tokens)]
     pieces = pieces_of(text)
     spans = (pieces[start:end] for start, end in _spans(pieces, limit))
     return [("".join(span).rstrip(), token_line(span)) for span in spans]
@@ -57,12 +67,14 @@ def chunk(examples: pa.Table, posts: Path, snippets: Path, limit: int) -> pa.Tab
 
 def _split_texts(table: pa.Table, limit: int) -> pa.Table:
     if table.schema == POSTS:
-        posts = rows_of(table, *POSTS.names)
-        rows = [(*ids, *snippet) for *ids, text in posts for snippet in chunk_text(text, limit)]
-        return table_from_rows(rows, SNIPPETS)
+        chunked = [chunk_text(text, limit) for text in table["text"].to_pylist()]
+        post_rows = np.repeat(np.arange(len(table)), list(map(len, chunked)))
+        posts = table.drop_columns("text").take(post_rows)
+        snippets = table_from_rows(list(chain.from_iterable(chunked)), _SNIPPET_TEXTS)
+        return pa.Table.from_arrays([*posts.columns, *snippets.columns], schema=SNIPPETS)
     rows = []
     for texts in rows_of(table, "question", "answer"):
-        question, answer = (token_line(pieces_of(text)) for text in texts)
+        question, answer = map(tokens_of, texts)
         rows.append((question, answer, " ".join(query_of(question))))
     return table_from_rows(rows, TOKENS)
 

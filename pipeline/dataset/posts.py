@@ -1,6 +1,6 @@
 """The join: every text that some example needs, screened for leaks, and nothing else."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
 from pathlib import Path
@@ -10,12 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from pipeline.dataset.answers import text_key
 from pipeline.dataset.leaks import LeakGuard, Post
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded
+from pipeline.dataset.visibility import LAST_DAY, UNMARKED, mark_of
 from pipeline.parallel import parallel_map
 from pipeline.post_sources import Source, listing_texts
 from pipeline.progress import progress
-from pipeline.rows import table_from_rows
+from pipeline.rows import rows_of, table_from_rows
 
 MIN_SHARDS, MAX_SHARDS = 16, 128  # More would swell the Parquet footer, which each worker reads.
 REVIEW_BYTES_PER_SHARD = 32 * 2**20
@@ -26,15 +28,13 @@ class Screening:
     """What the leak guard found."""
 
     def __init__(self) -> None:
-        # Post ids, by kind of owner and row of the example.
-        self.hidden: dict[tuple[str, int], list[int]] = defaultdict(list)
-        self.kept_by_owner: Counter[str] = Counter()
+        # By an example's author and answer: the wordings of the posts that copy it.
+        self.copies: dict[tuple[str | None, str], set[int]] = defaultdict(set)
         self.withheld = 0
 
     def merge(self, other: "Screening") -> None:
-        for key, post_ids in other.hidden.items():
-            self.hidden[key] += post_ids
-        self.kept_by_owner.update(other.kept_by_owner)
+        for answer, wordings in other.copies.items():
+            self.copies[answer] |= wordings
         self.withheld += other.withheld
 
 
@@ -57,6 +57,8 @@ class PostGatherer:
         self._guard, self._reviews = guard, reviews
         self._products = pa.array(examples["parent_asin"].unique().tolist(), pa.string())
         self._users = pa.array(examples["user_id"].dropna().unique().tolist(), pa.string())
+        answered = rows_of(examples, "parent_asin", "user_id")
+        self._answered = {(PRODUCT + product, user) for product, user in answered}
         metadata = pq.read_metadata(reviews)
         self._groups = metadata.num_row_groups
         size = sum(metadata.row_group(group).total_byte_size for group in range(self._groups))
@@ -69,7 +71,7 @@ class PostGatherer:
         owners = {USER + user for user in self._users.to_pylist()}
         owners |= {PRODUCT + product for product in self._products.to_pylist()}
         wanted = ((owner, Source.ANSWER, post) for owner, post in qa_posts if owner in owners)
-        first, screening = self._screen(chain(self._metadata(products), wanted), first_id=0)
+        first, screening = self._screen(chain(self._metadata(products), wanted))
 
         def tables() -> Iterator[pa.Table]:
             yield first
@@ -107,19 +109,23 @@ class PostGatherer:
             texts, authors = rows["text"].to_pylist(), rows["user_id"].to_pylist()
             days = rows["day"].cast(pa.int32()).to_pylist()
             owned += zip(owners, repeat(Source.REVIEW), map(Post, texts, authors, days))
-        # Each row group has its own range of ids, so workers need not share a counter.
-        return self._screen(owned, first_id=(group + 1) << 32)
+        return self._screen(owned)
 
-    def _screen(self, owned: Iterable[Owned], first_id: int) -> tuple[pa.Table, Screening]:
+    def _screen(self, owned: Iterable[Owned]) -> tuple[pa.Table, Screening]:
         screening, rows = Screening(), []
-        for post_id, (owner, source, post) in enumerate(owned, first_id):
-            kind = USER if owner.startswith(USER) else PRODUCT
-            hidden_from = self._guard.hidden_from(post, as_history=kind == USER)
-            if hidden_from is None:
+        for owner, source, post in owned:
+            key = text_key(post.text)
+            if self._guard.withholds(post, key):
                 screening.withheld += 1
                 continue
-            for row in hidden_from:
-                screening.hidden[kind, row].append(post_id)
-            screening.kept_by_owner[owner] += 1
-            rows.append((shard_of(owner, self._shards), owner, post_id, source, post.in_full()))
+            # Among a product's posts, only a copy of an answer about that product needs hiding.
+            is_own = owner.startswith(USER) or (owner, post.author) in self._answered
+            copied = self._guard.copied_by(key, post.author) if is_own else ()
+            wording = mark_of(post.author, key) if copied else UNMARKED
+            for answer in copied:
+                screening.copies[post.author, answer].add(wording)
+            thread = mark_of(post.question_key) if post.question_key else UNMARKED
+            day = LAST_DAY if post.day is None else int(post.day)
+            shard = shard_of(owner, self._shards)
+            rows.append((shard, owner, wording, thread, day, source, post.in_full()))
         return table_from_rows(rows, POSTS), screening

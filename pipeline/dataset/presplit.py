@@ -15,9 +15,10 @@ from pipeline.dataset.posts import MIN_SHARDS
 from pipeline.dataset.selection import SELECTED
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded
 from pipeline.dataset.split import short_hash
+from pipeline.dataset.visibility import LAST_DAY, UNMARKED
 from pipeline.errors import PageqaError
 from pipeline.post_sources import Source
-from pipeline.rows import table_from_rows
+from pipeline.rows import TEXTS, table_from_rows
 
 
 def is_presplit(answers: Path) -> bool:
@@ -43,11 +44,11 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
             row
             | dict.fromkeys(["example_id", "parent_asin", "history_owner"], id)
             | {"question_id": short_hash(text_key(row["question"])), "helpful": True}
-            | {"history_posts": len(row["history"]), "hidden_facts": [], "hidden_history": []}
+            | {"history_posts": len(row["history"])}
         )
     numbered = [
-        (shard_of(owner, MIN_SHARDS), owner, post_id, source, text)
-        for post_id, (owner, source, text) in enumerate(owned)
+        (shard_of(owner, MIN_SHARDS), owner, UNMARKED, UNMARKED, LAST_DAY, source, text)
+        for owner, source, text in owned
     ]
     write_sharded([table_from_rows(numbered, POSTS)], posts)
     if leaked := _count_leaked(rows):
@@ -59,7 +60,7 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
     table = pa.Table.from_pylist(examples, SELECTED)
     if any(row["labels"] is not None for row in rows):
         # `facts` will hold only the best few snippets, so the labelled texts stay beside it.
-        table = table.append_column("candidates", pa.array([row["facts"] for row in rows]))
+        table = table.append_column("candidates", pa.array([row["facts"] for row in rows], TEXTS))
         for name in ("labels", "written", "fold"):
             column = pa.array([row[name] for row in rows], PRESPLIT.field(name).type)
             table = table.append_column(name, column)

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.dataset.answers import annotate, distinct_answers, drop, good_enough
@@ -18,8 +19,9 @@ from pipeline.dataset.params.select import SelectParams
 from pipeline.dataset.posts import PostGatherer, Screening, product_parents
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.dataset.split import ADVICE, group_column, short_hash, split_answers
+from pipeline.dataset.visibility import FIRST_DAY, HIDDEN, MARKS, Collections, Hidden, mark_of
 from pipeline.errors import PageqaError
-from pipeline.rows import rows_of, table_from_rows
+from pipeline.rows import TEXT, rows_of, table_from_rows
 
 _COPIED = {
     "example_id": pa.string(),
@@ -28,8 +30,8 @@ _COPIED = {
     "parent_asin": pa.string(),
     "question_id": pa.string(),
     "user_id": pa.string(),
-    "question": pa.string(),
-    "answer": pa.string(),
+    "question": TEXT,
+    "answer": TEXT,
     "helpful": pa.bool_(),
     "upvotes": pa.int32(),
     "votes": pa.int32(),
@@ -39,9 +41,7 @@ SELECTED = pa.schema(
     | {
         "history_owner": pa.string(),  # The user, unless the data has no ids.
         "history_posts": pa.int32(),
-        # Ids of the posts in its two collections that this example may not see.
-        "hidden_facts": pa.list_(pa.int64()),
-        "hidden_history": pa.list_(pa.int64()),
+        **HIDDEN,
     }
 )
 
@@ -68,12 +68,12 @@ def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table,
     while True:
         dropped_by_split: Counter[str] = Counter()
         examples = _split(candidates, params, dropped_by_split)
-        guard = LeakGuard(examples, params.history.older_only)
+        guard = LeakGuard(examples)
         qa_posts = _qa_posts(rows, answers, examples, params)
         screening = PostGatherer(examples, guard, corpus.reviews).write(
             corpus.products, qa_posts, posts
         )
-        table = _with_screening(examples, screening)
+        table = _with_screening(examples, screening, posts, params.history.older_only)
         without_history = examples.index[table["history_posts"].to_numpy() == 0]
         if not params.history.required or without_history.empty:
             break
@@ -149,11 +149,20 @@ def _qa_posts(
             yield PRODUCT + product, Post(*fields)
 
 
-def _with_screening(examples: pd.DataFrame, screening: Screening) -> pa.Table:
+def _with_screening(
+    examples: pd.DataFrame, screening: Screening, posts: Path, older_only: bool
+) -> pa.Table:
+    of_users = pc.starts_with(pc.field("owner"), USER)
+    histories = Collections(pq.read_table(posts, columns=["owner", *MARKS], filters=of_users))
     rows = []
-    users = (user for (user,) in rows_of(examples, "user_id"))
-    for row, (user, copied) in enumerate(zip(users, rows_of(examples, *_COPIED), strict=True)):
-        facts, history = (screening.hidden.get((kind, row), []) for kind in (PRODUCT, USER))
-        visible = screening.kept_by_owner[USER + user] - len(history) if user else 0
-        rows.append((*copied, user, visible, facts, history))
+    keys = rows_of(examples, "user_id", "question_key", "answer_key", "day")
+    for (user, question, answer, day), copied in zip(
+        keys, rows_of(examples, *_COPIED), strict=True
+    ):
+        from_day = FIRST_DAY if day is None else int(day)
+        wordings = sorted(screening.copies.get((user, answer), ()))
+        hidden = Hidden(wordings, mark_of(question), from_day if older_only else None)
+        span = histories.spans.get(USER + user) if user else None
+        visible = int(histories.visible(span, hidden).sum()) if span else 0
+        rows.append((*copied, user, visible, *hidden))
     return table_from_rows(rows, SELECTED)

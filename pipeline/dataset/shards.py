@@ -13,13 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from pipeline.dataset.visibility import MARKS
+
 # An `owner` is one of these, then the product's or user's id.
 PRODUCT, USER = "product:", "user:"
 POSTS = pa.schema(
     {
         "shard": pa.int32(),
         "owner": pa.string(),
-        "post_id": pa.int64(),
+        **MARKS,
         "source": pa.string(),
         "text": pa.string(),
     }

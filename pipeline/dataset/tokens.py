@@ -1,7 +1,8 @@
 """spaCy's English tokens and sentences, without building a Doc for every text.
 
 spaCy splits each run of non-space characters on its own, so each distinct run goes through it
-once. A *piece* is a token with the space that follows it, so joining pieces gives the text back.
+once. In a script without spaces, each character is a token. A *piece* is a token with the space
+that follows it, so joining pieces gives the text back.
 """
 
 import re
@@ -17,10 +18,14 @@ from spacy.pipeline import Sentencizer
 from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
+from pipeline.words import has_word, split_unspaced
+
 # spaCy takes quadratic time over a long run of punctuation, so longer runs are cut first.
 MAX_WORD_CHARS = 200
 MAX_CACHED_WORDS = 500_000
 _FULL_STOPS = frozenset(mark + gap for mark in Sentencizer.default_punct_chars for gap in ("", " "))
+# With the commonest pronouns and particles of Chinese and Japanese.
+_STOP_WORDS = STOP_WORDS | set("的了吗嗎呢吧啊是这這那个個我你它はがをのか")
 _PLAIN_WORD = re.compile(r"([A-Za-z]*[a-z])([.,!?]?)")
 
 
@@ -33,6 +38,10 @@ class _Splitter(dict[str, tuple[str, ...]]):
     def __missing__(self, word: str) -> tuple[str, ...]:
         if len(self) >= MAX_CACHED_WORDS:
             self._start_afresh()
+        runs = [word] if word.rstrip(".,") in self._exceptions else split_unspaced(word)
+        if len(runs) > 1:  # A whole sentence, perhaps, which is not worth keeping.
+            *tokens, last = (piece.rstrip() for run in runs for piece in self[run])
+            return (*tokens, f"{last} ")
         starts = range(0, len(word), MAX_WORD_CHARS)
         parts = (word[start : start + MAX_WORD_CHARS] for start in starts)
         *tokens, last = chain.from_iterable(map(self._split, parts))
@@ -60,6 +69,26 @@ def splitter() -> _Splitter:
     return _Splitter()
 
 
+class _Lines(dict[str, str]):
+    """As `_Splitter`, but of each word's token line."""
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= MAX_CACHED_WORDS:
+            self.clear()
+        line = token_line(splitter()[word])
+        if len(word) <= MAX_WORD_CHARS:
+            self[word] = line
+        return line
+
+
+_LINES = _Lines()
+
+
+def tokens_of(text: str) -> str:
+    """The token line of the text's pieces, without making them."""
+    return " ".join(map(_LINES.__getitem__, text.split()))
+
+
 def pieces_of(text: str) -> list[str]:
     return list(chain.from_iterable(map(splitter().__getitem__, text.split())))
 
@@ -85,7 +114,7 @@ def sentence_ends(pieces: list[str]) -> list[int]:
 
 
 def is_content_word(token: str) -> bool:
-    return token not in STOP_WORDS and any(map(str.isalnum, token))
+    return token not in _STOP_WORDS and has_word(token)
 
 
 def _is_punctuation(piece: str) -> bool:

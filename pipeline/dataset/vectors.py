@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.rows import rows_of
+from pipeline.rows import TEXT, TEXTS, rows_of
 
-_IDS, _TEXTS = pa.list_(pa.int32()), pa.list_(pa.string())
+_IDS = pa.list_(pa.int32())
 VECTORS = pa.schema(
     {
         "split": pa.string(),
@@ -20,13 +20,13 @@ VECTORS = pa.schema(
         "history": pa.list_(_IDS),
         "bow_words": _IDS,
         "bow_counts": _IDS,
-        "unknown": _TEXTS,
+        "unknown": TEXTS,
         "helpful": pa.bool_(),
         "upvotes": pa.int32(),
-        "question_text": pa.string(),
-        "answer_text": pa.string(),
-        "facts_text": _TEXTS,
-        "history_text": _TEXTS,
+        "question_text": TEXT,
+        "answer_text": TEXT,
+        "facts_text": TEXTS,
+        "history_text": TEXTS,
     }
 )
 

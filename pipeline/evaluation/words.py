@@ -5,18 +5,20 @@ from itertools import chain
 
 import pandas as pd
 
-from pipeline.dataset.tokens import pieces_of, token_line
+from pipeline.dataset.tokens import tokens_of
+from pipeline.words import folded, has_word
 
 Words = tuple[str, ...]
 
 
 def words_in(line: str) -> Words:
-    return tuple(token for token in line.split() if token.isalnum() or any(map(str.isalnum, token)))
+    """Tokens stay whole, as word vectors know "n't" and "3.5" that way."""
+    return tuple(filter(None, map(_as_word, line.split())))
 
 
 @lru_cache(100_000)
 def words_of(text: str) -> Words:
-    return words_in(token_line(pieces_of(text)))
+    return words_in(tokens_of(text))
 
 
 def training_text(examples: pd.DataFrame) -> list[Words]:
@@ -29,3 +31,8 @@ def training_text(examples: pd.DataFrame) -> list[Words]:
         *train["history_tokens"],
     )
     return [words_in(line) for line in sorted(set(lines))]
+
+
+@lru_cache(100_000)
+def _as_word(token: str) -> str:
+    return "".join(folded(token).split()) if has_word(token) else ""

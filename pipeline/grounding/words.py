@@ -1,9 +1,9 @@
 """The words, numbers and negations of a sentence, for comparing it with another."""
 
 import re
-from functools import lru_cache
 
-import snowballstemmer
+from pipeline.words import folded, has_word, stem
+from pipeline.words import words_of as plain_words
 
 # Far fewer than spaCy's stop words, which hold such words as "front", "only" and "empty".
 FUNCTION_WORDS = frozenset(
@@ -66,13 +66,16 @@ _UNIT_SPELLINGS = {
     "percent": "% percent",
 }
 _UNITS = {word: unit for unit, words in _UNIT_SPELLINGS.items() for word in words.split()}
-_WORD = re.compile(r'\d+(?:,\d{3})*(?:[./]\d+)?|(?<![\w.])\.\d+|[^\W\d_]+|(?<=\d)["%]')
+# A number with its separators and its sign of inches or percent. Words lie between these.
+_NUMBER = re.compile(r'(\d+(?:,\d{3})*(?:[./]\d+)?|(?<![\w.])\.\d+|(?<=\d)["%])')
 _CONTRACTED = re.compile(
     r"\b(?:(can)(?:not|['’]?t)"
     r"|(do|does|did|is|are|was|were|has|have|had|would|could|should)n['’]?t)\b"
 )
 _ONE_AS_PRONOUN = re.compile(r"\b(this|that|the|which|another|other|new|old|no|each|any) one\b")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[a-z]{2}[.!?])(?=[A-Za-z]{2,}\s|[Ii]\s)")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?।؟])\s+|(?<=[。！？])\s*|(?<=[a-z]{2}[.!?])(?=[A-Za-z]{2,}\s|[Ii]\s)"
+)
 _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|vs|approx|mr|mrs|dr|st|u\.s)\.$", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,;()]\s|[.!?]+\s|\s-+\s|\b(?:but|although|though|however|because)\b")
 
@@ -81,7 +84,10 @@ def words_of(text: str) -> list[str]:
     """In lower case, with "doesn't" as "does not", and numbers in plain digits."""
     spelt_out = _CONTRACTED.sub(r"\1\2 not", re.sub(r"\bwon['’]?t\b", "will not", text.lower()))
     spelt_out = _ONE_AS_PRONOUN.sub(r"\1", spelt_out)
-    return [_NUMBER_WORDS.get(word) or _plain_number(word) for word in _WORD.findall(spelt_out)]
+    words = []
+    for place, part in enumerate(_NUMBER.split(spelt_out)):
+        words += [_plain_number(folded(part))] if place % 2 else plain_words(part)
+    return [_NUMBER_WORDS.get(word, word) for word in words]
 
 
 def stems_in_order(text: str) -> list[str]:
@@ -95,10 +101,8 @@ def content_stems(text: str) -> set[str]:
     return set(stems_in_order(text))
 
 
-@lru_cache(100_000)
 def stem_of(word: str) -> str:
-    # A stemmer of its own each time, as one is not safe to share between threads.
-    return _UNITS.get(word) or snowballstemmer.stemmer("english").stemWord(word)
+    return _UNITS.get(word) or stem(word)
 
 
 def quantities_of(text: str) -> set[tuple[str, str | None]]:
@@ -117,7 +121,7 @@ def sentences_of(text: str) -> list[str]:
     sentences: list[str] = []
     for part in filter(None, _SENTENCE_END.split(text.strip())):
         is_cut_short = sentences and _ABBREVIATION.search(sentences[-1][-10:])
-        if is_cut_short or (sentences and not any(map(str.isalnum, part))):
+        if is_cut_short or (sentences and not has_word(part)):
             sentences[-1] += f" {part}"
         else:
             sentences.append(part)

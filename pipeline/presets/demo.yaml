@@ -15,6 +15,8 @@ data:
   release: 2018
   # Read the 5-core subset of the reviews (2014 and 2018 only).
   five_core: false
+  # Hashes that downloads must have, as in {QA_Baby.json.gz: 9f86d0...}.
+  sha256: {}
 
 # The synthetic corpus.
 demo:
@@ -31,6 +33,8 @@ ingest:
   max_malformed: 0.01
   # A file with a longer line is refused.
   max_line_mib: 8
+  # Ids that many people share, beside `Amazon Customer`, `Guest`, `0` and the like.
+  placeholder_users: []
 
 # For your own tables in `data.source`.
 tables:
@@ -94,6 +98,8 @@ chunk:
 retrieve:
   # A name from pipeline/retrieval/registry.py.
   retriever: bm25
+  # BM25 matches word forms with this language's Snowball stemmer. Empty for none, as in the paper.
+  stemmer: english
   # A cross-encoder's name on the Hugging Face Hub, or its folder. It reorders the retriever's best
   # `candidates` facts. Empty for none, as in the paper.
   reranker:

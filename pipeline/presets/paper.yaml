@@ -6,6 +6,7 @@ split:
   valid: 1000
   test: 2000
 retrieve:
+  stemmer:
   facts: 5
   history: 5
 vectorize:

@@ -2,17 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pipeline.errors import PageqaError
 from pipeline.params import Section
 from pipeline.post_sources import Source
 from pipeline.retrieval.params import RetrieveParams
+
+Scores = NDArray[np.float64]
+EMPTY = -1  # In place of the id of a snippet's text.
 
 
 class SearchQuery(NamedTuple):
@@ -40,6 +44,18 @@ class Snippet:
         return self._counts
 
 
+class Search(NamedTuple):
+    """A query, and where its product's or user's snippets lie in a longer list."""
+
+    query: SearchQuery
+    span: slice
+    visible: NDArray[np.bool_]  # For each snippet of the span: whether this query may see it.
+
+    @classmethod
+    def of_all(cls, query: SearchQuery, snippets: Sequence[Snippet]) -> "Search":
+        return cls(query, slice(0, len(snippets)), np.ones(len(snippets), bool))
+
+
 class Retriever(ABC):
     Params: type[Section] = Section
     uses_all_cores = False  # If not, the pipeline runs it in a process on each core.
@@ -51,13 +67,13 @@ class Retriever(ABC):
     def score(self, query: SearchQuery, snippets: Sequence[Snippet]) -> ArrayLike:
         """A number for each snippet; higher is better. All are of one product, or of one user."""
 
-    def rank(self, query: SearchQuery, snippets: Sequence[Snippet]) -> list[tuple[Snippet, float]]:
-        """Best first. Ties go to the earlier snippet."""
-        scores = np.asarray(self.score(query, snippets), float)
-        if scores.shape != (len(snippets),) or np.isnan(scores).any():
-            raise PageqaError(f"{type(self).__name__}.score must give a number for each snippet")
-        order = np.argsort(-scores, kind="stable")
-        return list(zip([snippets[i] for i in order.tolist()], scores[order].tolist(), strict=True))
+    def score_many(
+        self, searches: Iterable[Search], snippets: Sequence[Snippet]
+    ) -> Iterator[ArrayLike]:
+        """For each search, the scores of its visible snippets. Override it to share work."""
+        for query, span, visible in searches:
+            candidates = list(compress(snippets[span], visible))
+            yield self.score(query, candidates) if len(candidates) > 1 else [0] * len(candidates)
 
 
 class Reranker(Retriever):
@@ -77,26 +93,57 @@ class Reranker(Retriever):
 def best_facts(
     retriever: Retriever,
     reranker: Reranker | None,
-    query: SearchQuery | None,
-    snippets: Iterable[Snippet],
+    searches: Iterable[Search],
+    snippets: Sequence[Snippet],
     params: RetrieveParams,
-) -> list[Snippet]:
+) -> Iterator[list[Snippet]]:
     if not reranker:
-        return best_snippets(retriever, query, snippets, params.facts)
-    shortlist = best_snippets(retriever, query, snippets, max(params.candidates, params.facts))
-    return best_snippets(reranker, query, shortlist, params.facts)
+        yield from best_snippets(retriever, searches, snippets, params.facts)
+        return
+    searches, again = tee(searches)
+    shortlists = best_snippets(retriever, searches, snippets, max(params.candidates, params.facts))
+    for shortlist, search in zip(shortlists, again, strict=True):
+        whole = Search.of_all(search.query, shortlist)
+        yield from best_snippets(reranker, [whole], shortlist, params.facts)
 
 
 def best_snippets(
-    retriever: Retriever, query: SearchQuery | None, snippets: Iterable[Snippet], count: int
-) -> list[Snippet]:
-    """Without a query they keep their order. A repeated snippet takes one place."""
-    candidates = [snippet for snippet in snippets if snippet.length]
-    if query and count and len(candidates) > 1:
-        candidates = [snippet for snippet, _ in retriever.rank(query, candidates)]
-    best: dict[str, Snippet] = {}
-    for snippet in candidates:
-        if len(best) == count:
+    retriever: Retriever, searches: Iterable[Search], snippets: Sequence[Snippet], count: int
+) -> Iterator[list[Snippet]]:
+    """Best first. Ties go to the earlier snippet, and a repeated snippet takes one place."""
+    if not snippets or not count:
+        yield from ([] for _ in searches)
+        return
+    first_places = {"": EMPTY}
+    texts = np.array([first_places.setdefault(each.tokens, at) for at, each in enumerate(snippets)])
+    searches, again = tee(searches)
+    for given, (_, span, visible) in zip(
+        retriever.score_many(searches, snippets), again, strict=True
+    ):
+        places, scores = visible.nonzero()[0], np.asarray(given, float)
+        if scores.shape != places.shape or np.isnan(scores).any():
+            name = type(retriever).__name__
+            raise PageqaError(f"{name}.score must give a number for each snippet")
+        best = _best_distinct(scores, texts[span][visible], count)
+        yield [snippets[span.start + place] for place in places[best].tolist()]
+
+
+def first_snippets(snippets: Iterable[Snippet], count: int) -> list[Snippet]:
+    """For evidence that comes ranked."""
+    distinct: dict[str, Snippet] = {}
+    for snippet in snippets:
+        distinct.setdefault(snippet.tokens, snippet)
+    return list(distinct.values())[:count]
+
+
+def _best_distinct(scores: Scores, texts: NDArray[np.int64], count: int) -> list[int]:
+    """One pass for each, which beats sorting thousands of scores for the sake of five."""
+    left = np.where(texts == EMPTY, -np.inf, np.maximum(scores, np.finfo(float).min))
+    best: list[int] = []
+    while len(best) < min(count, len(left)):
+        place = int(left.argmax())
+        if left[place] == -np.inf:
             break
-        best.setdefault(snippet.tokens, snippet)
-    return list(best.values())
+        best.append(place)
+        left[texts == texts[place]] = -np.inf
+    return best

@@ -1,7 +1,9 @@
 """Each example's best facts and history."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,32 +13,38 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.dataset.shards import PRODUCT, USER, row_groups_by_shard
+from pipeline.dataset.visibility import HIDDEN, Collections, Hidden, hidden_of
 from pipeline.parallel import parallel_map
 from pipeline.progress import progress
 from pipeline.retrieval.base import (
     Reranker,
     Retriever,
+    Search,
     SearchQuery,
     Snippet,
     best_facts,
     best_snippets,
+    first_snippets,
 )
 from pipeline.retrieval.params import RetrieveParams
-from pipeline.rows import rows_of, table_from_rows
+from pipeline.rows import TEXTS, rows_of, table_from_rows
 
 # With n examples, slots 0 to n - 1 take their facts, and slots n to 2n - 1 their history.
-_FOUND = pa.schema(
-    {"slot": pa.int64()} | dict.fromkeys(["texts", "tokens", "sources"], pa.list_(pa.string()))
-)
+_FOUND = pa.schema({"slot": pa.int64()} | dict.fromkeys(["texts", "tokens", "sources"], TEXTS))
 
 
-class Search(NamedTuple):
-    query: SearchQuery | None
-    hidden_posts: tuple[int, ...]
+class _Wanted(NamedTuple):
+    slot: int
+    query: SearchQuery
+    hidden: Hidden
 
 
-# By product or user: each distinct search of its snippets, and the slots that take the result.
-Searches = dict[str, dict[Search, list[int]]]
+class _Job(NamedTuple):
+    wanted: dict[str, list[_Wanted]]  # By product or user.
+    is_ranked: bool  # Data without ids or labels comes with its evidence in order.
+    retriever: Retriever
+    reranker: Reranker | None
+    params: RetrieveParams
 
 
 def retrieve(
@@ -48,8 +56,9 @@ def retrieve(
 ) -> pa.Table:
     """Add `facts` and `history`, best first, the token lines of each, and the facts' sources."""
     shards = row_groups_by_shard(snippets)
-    searches = _searches(examples)
-    search_shard = partial(_search_shard, snippets, searches, retriever, reranker, params)
+    is_ranked = "labels" not in examples.column_names and bool(examples["asin"].null_count)
+    job = _Job(_wanted(examples), is_ranked, retriever, reranker, params)
+    search_shard = partial(_search_shard, snippets, job)
     in_one_process = (reranker or retriever).uses_all_cores
     searched = map(search_shard, shards) if in_one_process else parallel_map(search_shard, shards)
     results = progress("retrieve", len(shards), "shard", iterable=searched)
@@ -61,56 +70,53 @@ def retrieve(
         examples = examples.append_column(f"{name}_tokens", found["tokens"].take(rows))
     sources = found["sources"].take(places[: len(examples)])
     examples = examples.append_column("facts_sources", sources)
-    return examples.drop_columns(["history_owner", "hidden_facts", "hidden_history", "query"])
+    return examples.drop_columns(["history_owner", "query", *HIDDEN])
 
 
-def _searches(examples: pa.Table) -> Searches:
-    # Data without ids or labels comes with its evidence ranked. With no query, it keeps that order.
-    is_labelled = "labels" in examples.column_names
-    queries = [
-        SearchQuery(question, tuple(terms.split())) if asin or is_labelled else None
-        for question, terms, asin in rows_of(examples, "question", "query", "asin")
-    ]
-    searches: Searches = {}
-    for first_slot, kind, columns in [
-        (0, PRODUCT, ("parent_asin", "hidden_facts")),
-        (len(examples), USER, ("history_owner", "hidden_history")),
-    ]:
-        for row, (owner, hidden_posts) in enumerate(rows_of(examples, *columns)):
-            if owner:
-                search = Search(queries[row], tuple(hidden_posts))
-                searches.setdefault(kind + owner, {}).setdefault(search, []).append(
-                    first_slot + row
-                )
-    return searches
+def _wanted(examples: pa.Table) -> dict[str, list[_Wanted]]:
+    wanted = defaultdict(list)
+    rows = rows_of(examples, "question", "query", "parent_asin", "history_owner")
+    for row, (hidden, (question, terms, product, user)) in enumerate(
+        zip(hidden_of(examples), rows, strict=True)
+    ):
+        query = SearchQuery(question, tuple(terms.split()))
+        wanted[PRODUCT + product].append(_Wanted(row, query, hidden.in_facts()))
+        if user:
+            wanted[USER + user].append(_Wanted(len(examples) + row, query, hidden))
+    return wanted
 
 
-def _search_shard(
-    path: Path,
-    searches: Searches,
-    retriever: Retriever,
-    reranker: Reranker | None,
-    params: RetrieveParams,
-    row_groups: list[int],
-) -> pa.Table:
-    collections = defaultdict(list)
+def _search_shard(path: Path, job: _Job, row_groups: list[int]) -> pa.Table:
     with pq.ParquetFile(path) as file:
         shard = file.read_row_groups(row_groups)
-    for owner, post_id, *parts in rows_of(shard, "owner", "post_id", "text", "tokens", "source"):
-        if owner in searches:
-            collections[owner].append((post_id, Snippet(*parts)))
+    owners = [owner for owner in shard["owner"].unique().to_pylist() if owner in job.wanted]
     rows = []
-    while collections:
-        owner, collection = collections.popitem()  # Frees each one's token counts once it is done.
-        for search, slots in searches[owner].items():
-            # The retriever never sees a hidden post, so that cannot even sway the order.
-            hidden = set(search.hidden_posts)
-            visible = (snippet for post_id, snippet in collection if post_id not in hidden)
-            if owner.startswith(USER):
-                best = best_snippets(retriever, search.query, visible, params.history)
-            else:
-                best = best_facts(retriever, reranker, search.query, visible, params)
+    for kind in (PRODUCT, USER):
+        of_kind = pa.array([owner for owner in owners if owner.startswith(kind)], pa.string())
+        for slot, best in _search(shard.filter(pc.is_in(shard["owner"], of_kind)), kind, job):
             texts, lines = [each.text for each in best], [each.tokens for each in best]
-            sources = [each.source for each in best]
-            rows += [(slot, texts, lines, sources) for slot in slots]
+            rows.append((slot, texts, lines, [each.source for each in best]))
     return table_from_rows(rows, _FOUND)
+
+
+def _search(table: pa.Table, kind: str, job: _Job) -> Iterator[tuple[int, list[Snippet]]]:
+    collections = Collections(table)
+    as_stored = [Snippet(*row) for row in rows_of(table, "text", "tokens", "source")]
+    snippets = [as_stored[row] for row in collections.order.tolist()]
+    asked = [
+        (span, each) for owner, span in collections.spans.items() for each in job.wanted[owner]
+    ]
+    searches = (
+        Search(each.query, span, collections.visible(span, each.hidden)) for span, each in asked
+    )
+    found: Iterator[list[Snippet]]
+    count = job.params.history if kind == USER else job.params.facts
+    if job.is_ranked:
+        found = (
+            first_snippets(compress(snippets[span], seen), count) for _, span, seen in searches
+        )
+    elif kind == USER:
+        found = best_snippets(job.retriever, searches, snippets, count)
+    else:
+        found = best_facts(job.retriever, job.reranker, searches, snippets, job.params)
+    return zip((each.slot for _, each in asked), found, strict=True)

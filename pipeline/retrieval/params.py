@@ -1,15 +1,26 @@
 """The `retrieve` params."""
 
-from pydantic import Field
+from typing import Annotated
+
+import snowballstemmer
+from pydantic import AfterValidator, Field
 
 from pipeline.params import Name, Section
 
 MAX_SNIPPETS = 100
 
 
+def _known_language(name: str) -> str:
+    if name.lower() not in snowballstemmer.algorithms():
+        languages = ", ".join(sorted(snowballstemmer.algorithms()))
+        raise ValueError(f"{name!r:.60} has no stemmer. Leave it empty, or choose from {languages}")
+    return name.lower()
+
+
 class RetrieveParams(Section):
     facts: int = Field(ge=0, le=MAX_SNIPPETS)
     history: int = Field(ge=0, le=MAX_SNIPPETS)
     retriever: Name = "bm25"
+    stemmer: Annotated[str, AfterValidator(_known_language)] | None = None
     reranker: str | None = None
     candidates: int = Field(20, ge=1, le=1000)

@@ -11,7 +11,7 @@ RETRIEVERS = Registry(
     "retriever",
     "retrieval",
     {
-        "bm25": Entry("bm25.Bm25"),
+        "bm25": Entry("bm25.Bm25", reads=("retrieve.stemmer",)),
     },
 )
 

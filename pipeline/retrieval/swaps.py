@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipeline.dataset.visibility import HIDDEN
 from pipeline.retrieval.base import Reranker, Retriever
 from pipeline.retrieval.examples import retrieve
 from pipeline.retrieval.params import RetrieveParams
@@ -42,7 +43,7 @@ def other_histories(
     lent = test.take(pa.array(pairs.values(), pa.int64()))
     test = test.take(pa.array(pairs.keys(), pa.int64()))
     variants = {
-        "swapped": {name: lent[name] for name in ("history_owner", "hidden_history")},
+        "swapped": {name: lent[name] for name in ("history_owner", *HIDDEN)},
         "none": {"history_owner": pa.nulls(len(test), pa.string())},
     }
     tables = []

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 from pipeline.corpus.cleaning import clean_text
 from pipeline.dataset.chunking import chunk_text, query_of
-from pipeline.dataset.tokens import pieces_of, token_line
+from pipeline.dataset.tokens import tokens_of
 from pipeline.errors import PageqaError
 from pipeline.retrieval.base import (
     Reranker,
     Retriever,
+    Search,
     SearchQuery,
     Snippet,
     best_facts,
     best_snippets,
+    first_snippets,
 )
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.serving.index import Index
@@ -54,7 +56,7 @@ class EvidenceFinder:
 
     def find(self, query: Query) -> Evidence:
         text = clean_text(query.question)
-        tokens = token_line(pieces_of(text))
+        tokens = tokens_of(text)
         search = SearchQuery(text, tuple(query_of(tokens)))
         facts, history = self._facts(query, search), self._history(query, search)
         question = Question(
@@ -77,16 +79,20 @@ class EvidenceFinder:
         else:
             snippets = self._given(query.facts or [])
             if len(snippets) <= self._counts.facts and not self._reranker:
-                return best_snippets(self._retriever, None, snippets, self._counts.facts)
-        return best_facts(self._retriever, self._reranker, search, snippets, self._counts)
+                return first_snippets(snippets, self._counts.facts)
+        searches = [Search.of_all(search, snippets)]
+        return next(best_facts(self._retriever, self._reranker, searches, snippets, self._counts))
 
     def _history(self, query: Query, search: SearchQuery) -> list[Snippet]:
         count = self._counts.history
         if not query.history and query.user:
-            return best_snippets(self._retriever, search, self._user(query.user.strip()), count)
-        snippets = self._given(query.history or [])
-        all_fit = len(snippets) <= count
-        return best_snippets(self._retriever, None if all_fit else search, snippets, count)
+            snippets = self._user(query.user.strip())
+        else:
+            snippets = self._given(query.history or [])
+            if len(snippets) <= count:
+                return first_snippets(snippets, count)
+        searches = [Search.of_all(search, snippets)]
+        return next(best_snippets(self._retriever, searches, snippets, count))
 
     def _given(self, items: Sequence[Fact]) -> list[Snippet]:
         posts = map(as_post, items)

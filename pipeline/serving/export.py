@@ -4,8 +4,10 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from pydantic import Field
+
 from pipeline.errors import PageqaError
-from pipeline.files import read_json, remove, require_empty_folder, staged_folder, write_json
+from pipeline.files import read_json, remove, require_empty_folder, staged_contents, write_json
 from pipeline.layout import (
     EXPORT_CODE,
     EXPORT_CONFIG,
@@ -15,10 +17,12 @@ from pipeline.layout import (
     PROVENANCE,
 )
 from pipeline.params import Section, parse_section
+from pipeline.serving.checksums import checksums_of, require_intact
 from pipeline.serving.trained import Trained
 from pipeline.training.params import RunSettings
 
-# Version 2 adds the later `retrieve` params, sections named after entries, and the folders.
+# Version 2 adds the later `retrieve` params, sections named after entries, the folders and
+# the checksums.
 EXPORT_VERSION = 2
 # A system's files go in here if one of them has a name that the export needs for itself.
 MODEL_FOLDER = "model"
@@ -32,9 +36,12 @@ class Header(Section):
     category: str
     system: str
     seed: int
+    # Of every file but this one, which users may edit.
+    sha256: dict[str, str] = Field(default_factory=dict)
 
 
-def read_export(folder: Path) -> Trained:
+def read_export(folder: Path) -> tuple[Trained, dict[str, str]]:
+    """Also the checksum of the evidence, which may be large, and is checked only when needed."""
     path = folder / EXPORT_CONFIG
     try:
         stored = read_json(path)
@@ -47,8 +54,11 @@ def read_export(folder: Path) -> Trained:
         raise PageqaError(f"{path}: format_version {version} needs a newer pageqa")
     named = {key: stored.pop(key) for key in Header.model_fields if key in stored}
     header = parse_section(Header, named, path)
+    checksums = dict(header.sha256)
+    later = {name: checksums.pop(name) for name in header.sha256 if name == EXPORT_EVIDENCE}
+    require_intact(folder, checksums)
     saved = folder / MODEL_FOLDER if (folder / MODEL_FOLDER).is_dir() else folder
-    return Trained(header.category, header.system, header.seed, stored, saved, path)
+    return Trained(header.category, header.system, header.seed, stored, saved, path), later
 
 
 def write_export(
@@ -60,17 +70,16 @@ def write_export(
     run = RunSettings(device="cpu")
     system = trained.load_system(run)  # What would not open is not worth writing.
     reranker = trained.load_reranker(run)
-    header = Header(category=trained.category, system=trained.system, seed=trained.seed)
-    config = {
-        **header.model_dump(),
+    params = {
+        **trained.retriever_recipe.params,
         "chunk": trained.chunk.model_dump(),
         "retrieve": trained.retrieve.model_dump()
         | {"reranker": EXPORT_RERANKER if reranker else None},
-        **trained.retriever_recipe.params,
-        **trained.system_recipe.params,
     }
+    for section, values in trained.system_recipe.params.items():
+        params[section] = values | params.get(section, {})
     clashes = RESERVED.intersection(path.name for path in trained.folder.iterdir())
-    with staged_folder(folder.resolve()) as draft:
+    with staged_contents(folder.resolve(), last=EXPORT_CONFIG) as draft:
         saved = draft / MODEL_FOLDER if clashes else draft
         shutil.copytree(trained.folder, saved, copy_function=shutil.copyfile, dirs_exist_ok=True)
         (saved / PROVENANCE).unlink()  # It describes the project, and may name local paths.
@@ -78,9 +87,15 @@ def write_export(
             remove(saved / FOLDS)  # Those fits serve only the test set.
         if reranker:
             reranker.save(draft / EXPORT_RERANKER)
-        write_json(draft / EXPORT_CONFIG, config)
         if evidence:
             shutil.copyfile(evidence, draft / EXPORT_EVIDENCE)
         for name, path in code.items():
             (draft / EXPORT_CODE / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, draft / EXPORT_CODE / name)
+        header = Header(
+            category=trained.category,
+            system=trained.system,
+            seed=trained.seed,
+            sha256=checksums_of(draft),
+        )
+        write_json(draft / EXPORT_CONFIG, header.model_dump() | params)

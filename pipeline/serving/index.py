@@ -1,5 +1,6 @@
 """Looking things up in the file that `indexing` writes."""
 
+import os
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -28,10 +29,12 @@ SHOWN = {
 
 
 class Index:
+    """For one thread at a time."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
-        uri = f"{path.resolve().as_uri()}?mode=ro"
-        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        self._uri = f"{path.resolve().as_uri()}?mode=ro"
+        self._connections: dict[int, sqlite3.Connection] = {}  # By process: none may cross a fork.
         self._version = self._select("PRAGMA user_version")[0][0]
         if self._version > INDEX_VERSION:
             raise PageqaError(f"{path} needs a newer pageqa")
@@ -63,6 +66,11 @@ class Index:
 
     def _select(self, query: str, *values: object) -> list[Any]:
         try:
-            return self._database.execute(query, values).fetchall()
+            process = os.getpid()
+            if process not in self._connections:
+                self._connections[process] = sqlite3.connect(
+                    self._uri, uri=True, check_same_thread=False
+                )
+            return self._connections[process].execute(query, values).fetchall()
         except sqlite3.DatabaseError as error:
             raise PageqaError(f"{self._path} is damaged: {error}") from error

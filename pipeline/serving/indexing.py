@@ -6,15 +6,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow.parquet as pq
+from filelock import FileLock
 
 from pipeline.corpus.sources import Kind
 from pipeline.dataset.leaks import Post
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.errors import PageqaError
+from pipeline.files import remove, staged
 from pipeline.layout import Paths
 from pipeline.post_sources import Source, listing_texts
 from pipeline.progress import progress
@@ -46,15 +47,17 @@ def current_index(paths: Paths, with_answers: bool) -> Path:
     stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in inputs]
     name = hashlib.sha256(repr([INDEX_VERSION, with_answers, stamps]).encode()).hexdigest()[:16]
     path = paths.index_folder / f"{name}.sqlite"
-    if not path.exists():
-        print(f"Indexing the posts of {paths.category}, once.", file=sys.stderr)
-        path.parent.mkdir(exist_ok=True)
-        # A draft of its own, as several processes may start at once.
-        with TemporaryDirectory(dir=path.parent) as scratch:
-            write_index(inputs, with_answers, Path(scratch, path.name))
-            Path(scratch, path.name).replace(path)
-        for outdated in set(path.parent.glob("*.sqlite")) - {path}:
-            outdated.unlink(missing_ok=True)
+    if path.exists():
+        return path
+    path.parent.mkdir(exist_ok=True)
+    lock = path.with_name("lock")
+    with FileLock(lock):  # Several processes may start at once.
+        if not path.exists():
+            print(f"Indexing the posts of {paths.category}, once.", file=sys.stderr)
+            for outdated_or_unfinished in set(path.parent.iterdir()) - {lock}:
+                remove(outdated_or_unfinished)
+            with staged(path) as draft:
+                write_index(inputs, with_answers, draft)
     return path
 
 

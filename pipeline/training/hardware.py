@@ -1,12 +1,14 @@
 """The device, its number format, and its memory."""
 
 import ctypes
+import logging
 import os
 import platform
 import re
 import resource
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -25,13 +27,32 @@ def pick_device(wanted: str = "auto", index: int = 0) -> torch.device:
     kind = next(kind for kind in present if present[kind]) if wanted == "auto" else wanted
     if not present.get(kind):
         found = ", ".join(kind for kind in present if present[kind])
-        raise PageqaError(f"torch finds no {kind} device. Set the device to auto, {found}.")
+        cause = f" {_why_no_gpu()}" if kind == "cuda" and torch.version.cuda else ""
+        raise PageqaError(f"torch finds no {kind} device.{cause} Set the device to auto, {found}.")
     if kind != "cuda":
+        is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+        if wanted == "auto" and torch.version.cuda and not is_hidden:
+            _say_once(logging.WARNING, f"warning: running on the {kind}. {_why_no_gpu()}")
+        _say_once(logging.INFO, f"Device: {kind}, with {torch.get_num_threads()} CPU thread(s).")
         return torch.device(kind)
     if index >= torch.cuda.device_count():
         raise PageqaError(f"train.processes: this node has only {torch.cuda.device_count()} GPUs")
     torch.cuda.set_device(index)
+    _say_once(logging.INFO, f"Device: cuda:{index}, {torch.cuda.get_device_name(index)}.")
     return torch.device(kind, index)
+
+
+def _why_no_gpu() -> str:
+    return (
+        f"torch is built for CUDA {torch.version.cuda}, and can use no GPU. If there is one, its "
+        "driver may be too old: install a torch built for the CUDA that `nvidia-smi` shows."
+    )
+
+
+@cache
+def _say_once(level: int, message: str) -> None:
+    """The stages show every level. A program that uses the API sees only warnings."""
+    logging.getLogger("pageqa").log(level, message)
 
 
 def uses_bf16(precision: str, device: torch.device) -> bool:

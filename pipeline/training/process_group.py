@@ -11,8 +11,11 @@ import torch
 from torch import Tensor, distributed
 
 from pipeline.errors import PageqaError
+from pipeline.orphans import exit_with_parent
 from pipeline.training.hardware import pick_device
 from pipeline.training.params import RunSettings, TrainSettings
+
+LAUNCHER = "PAGEQA_LAUNCHER"
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ def restart_under_torchrun(settings: TrainSettings, run: RunSettings) -> NoRetur
         ]
     sizes = [f"--nnodes={settings.nodes}", f"--nproc-per-node={settings.processes}"]
     torchrun = [sys.executable, "-m", "torch.distributed.run"]
+    os.environ[LAUNCHER] = str(os.getpid())  # torchrun takes over this process and its id.
     os.execv(sys.executable, [*torchrun, *sizes, *rendezvous, "-m", main.name, *sys.argv[1:]])
 
 
@@ -65,6 +69,7 @@ def join_group(settings: TrainSettings, run: RunSettings) -> Iterator[ProcessGro
     if settings.processes * settings.nodes == 1:
         yield ProcessGroup(pick_device(run.device))
         return
+    exit_with_parent(int(os.environ.get(LAUNCHER, os.getppid())))
     device = pick_device(run.device, int(os.environ["LOCAL_RANK"]))
     if device.type == "mps":
         raise PageqaError(

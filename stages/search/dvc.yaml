@@ -10,6 +10,7 @@ stages:
     cmd: python -m stages.search.configure
     deps:
       - pipeline
+      - stages/__init__.py
       - stages/common.py
       - stages/search/configure.py
       - stages/settings.py
@@ -23,7 +24,7 @@ stages:
     wdir: ../..
     matrix:
       category: ${categories}
-    cmd: python -m stages.search.build ${item.category}
+    cmd: python -m stages.search.build '${item.category}'
     deps:
       - artifacts/search-settings/benchmark.json
       - artifacts/search-settings/synthetic.json
@@ -34,9 +35,12 @@ stages:
       - pipeline/corpus/cleaning.py
       - pipeline/corpus/lines.py
       - pipeline/corpus/listing.py
+      - pipeline/corpus/markup.py
+      - pipeline/corpus/shop_markup.py
       - pipeline/corpus/sources.py
       - pipeline/errors.py
       - pipeline/files.py
+      - pipeline/invisible.py
       - pipeline/layout.py
       - pipeline/names.py
       - pipeline/params.py
@@ -52,6 +56,8 @@ stages:
       - pipeline/search/benchmark/statistics.py
       - pipeline/search/benchmark/words.py
       - pipeline/search/runs.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/search/build.py
     outs:
@@ -66,7 +72,7 @@ stages:
     matrix:
       category: ${categories}
       system: [ql, bm25, lambdamart]
-    cmd: python -m stages.search.tune ${item.category} ${item.system}
+    cmd: python -m stages.search.tune '${item.category}' ${item.system}
     deps:
       - artifacts/search-settings/${item.system}.json
       - artifacts/${item.category}/search/benchmark
@@ -83,6 +89,8 @@ stages:
       - pipeline/search/rankers/tuning.py
       - pipeline/search/runs.py
       - pipeline/training/resume.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/search/fitting.py
       - stages/search/tune.py
@@ -98,7 +106,7 @@ stages:
     matrix:
       category: ${categories}
       system: [lse, hem, zam, drem, drem_hgn, drem_no_category, drem_hgn_no_category]
-    cmd: python -m stages.search.train ${item.category} ${item.system}
+    cmd: python -m stages.search.train '${item.category}' ${item.system}
     deps:
       - artifacts/search-settings/${item.system}.json
       - artifacts/${item.category}/search/benchmark
@@ -123,6 +131,8 @@ stages:
       - pipeline/training/checkpoint.py
       - pipeline/training/hardware.py
       - pipeline/training/resume.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/search/fitting.py
       - stages/search/train.py
@@ -137,7 +147,7 @@ stages:
     wdir: ../..
     matrix:
       category: ${categories}
-    cmd: python -m stages.search.evaluate ${item.category}
+    cmd: python -m stages.search.evaluate '${item.category}'
     deps:
       - artifacts/search-settings/evaluate.json
       - artifacts/${item.category}/search/benchmark
@@ -167,6 +177,8 @@ stages:
       - pipeline/search/rankers/tuning.py
       - pipeline/search/registry.py
       - pipeline/search/runs.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/search/evaluate.py
     outs:
@@ -180,7 +192,7 @@ stages:
     wdir: ../..
     matrix:
       category: ${categories}
-    cmd: python -m stages.search.explain ${item.category}
+    cmd: python -m stages.search.explain '${item.category}'
     deps:
       - artifacts/search-settings/study.json
       - artifacts/${item.category}/search/benchmark
@@ -207,6 +219,8 @@ stages:
       - pipeline/search/runs.py
       - pipeline/search/study/cases.py
       - pipeline/search/study/features.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/search/explain.py
     outs:
@@ -220,7 +234,7 @@ stages:
     wdir: ../..
     matrix:
       category: ${categories}
-    cmd: python -m stages.search.study ${item.category}
+    cmd: python -m stages.search.study '${item.category}'
     deps:
       - ratings
       - artifacts/${item.category}/search/cases.json
@@ -247,6 +261,8 @@ stages:
       - pipeline/search/study/preferences.py
       - pipeline/search/study/sheets.py
       - pipeline/spreadsheet.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/search/study.py
     outs:
@@ -260,7 +276,7 @@ stages:
     wdir: ../..
     matrix:
       category: ${categories}
-    cmd: python -m stages.search.tables ${item.category}
+    cmd: python -m stages.search.tables '${item.category}'
     deps:
       - metrics/search/${item.category}/benchmark.json
       - metrics/search/${item.category}/fidelity.json
@@ -288,6 +304,8 @@ stages:
       - pipeline/search/study/tables.py
       - pipeline/search/tables.py
       - pipeline/spreadsheet.py
+      - pipeline/words.py
+      - stages/__init__.py
       - stages/common.py
       - stages/search/tables.py
     outs:

@@ -1,5 +1,7 @@
 import gzip
+import hashlib
 from http.server import BaseHTTPRequestHandler
+from random import Random
 
 import pytest
 
@@ -8,62 +10,100 @@ from pipeline.corpus.download import ATTEMPTS, download_gzip
 from pipeline.errors import PageqaError
 from tests.servers import serving
 
-BODY = gzip.compress(b"line\n" * 1000)
-WHOLE, CUT = (200, BODY, {}), (200, BODY[:20], {"Content-Length": len(BODY)})
+BODY, OTHER = (gzip.compress(Random(seed).randbytes(200_000)) for seed in (1, 2))
+WHOLE, CUT = (200, BODY, {}), (200, BODY[:100_000], {"Content-Length": len(BODY)})
+CUT_SILENTLY = (200, BODY[:100_000], {"Content-Length": None})
+BUSY = (503, b"", {})
 
 
-def download(path, replies):
-    """Uses up `replies`, one for each request."""
+def rest_of(body):
+    def reply(start):
+        whole = f"bytes {start}-{len(body) - 1}/{len(body)}"
+        return (206, body[start:], {"Content-Range": whole}) if start else (200, body, {})
 
-    class Handler(BaseHTTPRequestHandler):
+    return reply
+
+
+@pytest.fixture
+def server(tmp_path):
+    """It uses up its `replies`, one for each request."""
+
+    class Server(BaseHTTPRequestHandler):
         def do_GET(self):
-            status, body, headers = replies.pop(0)
+            Server.starts.append(int(self.headers.get("Range", "0").strip("bytes=-")))
+            reply = Server.replies.pop(0)
+            status, body, headers = reply(Server.starts[-1]) if callable(reply) else reply
             self.send_response(status)
             for name, value in ({"Content-Length": len(body)} | headers).items():
-                self.send_header(name, value)
+                if value is not None:
+                    self.send_header(name, value)
             self.end_headers()
             self.wfile.write(body)
 
-    with serving(Handler) as url:
-        download_gzip(f"{url}/x.json.gz", path, first_wait=0)
+        @staticmethod
+        def download(replies, sha256=None):
+            Server.replies, Server.starts = list(replies), []
+            download_gzip(f"{url}/x.json.gz", tmp_path / "x.gz", tmp_path / "parts", sha256, 0)
+
+        @staticmethod
+        def kept():
+            files = (path for path in tmp_path.rglob("*.*") if path.suffix != ".lock")
+            return [path.read_bytes() for path in files]
+
+    with serving(Server) as url:
+        yield Server
 
 
 @pytest.mark.parametrize(
     "replies",
     [
-        [(503, b"", {}), CUT, (429, b"", {}), WHOLE],
+        [BUSY, CUT, (429, b"", {}), WHOLE],
         [(302, b"", {"Location": "/moved.gz"}), WHOLE],
         [(200, BODY, {"Content-Encoding": "gzip"})],
+        [CUT_SILENTLY, rest_of(BODY)],
+        [(200, OTHER[:100_000], CUT[2]), rest_of(BODY), rest_of(BODY)],  # The file changed.
     ],
 )
-def test_the_whole_file_arrives(tmp_path, replies):
-    download(tmp_path / "x.gz", replies)
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [BODY]
+def test_the_whole_file_arrives(server, replies):
+    server.download(replies, hashlib.sha256(BODY).hexdigest().upper())
+    assert (server.kept(), server.replies) == ([BODY], [])
+
+
+def test_a_broken_download_resumes_in_this_run_or_the_next(server, tmp_path):
+    server.download([CUT, rest_of(BODY)])
+    assert server.starts[1] > 80_000
+    (tmp_path / "x.gz").unlink()
+    with pytest.raises(PageqaError, match="again to resume"):
+        server.download([CUT, *[BUSY] * ATTEMPTS])
+    assert not (tmp_path / "x.gz").exists()
+    server.download([rest_of(BODY)])
+    assert server.starts[0] > 80_000
+    assert server.kept() == [BODY]
 
 
 @pytest.mark.parametrize(
     ("replies", "message"),
     [
         ([(404, b"", {})], "404"),
-        ([CUT] * ATTEMPTS, "IncompleteRead"),
+        ([CUT_SILENTLY] * ATTEMPTS, "cut off"),
+        ([(200, b"", {})] * ATTEMPTS, "cut off"),
         ([(200, b"<html>Sign in</html>", {})], "error page"),
+        ([(200, OTHER, {})], r"data\.sha256"),
     ],
 )
-def test_a_failure_names_the_url_and_leaves_nothing(tmp_path, replies, message):
-    replies = [*replies, WHOLE]
+def test_a_failure_names_the_url_and_leaves_nothing(server, replies, message):
     with pytest.raises(PageqaError, match=rf"/x\.json\.gz.*{message}"):
-        download(tmp_path / "x.gz", replies)
-    assert replies == [WHOLE]
-    assert not list(tmp_path.iterdir())
+        server.download([*replies, WHOLE], hashlib.sha256(BODY).hexdigest())
+    assert (server.kept(), server.replies) == ([], [WHOLE])
 
 
 def test_a_log_gets_whole_lines_with_time_left_and_only_from_a_long_run(
-    tmp_path, monkeypatch, capsys
+    server, monkeypatch, capsys
 ):
-    download(tmp_path / "x.gz", [WHOLE])
+    server.download([WHOLE])
     assert "100%" not in capsys.readouterr().err
     monkeypatch.setattr(progress, "LOG_SECONDS", 0)
-    download(tmp_path / "x.gz", [WHOLE])
+    server.download([WHOLE])
     log = capsys.readouterr().err
     assert "x.json.gz: 100%" in log
     assert "<00:00" in log

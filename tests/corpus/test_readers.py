@@ -55,7 +55,7 @@ def test_labels_reach_the_examples_beside_the_texts_that_they_are_of(tmp_path):
     rows, posts, snippets = (tmp_path / name for name in ("rows", "posts", "snippets"))
     Labelled({}).read(Kind.QA, [rows], rows, PARAMS.ingest)
     examples = chunk(select_presplit(rows, posts)[0], posts, snippets, 50)
-    row = retrieve(examples, snippets, Bm25(None), PARAMS.retrieve).to_pylist()[0]
+    row = retrieve(examples, snippets, Bm25(Bm25.Params()), PARAMS.retrieve).to_pylist()[0]
     assert (row["facts"], row["candidates"], row["labels"]) == (["A."], ["A.", "B."], [0, 2])
 
 

@@ -1,7 +1,12 @@
-import pytest
+import shutil
 
+import pytest
+from typer.testing import CliRunner
+
+from pageqa.cli import app
 from pipeline.corpus.sources import Kind, published_path
 from pipeline.errors import PageqaError
+from pipeline.presets import DEMO_PARAMS
 from tests.builders import find_data, params_with
 
 
@@ -58,3 +63,24 @@ def test_several_categories_of_your_own_each_need_a_folder(tmp_path):
     (tmp_path / "Baby/answers.tsv").touch()
     _, found = find_data(tmp_path, is_only_category=False)
     assert found.files[Kind.QA] == [tmp_path / "Baby/answers.tsv"]
+
+
+@pytest.mark.parametrize(
+    ("preset", "files", "lack"),
+    [
+        ("games", [], "no data for Video_Games"),
+        ("games", ["Video_Games.json.gz"], "no meta_Video_Games.json.gz"),
+        ("games", ["Video_Games.json.gz", "meta_Video_Games.json.gz"], "no QA_Video_Games.json.gz"),
+        ("games", ["answers.csv"], None),
+        ("pqa", ["ePQA/dev.csv"], "but not hetPQA"),
+        ("magazines", ["answers.csv"], "nor a search benchmark"),
+    ],
+)
+def test_a_preset_says_at_once_what_its_folder_lacks(tmp_path, monkeypatch, preset, files, lack):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(DEMO_PARAMS, "params.yaml")
+    (tmp_path / "data/ePQA" if preset == "pqa" else tmp_path / "data").mkdir(parents=True)
+    for name in files:
+        (tmp_path / "data" / name).touch()
+    said = CliRunner().invoke(app, ["preset", preset, "--source", "data"]).stderr
+    assert lack in said if lack else "warning" not in said

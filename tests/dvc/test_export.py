@@ -35,6 +35,28 @@ def test_an_export_needs_no_project_and_no_pickle(built, pageqa, tmp_path, monke
         bare.answer_many(asked)
 
 
+def test_a_damaged_file_is_refused_by_name(built, pageqa, tmp_path):
+    volume = tmp_path / "volume"
+    (volume / "lost+found").mkdir(parents=True)
+    pageqa("export", volume, "--with-evidence")
+    asked = queries(built)[:1]
+    for name in ("evidence.sqlite", "weights.safetensors"):
+        assert Answerer(volume).answer("Is it?", facts=["It is."]).facts
+        with (volume / name).open("r+b") as file:
+            file.seek(-2000, 2)
+            file.write(bytes(2000))
+        with pytest.raises(PageqaError, match=f"{name} does not match its checksum"):
+            Answerer(volume).answer_many(asked)
+
+
+def test_what_a_killed_index_build_left_is_removed(built, pageqa):
+    folder = built / "artifacts/Demo/index"
+    (folder / "tmp1234").mkdir(parents=True)
+    (folder / "0123.sqlite.partial").touch()
+    assert pageqa("list", "users")
+    assert [path.suffix for path in folder.iterdir() if path.name != "lock"] == [".sqlite"]
+
+
 def test_page_t5_runs_through_the_stages_and_exports_whole(built, pageqa, tmp_path):
     checkpoint = write_checkpoint(tmp_path / "t5")
     built.set(

@@ -5,9 +5,9 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from pipeline.evaluation.metrics.rouge import ROUGE_METRICS, Rouge
 
-TEXTS = st.lists(st.sampled_from(["Cats", "cat", "doesn't", "running,", "run", "é", "5mm"])).map(
-    " ".join
-)
+TEXTS = st.lists(
+    st.sampled_from(["Cats", "cat", "doesn't", "running,", "run", "don’t™", "5mm"])
+).map(" ".join)
 
 
 def test_rouge_by_hand():
@@ -21,6 +21,6 @@ def test_unk_is_never_a_match():
 
 
 @given(TEXTS, TEXTS)
-def test_remembering_stems_changes_nothing(answer, reference):
+def test_english_scores_are_rouge_scores_own(answer, reference):
     plain = RougeScorer(ROUGE_METRICS, use_stemmer=True).score(reference, answer)
     assert Rouge()(answer, reference) == {name: 100 * plain[name].fmeasure for name in plain}

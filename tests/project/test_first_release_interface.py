@@ -1,6 +1,7 @@
 """What a program written against the first release can name, it can still name."""
 
 import json
+import shlex
 import sys
 
 import pytest
@@ -50,8 +51,8 @@ def test_its_classes_arguments_commands_and_flags_are_all_here(first):
 def test_its_stages_have_their_names_commands_and_outputs(first, pipeline):
     now = read_yaml(CHECKOUT / pipeline)["stages"]
     for name, stage in read_yaml(first / pipeline)["stages"].items():
-        for key in ("cmd", "matrix"):
-            assert now[name].get(key) == stage.get(key)
+        assert shlex.split(now[name]["cmd"]) == shlex.split(stage["cmd"])
+        assert now[name].get("matrix") == stage.get("matrix")
         for key in ("outs", "metrics", "plots"):
             assert [out for out in stage.get(key, []) if out not in now[name][key]] == []
 
@@ -62,7 +63,9 @@ def test_its_params_have_the_same_values(first):
     then = json.loads(first.run(sys.executable, "-c", dump % path))
     now = json.loads(load_params(path).model_dump_json())
     added = {
-        "retrieve": {"retriever": "bm25", "reranker": None, "candidates": 20},
+        "retrieve": {"retriever": "bm25", "stemmer": None, "reranker": None, "candidates": 20},
+        "data": {"sha256": {}},
+        "ingest": {"placeholder_users": []},
         "demo": {"verdicts": False},
         "split": {"folds": 5},
         "evaluate": {"faithfulness_model": None},

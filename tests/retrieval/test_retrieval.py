@@ -1,3 +1,5 @@
+import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,13 +8,34 @@ from rank_bm25 import BM25Plus
 from pipeline import parallel
 from pipeline.corpus import ingest, lines
 from pipeline.dataset import posts, shards
+from pipeline.dataset.chunking import chunk_text, query_of
+from pipeline.dataset.tokens import tokens_of
 from pipeline.errors import PageqaError
-from pipeline.retrieval.base import Retriever, SearchQuery, Snippet, best_facts, best_snippets
-from pipeline.retrieval.bm25 import Bm25
+from pipeline.retrieval import bm25 as bm25_module
+from pipeline.retrieval.base import (
+    Retriever,
+    Search,
+    SearchQuery,
+    Snippet,
+    best_facts,
+    best_snippets,
+)
 from pipeline.retrieval.params import RetrieveParams
-from tests.builders import answer, asked, filler, prepare, review
+from tests import builders
+from tests.builders import answer, asked, bm25, filler, params_with, prepare, prepare_table, review
 
 WORDS = st.lists(st.sampled_from("abcdefg"), min_size=1, max_size=8)
+
+
+class Longest(Retriever):
+    def score(self, query, snippets):
+        assert "My own answer to it" not in [snippet.text for snippet in snippets]
+        return [snippet.length for snippet in snippets]
+
+
+def best(retriever, terms, snippets, count=9):
+    search = Search.of_all(SearchQuery("", tuple(terms)), snippets)
+    return [each.text for each in next(best_snippets(retriever, [search], snippets, count))]
 
 
 @pytest.mark.parametrize(
@@ -29,23 +52,67 @@ WORDS = st.lists(st.sampled_from("abcdefg"), min_size=1, max_size=8)
 )
 def test_ranking(snippets, query, order):
     numbered = [Snippet(str(place), text) for place, text in enumerate(snippets)]
-    best = best_snippets(Bm25(None), SearchQuery(query, tuple(query.split())), numbered, 9)
-    assert [int(snippet.text) for snippet in best] == order
+    assert list(map(int, best(bm25(), query.split(), numbered))) == order
 
 
-@given(st.lists(WORDS, min_size=1, max_size=12), WORDS)
-def test_scores_equal_rank_bm25s_to_the_last_bit(snippets, query):
-    ours = [Snippet("", " ".join(words)) for words in snippets]
-    scores = Bm25(None).score(SearchQuery("", tuple(query)), ours)
-    assert scores.tolist() == BM25Plus(snippets).get_scores(query).tolist()
+@pytest.mark.parametrize(
+    ("stemmer", "question", "other", "wanted"),
+    [
+        (
+            "english",
+            "How long do the batteries last?",
+            "Nice colour.",
+            "The battery lasted a week.",
+        ),
+        ("english", "Is it loud?", "Nice colour.", "Works.loudly though."),
+        ("english", "A 3.5 jack?", "Takes 5 or 3.", "It is the 3.5 kind of plug."),
+        ("russian", "Какой АККУМУЛЯТОР?", "Красивый цвет.", "Аккумулятора хватает на неделю."),
+        ("french", "Quelle autonomie ?", "Belle couleur.", "L'autonomie est bonne."),
+        (None, "Est-il tre\u0300s cher ?", "Joli.", "Très bon."),
+        (None, "ＵＳＢ?", "Nice.", "Has USB."),
+        (None, "这个灯的电池能用多久", "颜色很好看。", "电池可以用九个小时。"),
+        ("english", "这个灯的电池能用多久", "这个灯的颜色很好看。", "电池可以用九个小时。"),
+        (None, "电池", "池子有电。", "电池可以用九个小时。"),
+        (None, "バッテリーは何時間もちますか", "色がきれいです。", "バッテリーが九時間もつ。"),
+        (None, "แบตเตอรี่ใช้ได้นานไหม", "สีสวยมาก", "แบตเตอรี่อยู่ได้เก้าชั่วโมง"),
+        (None, "배터리는 얼마나 가나요?", "색이 예뻐요.", "배터리가 오래 갑니다."),
+        (None, "बैटरी कितनी चलती है?", "रंग अच्छा।", "बैटरी नौ घंटे।"),
+    ],
+)
+def test_word_forms_match_in_any_script(stemmer, question, other, wanted):
+    snippets = [Snippet(*part) for text in (other, wanted) for part in chunk_text(text, 50)]
+    assert best(bm25(stemmer), query_of(tokens_of(question)), snippets) == [wanted, other]
+
+
+def test_without_a_stemmer_bm25_is_the_papers():
+    snippets = [Snippet(text, text) for text in ("nice colour", "the battery lasted")]
+    assert best(bm25(), ["batteries", "last"], snippets)[0] == "nice colour"
+    with pytest.raises(PageqaError, match=r"retrieve\.stemmer: 'klingon'.*german"):
+        params_with(retrieve={"stemmer": "klingon"})
+
+
+@given(st.lists(st.lists(WORDS, min_size=1, max_size=8), min_size=1, max_size=3), st.data())
+def test_one_product_of_many_searches_gives_rank_bm25s_scores(collections, data):
+    texts, searches, expected = [], [], []
+    for collection in collections:
+        span = slice(len(texts), len(texts) + len(collection))
+        texts += collection
+        for terms in data.draw(st.lists(WORDS, max_size=4)):
+            visible = np.array([data.draw(st.booleans()) for _ in collection])
+            searches.append(Search(SearchQuery("", tuple(terms)), span, visible))
+            seen = [words for words, is_seen in zip(collection, visible, strict=True) if is_seen]
+            expected.append(BM25Plus(seen).get_scores(terms) if seen else [])
+    snippets = [Snippet("", " ".join(words)) for words in texts]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bm25_module, "BLOCK_SCORES", data.draw(st.sampled_from([1, 10, 1000])))
+        found = list(bm25().score_many(searches, snippets))
+    assert [scores.tolist() for scores in found] == [
+        pytest.approx(list(scores), rel=1e-12) for scores in expected
+    ]
 
 
 def test_a_retriever_never_sees_a_hidden_post(tmp_path, monkeypatch):
-    def score(self, query, snippets):
-        assert "My own answer to it" not in [snippet.text for snippet in snippets]
-        return [len(snippet.text) for snippet in snippets]
-
-    monkeypatch.setattr(Bm25, "score", score)
+    monkeypatch.setattr(builders, "bm25", Longest)
     reviews = [review("P", text, "U1") for text in ("Short", "My own answer to it", "Longer one")]
     qa = [asked("P", "Is it?", answer("My own answer to it")), *filler(9)]
     examples, _ = prepare(tmp_path, qa, reviews)
@@ -53,11 +120,19 @@ def test_a_retriever_never_sees_a_hidden_post(tmp_path, monkeypatch):
     assert examples[0]["facts"] == examples[0]["history"] == ["Longer one", "Short"]
 
 
+def test_no_column_of_text_is_limited_to_2_gib(tmp_path):
+    schema = prepare_table(tmp_path, filler(3))[0].schema
+    for name in ("question", "answer", "question_tokens", "answer_tokens"):
+        assert schema.field(name).type == pa.large_string()
+    for name in ("facts", "history", "facts_tokens", "history_tokens"):
+        assert schema.field(name).type.value_type == pa.large_string()
+
+
 @pytest.mark.parametrize("scores", [[1], [1, float("nan")], None])
 def test_a_retriever_must_score_each_snippet(monkeypatch, scores):
-    monkeypatch.setattr(Bm25, "score", lambda *_: scores)
-    with pytest.raises(PageqaError, match=r"Bm25\.score must give a number for each"):
-        Bm25(None).rank(SearchQuery("", ()), [Snippet("a", "a"), Snippet("b", "b")])
+    monkeypatch.setattr(Longest, "score", lambda *_: scores)
+    with pytest.raises(PageqaError, match=r"Longest\.score must give a number for each"):
+        best(Longest(None), [], [Snippet("a", "a"), Snippet("b", "b")])
 
 
 def test_the_top_snippets_are_distinct_and_ignore_stop_words(tmp_path):
@@ -84,11 +159,8 @@ def test_blocks_shards_and_workers_change_nothing(tmp_path, monkeypatch):
 
 
 def test_a_reranker_reorders_only_the_retrievers_best_candidates():
-    class Longest(Retriever):
-        def score(self, query, snippets):
-            return [snippet.length for snippet in snippets]
-
     snippets = [Snippet(text, text) for text in ("red", "a red lamp", "so red", "x y z w", "red")]
     params = RetrieveParams(facts=2, history=0, candidates=3)
-    found = best_facts(Bm25(None), Longest(None), SearchQuery("", ("red",)), snippets, params)
+    searches = [Search.of_all(SearchQuery("", ("red",)), snippets)]
+    (found,) = best_facts(bm25(), Longest(None), searches, snippets, params)
     assert [snippet.text for snippet in found] == ["a red lamp", "so red"]

@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 
 from pipeline.dataset.chunking import chunk
 from pipeline.dataset.selection import Corpus, select
-from pipeline.retrieval.bm25 import Bm25
 from pipeline.retrieval.swaps import donors, other_histories
-from tests.builders import answer, asked, params_with, prepare, review
+from tests.builders import answer, asked, bm25, params_with, prepare, review
 
 THINGS = ["cable", "battery", "screen", "strap", "lamp", "case"]
 
@@ -29,7 +28,7 @@ def swap(folder, reviews):
     corpus = Corpus(*(folder / f"{kind}.parquet" for kind in ("qa", "reviews", "meta")))
     examples = chunk(select(corpus, params, posts)[0], posts, snippets, 50)
     assert pq.read_metadata(snippets).num_rows >= len(reviews)
-    return other_histories(examples, snippets, Bm25(None), params.retrieve).to_pylist()
+    return other_histories(examples, snippets, bm25(), params.retrieve).to_pylist()
 
 
 def test_the_donors_posts_are_searched_for_this_question(tmp_path):

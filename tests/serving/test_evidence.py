@@ -8,7 +8,7 @@ from pipeline.serving.evidence import EvidenceFinder
 
 
 def test_given_texts_are_cleaned_cut_and_ranked_without_an_index():
-    finder = EvidenceFinder(None, 5, Bm25(None), RetrieveParams(facts=2, history=2))
+    finder = EvidenceFinder(None, 5, Bm25(Bm25.Params()), RetrieveParams(facts=2, history=2))
     facts = ["It is red. The <b>battery</b> lasts.", "It is red.", "Nice box."]
     found = finder.find(
         Query("Good battery?", facts=facts, history=["A cat.", "A battery."])
@@ -18,7 +18,7 @@ def test_given_texts_are_cleaned_cut_and_ranked_without_an_index():
 
 
 def test_a_given_fact_keeps_its_source_and_id_when_it_is_cut():
-    finder = EvidenceFinder(None, 5, Bm25(None), RetrieveParams(facts=3, history=0))
+    finder = EvidenceFinder(None, 5, Bm25(Bm25.Params()), RetrieveParams(facts=3, history=0))
     facts = [{"text": "It is red. The battery lasts.", "source": "Review", "id": 7}, "Nice."]
     assert finder.find(Query("Good battery?", facts=facts)).citable == [
         Citation("It is red.", "review", "7"),

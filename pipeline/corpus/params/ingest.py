@@ -6,6 +6,8 @@ from pydantic import AfterValidator, Field
 
 from pipeline.params import Section
 
+UserId = Annotated[str, Field(coerce_numbers_to_str=True)]
+
 
 def _known_encoding(name: str) -> str:
     try:
@@ -18,6 +20,7 @@ def _known_encoding(name: str) -> str:
 class IngestParams(Section):
     max_malformed: float = Field(ge=0, le=1)
     max_line_mib: int = Field(ge=1, le=256)
+    placeholder_users: list[UserId] = Field(default_factory=list)
 
 
 class AnswerColumns(Section):

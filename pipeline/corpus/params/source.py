@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt
 from pipeline.params import Section
 
 GENERATED = "generated"  # The value of `data.source` for the synthetic corpus.
+Sha256 = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
 
 
 def _known_release(year: int) -> int:
@@ -33,3 +34,4 @@ class ReleaseParams(Section):
 
 class DataParams(ReleaseParams):
     source: str = Field(min_length=1)
+    sha256: dict[str, Sha256] = Field(default_factory=dict)  # By file name.

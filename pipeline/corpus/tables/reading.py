@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import count, islice
 from pathlib import Path
 from statistics import multimode
 from typing import Any
@@ -14,10 +14,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.corpus.lines import read_records
+from pipeline.corpus.tables.parquet import require_exact, values_of
+from pipeline.corpus.tables.quoting import quotes_cells
 from pipeline.delimited import MAX_TITLE_ROWS, find_delimiter
 from pipeline.errors import PageqaError
 from pipeline.names import name_key
 
+ID_COLUMNS = ("asin", "user_id", "asker_id")
 HAS_EXTRA_CELLS = ""  # A key in each CSV row. No column can have this name.
 
 Cells = dict[str, Any]
@@ -88,21 +91,17 @@ def _parquet(path: Path, header: Header) -> Numbered:
     try:
         with pq.ParquetFile(path) as file:
             names = header.names_in_file(file.schema_arrow.names, path)
-            batches = file.iter_batches(columns=list(dict.fromkeys(names.values())))
-            for number, row in enumerate(chain.from_iterable(map(_rows, batches)), 1):
-                if _is_filled(row):
-                    yield number, {column: row[name] for column, name in names.items()}
+            numbers = count(1)
+            for batch in file.iter_batches(columns=list(dict.fromkeys(names.values()))):
+                for column in filter(names.__contains__, ID_COLUMNS):
+                    require_exact(batch[names[column]], names[column], path)
+                columns = [values_of(batch[name]) for name in names.values()]
+                for row, number in zip(zip(*columns, strict=True), numbers, strict=False):
+                    cells = dict(zip(names, row, strict=True))
+                    if _is_filled(cells):
+                        yield number, cells
     except pa.ArrowException as error:
         raise PageqaError(f"{path} cannot be read as Parquet: {error}") from error
-
-
-def _rows(batch: pa.RecordBatch) -> list[Cells]:
-    """pandas saves times in nanoseconds, which Python's own types cannot hold."""
-    fields = [
-        field.with_type(pa.date32()) if pa.types.is_timestamp(field.type) else field
-        for field in batch.schema
-    ]
-    return batch.cast(pa.schema(fields)).to_pylist()
 
 
 def _json_lines(path: Path, header: Header, max_line_mib: int) -> Numbered:
@@ -135,9 +134,14 @@ def _delimited(path: Path, header: Header, lines: Callable[[], Iterator[str]]) -
     header_index = max(top_rows, key=lambda index: header.matches(top_rows[index]))
     found = top_rows[header_index]
     positions = header.positions([name.strip() for name in found], path)
-    body = islice(lines(), header_index + 1, None)
-    # Strict, or a quote left open would swallow the rows after it.
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
+    is_quoted = delimiter != "\t" or quotes_cells(islice(lines(), header_index, None), len(found))
+    reader = csv.reader(
+        islice(lines(), header_index + 1, None),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,  # Or a quote left open would swallow the rows after it.
+    )
     # Some programs end every row with a delimiter, so rows may be wider than the header.
     widths = [len(cells) for index, cells in top_rows.items() if index > header_index]
     width = max(len(found), min(multimode(widths), default=0))

@@ -17,7 +17,7 @@ from pipeline.corpus.tables.cells import (
     as_id,
     as_text,
     as_texts,
-    as_user,
+    as_votes,
     is_blank,
 )
 from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Cells, Header, read_table
@@ -54,11 +54,11 @@ def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
         title = read("title", as_text) or None
         description, features = read("description", as_texts), read("features", as_texts)
         return [(asin, title, description, features, *listing_of({}))]
-    user, day = read("user_id", as_user), read("date", as_ordered_day)
+    user, day = read("user_id", as_id), read("date", as_ordered_day)
     if kind is Kind.REVIEWS:
         return [(asin, asin, user, day, read("text", as_text), None, None)]
     question = read("question", as_text)
-    asker, question_day = read("asker_id", as_user), read("question_date", as_ordered_day)
+    asker, question_day = read("asker_id", as_id), read("question_date", as_ordered_day)
     answer = read("answer", as_text)
     upvotes, votes = _votes(cells)
     return [(asin, question, asker, question_day, answer, user, day, upvotes, votes)]
@@ -71,11 +71,15 @@ def _votes(cells: Cells) -> tuple[int | None, int | None]:
         return None, None
     if cells.keys().isdisjoint(["upvotes", "votes"]):
         raise PageqaError("downvotes need upvotes or votes beside them")
-    up, down, total = (_read(cells, column, as_count) for column in columns)
-    if is_blank(cells.get("votes")):
+    down = _read(cells, "downvotes", as_count)
+    up, total = _read(cells, "upvotes", as_votes)
+    if not is_blank(cells.get("votes")):
+        count, out_of = _read(cells, "votes", as_votes)
+        total = count if out_of is None else out_of
+        if "upvotes" not in cells:
+            up = total - down if out_of is None else count
+    if total is None:
         return up, up + down
-    if "upvotes" not in cells:
-        up = total - down
     if up < 0 or up + down > total:
         raise MalformedError("votes, the total, is less than its upvotes and downvotes")
     return up, total

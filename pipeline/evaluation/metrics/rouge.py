@@ -7,19 +7,21 @@ from rouge_score.tokenizers import DefaultTokenizer
 
 from pipeline.dataset.labels import references_of
 from pipeline.evaluation.metrics.base import Metric, Prediction
+from pipeline.words import words_of
 
 ROUGE_METRICS = ("rouge1", "rouge2", "rougeL")
 
 
 class _Tokenizer:
-    """rouge-score's own, with a cache, as stemming is most of its cost."""
+    """rouge-score's own keeps only a to z and digits. Here it only stems, and those words alone."""
 
     def __init__(self) -> None:
-        self._split = lru_cache(100_000)(DefaultTokenizer(use_stemmer=True).tokenize)
+        self._stem = lru_cache(100_000)(DefaultTokenizer(use_stemmer=True).tokenize)
 
     def tokenize(self, text: str) -> list[str]:
         # Two unknown words are not the same word.
-        return [stem for word in text.replace("<unk>", " ").split() for stem in self._split(word)]
+        words = words_of(text.replace("<unk>", " "))
+        return [self._stem(word)[0] if word.isascii() else word for word in words]
 
 
 _TOKENIZER = _Tokenizer()

@@ -1,20 +1,20 @@
 """Text as stems, and the vocabulary that numbers them."""
 
 import re
-import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import count
 
 import numpy as np
-import snowballstemmer
 
 from pipeline.search.benchmark.ragged import NONE, Ragged
+from pipeline.words import stem
+from pipeline.words import words_of as plain_words
 
-_LETTERS = re.compile(r"[^\W\d_]+")
+_DIGITS = re.compile(r"\d+")
 _STOP_WORDS = """
 a about after all also am an and any are as at be been but by can could did do does dont for from
 had has have he her his how i if im in into is it its ive just me more my no not of on one or other
@@ -25,13 +25,8 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 
 def words_of(text: str) -> list[str]:
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    return _LETTERS.findall(folded.replace("'", "").replace("’", ""))
-
-
-@lru_cache(maxsize=100_000)
-def stem(word: str) -> str:
-    return snowballstemmer.stemmer("english").stemWord(word)
+    """Without numbers, as the paper's benchmarks have none."""
+    return plain_words(_DIGITS.sub(" ", text.replace("'", "").replace("’", "")))
 
 
 @dataclass(frozen=True)

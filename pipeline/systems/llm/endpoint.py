@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -22,18 +23,25 @@ def cache_folder() -> Path:
 
 class Endpoint:
     def __init__(self, params: LlmParams) -> None:
-        try:
-            import openai
-        except ModuleNotFoundError as error:
-            raise PageqaError("llm needs openai: install pageqa with its `llm` extra") from error
+        if not find_spec("openai"):
+            raise PageqaError("llm needs openai: install pageqa with its `llm` extra")
         self._params = params
-        # The client itself backs off from rate limits, timeouts and server errors.
-        self._client = openai.OpenAI(
-            base_url=params.base_url,
-            api_key=os.environ.get(KEY_VARIABLE) or "none",  # A local server needs none.
-            timeout=params.timeout,
-            max_retries=params.retries,
-        )
+        # By process. After a fork, two that shared a connection would read each other's replies.
+        self._clients: dict[int, Any] = {}
+
+    @property
+    def _client(self) -> Any:
+        import openai
+
+        if os.getpid() not in self._clients:
+            # The client itself backs off from rate limits, timeouts and server errors.
+            self._clients[os.getpid()] = openai.OpenAI(
+                base_url=self._params.base_url,
+                api_key=os.environ.get(KEY_VARIABLE) or "none",  # A local server needs none.
+                timeout=self._params.timeout,
+                max_retries=self._params.retries,
+            )
+        return self._clients[os.getpid()]
 
     def complete(self, messages: list[dict[str, str]], schema: dict[str, Any]) -> str:
         params = self._params

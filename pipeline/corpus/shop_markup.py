@@ -1,0 +1,105 @@
+"""What shops, their exporters and scrapers add to a text, other than HTML."""
+
+import re
+
+_PATH = r"(?:\b[A-Za-z]:|%\w+%|(?<!\S)(?:\\|\.\.?|~)(?=\\))"
+_FOLDER = r"\\{1,2}(?!(?:r\\)?n(?![a-z]))[\w.$()-]++(?:(?: [\w()-]++){1,3}+(?=\\(?!n[A-Z\\])))?"
+# A Windows path, or a backslash typed for a slash, as in "yes\no", is matched so as to be kept.
+_ESCAPED_BREAK = re.compile(
+    rf"({_PATH}(?:{_FOLDER})++|\\\\n|\\n(?:o|ot|ew|ight|ame|ormal)\b)|(?:\\r|\r)?\\n(?:\\t)*"
+)
+
+# Amazon's links and videos. A link's label may hold brackets, as in "Up [Blu-ray]".
+_AMAZON_LINK = re.compile(r"\[\[[A-Z_]{3,20}:[^\s\[\]]*+\s*+((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]\]")
+# WordPress's shortcodes, and BBCode.
+_SHORTCODE = re.compile(r"\[(/?)([a-z][\w-]*+)((?:\s++[\w-]++)?=[^\[\]]*+)?\]")
+_TEMPLATE_TAG = re.compile(r"\{%[^{}]*%\}|\{\{-?\s*+[a-z_]++[. ][^{}]*+\}\}")
+_PLAYER_NOTICE = re.compile(
+    r"The (?:media|video) could not be loaded\.|Your browser does not support HTML5 video\."
+)
+
+_READ_MORE = re.compile(r"»\s*Read More")
+_SHOW_LESS = re.compile(r"«\s*Show Less\s*\Z")
+_REPEAT_GAP = "\n\n\n\n"
+
+_LABELS = (
+    *(
+        f"{verb} {what}"
+        for verb in ("read", "see", "show", "view")
+        for what in ("more", "less", "all", "full review", "the full review")
+    ),
+    *("continue reading", "weiterlesen", "mehr lesen", "mehr anzeigen", "lire la suite"),
+    *("voir plus", "leer más", "ver más", "leggi di più", "ler mais", "читать далее"),
+    *("続きを読む", "阅读更多", "展开全文", "more"),
+)
+_MAX_BUTTON_CHARS, _ENDING_CHARS = 40, 4
+_LABEL_ENDINGS = frozenset(label[-_ENDING_CHARS:] for label in _LABELS)  # For a quick first look.
+_AFTER_LABEL = ".…»›>→]) \xa0\r\n\t"
+_BUTTON = re.compile(
+    rf"(?P<gap>[\s(\[«»]*+)(?P<label>(?i:{'|'.join(_LABELS)}))(?:\.\.\.|[…»›>→\])\s])*+\Z"
+)
+
+
+def unescaped(text: str) -> str:
+    r"""WooCommerce writes a line break as \n, and Amazon's TSV files a quotation mark as \\"."""
+    if "\\" not in text:
+        return text
+    return _ESCAPED_BREAK.sub(lambda found: found[1] or "\n", text).replace('\\\\"', '"')
+
+
+def without_repeats(text: str) -> str:
+    """A long post was scraped twice, or three times with a teaser in the middle."""
+    if "»" in text:
+        parts = _READ_MORE.split(text)
+        if len(parts) > 1 and _SHOW_LESS.search(parts[-1]):
+            return _SHOW_LESS.sub("", parts[-1])
+    if _REPEAT_GAP in text:
+        words = text.split()
+        half = len(words) // 2
+        if words[:half] == words[half:]:
+            return " ".join(words[:half])
+    return text
+
+
+def without_shop_markup(text: str) -> str:
+    if "[" in text:
+        text = _without_shortcodes(_AMAZON_LINK.sub(r"\1", text))
+    if "{" in text:
+        text = _TEMPLATE_TAG.sub("", text)
+    if "be loaded." in text or "HTML5" in text:
+        text = _PLAYER_NOTICE.sub("", text)
+    ending = text.rstrip(_AFTER_LABEL)[-_ENDING_CHARS:].lower()
+    return _without_buttons(text) if ending in _LABEL_ENDINGS else text
+
+
+def _without_shortcodes(text: str) -> str:
+    """`[sic]` and `[Blu-ray]` stay. A shortcode has a value or an underscore, or is closed."""
+    closed = {name for slash, name, _ in _SHORTCODE.findall(text) if slash}
+
+    def replace(found: re.Match[str]) -> str:
+        name, values = found[2], found[3] or ""
+        if "_" in name or values[:1].isspace():
+            return " "
+        return "" if name in closed else found[0]
+
+    return _SHORTCODE.sub(replace, text)
+
+
+def _without_buttons(text: str) -> str:
+    """A page may show both "Read more" and "Read less"."""
+    while found := _BUTTON.search(text, max(0, len(text) - _MAX_BUTTON_CHARS)):
+        if not _is_button(text[: found.start()], found["gap"], found["label"]):
+            break
+        text = text[: found.start()]
+    return text
+
+
+def _is_button(before: str, gap: str, label: str) -> bool:
+    """In "I want to read more", the same words go on a sentence."""
+    before = before[-_MAX_BUTTON_CHARS:].rstrip()
+    if label.lower() == "more":
+        return before.endswith("…") or (before.endswith("...") and label == "More")
+    if not before or before[-1] in ".!?…。！？" or gap.strip(" \r\n"):
+        return True
+    # A capital in mid-sentence, unless the writer puts one on every word.
+    return label[0].isupper() and not before.split()[-1][0].isupper()

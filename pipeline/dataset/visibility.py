@@ -1,0 +1,72 @@
+"""Which posts of a collection an example may see.
+
+Each post carries a few marks, and each example the marks that it must avoid. A list of hidden
+posts would instead grow with the square of a seller's answers.
+"""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pipeline.rows import rows_of
+
+UNMARKED = 0
+# An undated post counts as the latest, and an undated answer as the earliest.
+LAST_DAY, FIRST_DAY = 2**31 - 1, -(2**31)
+MARKS = {
+    "wording": pa.int64(),  # Of its author and text, if it copies one of that author's examples.
+    "thread": pa.int64(),  # Of the question that it asks or answers.
+    "day": pa.int32(),
+}
+HIDDEN = {
+    "hidden_wordings": pa.list_(pa.int64()),
+    "hidden_thread": pa.int64(),
+    "hidden_from_day": pa.int32(),  # From the history alone.
+}
+
+
+def mark_of(*parts: object) -> int:
+    digest = blake2b("\n".join(map(str, parts)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+class Hidden(NamedTuple):
+    wordings: list[int] | None
+    thread: int | None
+    from_day: int | None
+
+    def in_facts(self) -> "Hidden":
+        return Hidden(self.wordings, self.thread, None)
+
+
+def hidden_of(examples: pa.Table) -> Iterator[Hidden]:
+    return map(Hidden._make, rows_of(examples, *HIDDEN))
+
+
+class Collections:
+    """A table of posts or snippets, put in order of their owners."""
+
+    def __init__(self, table: pa.Table) -> None:
+        owners = table["owner"].cast(pa.large_string()).combine_chunks().dictionary_encode()
+        codes = owners.indices.to_numpy()
+        self.order = np.argsort(codes, kind="stable")  # The table's row at each place.
+        ends = np.cumsum(np.bincount(codes)).tolist()
+        spans = map(slice, [0, *ends], ends)
+        self.spans = dict(zip(owners.dictionary.to_pylist(), spans, strict=False))
+        self._wording, self._thread, self._day = (
+            table[name].to_numpy()[self.order] for name in MARKS
+        )
+
+    def visible(self, span: slice, hidden: Hidden) -> NDArray[np.bool_]:
+        visible = np.ones(span.stop - span.start, bool)
+        for wording in hidden.wordings or ():
+            visible &= self._wording[span] != wording
+        if hidden.thread is not None:
+            visible &= self._thread[span] != hidden.thread
+        if hidden.from_day is not None:
+            visible &= self._day[span] < hidden.from_day
+        return visible

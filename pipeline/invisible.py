@@ -1,0 +1,14 @@
+"""Characters that show nothing, but can drive a terminal, reorder a page or split a word."""
+
+import re
+
+# C0 and C1 other than white space; the soft hyphen; bidirectional and zero-width controls.
+# The joiners U+200C and U+200D stay, as Persian and emoji need them.
+_CONTROL = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060-\u206f\ufeff]"
+)
+
+
+def without_controls(text: str) -> str:
+    return _CONTROL.sub("", text)

@@ -1,0 +1,61 @@
+"""What a word is, in any script. Retrieval, the leak guards, the metrics and search share this.
+
+A word is a run of letters, their marks and digits. In a script that is written without spaces,
+each character is a word, as in Unicode's default segmentation (UAX #29).
+"""
+
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+_UNSPACED = (
+    r"[[\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=Complex_Context}]&&[\p{L}\p{Nl}]]"
+)
+_MARK = r"[\p{M}--\p{Variation_Selector}--\p{Me}]"
+_SPACED = rf"[[\p{{L}}\p{{Nd}}]--{_UNSPACED}]"
+_WORD = rf"{_UNSPACED}{_MARK}*|{_SPACED}[{_SPACED}{_MARK}]*"
+_UNSPACED_WORD = rf"({_UNSPACED}{_MARK}*)"
+_ASCII_WORDS = bytes(
+    ord(chr(code).lower() if code < 128 and chr(code).isalnum() else " ") for code in range(256)
+)
+
+
+def words_of(text: str) -> list[str]:
+    """Without case, and the same however an accent or a full-width letter was typed."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode().split()
+    return list(map(folded, _compiled(_WORD).findall(text)))
+
+
+def has_word(text: str) -> bool:
+    return (text.isascii() and text.isalnum()) or bool(_compiled(_WORD).search(text))
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and bool(_compiled(_UNSPACED_WORD).fullmatch(word))
+
+
+def split_unspaced(text: str) -> list[str]:
+    """Each word of a script without spaces, and whatever lies between them, as written."""
+    return [text] if text.isascii() else list(filter(None, _compiled(_UNSPACED_WORD).split(text)))
+
+
+@lru_cache(500_000)
+def stem(word: str, language: str = "english") -> str:
+    import snowballstemmer  # Here, as most stages stem nothing and it loads thirty languages.
+
+    # A stemmer of its own each time, as one is not safe to share between threads.
+    return snowballstemmer.stemmer(language).stemWord(word)
+
+
+@lru_cache(100_000)
+def folded(word: str) -> str:
+    # Turkish İ folds to an i with a second dot.
+    return unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i")
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    import regex  # Here, so that the GPU benchmark needs only torch, numpy and pyarrow.
+
+    return regex.compile(pattern, regex.VERSION1)
