@@ -28,6 +28,7 @@ stages:
       - pipeline/corpus/params/source.py
       - pipeline/corpus/readers/base.py
       - pipeline/corpus/sources.py
+      - pipeline/dataset/params/select.py
       - pipeline/errors.py
       - pipeline/files.py
       - pipeline/layout.py
@@ -36,7 +37,7 @@ stages:
       - stages/__init__.py
       - stages/common.py
       - stages/locate.py
-    params: [categories, data, demo]
+    params: [categories, data, demo, history]
     outs:
       - data/links/${item.category}:
           cache: false
@@ -129,6 +130,57 @@ stages:
     outs:
       - artifacts/${item.category}/ingest/${item.kind}
 
+  history:
+    desc: Gather what the users posted in further categories.
+    matrix:
+      category: ${categories}
+    cmd: python -m stages.history '${item.category}'
+    deps:
+      - data/links/${item.category}/history
+      - artifacts/${item.category}/ingest/qa
+      - artifacts/${item.category}/ingest/reviews
+      - pipeline/corpus/cleaning.py
+      - pipeline/corpus/download.py
+      - pipeline/corpus/further.py
+      - pipeline/corpus/ingest.py
+      - pipeline/corpus/lines.py
+      - pipeline/corpus/listing.py
+      - pipeline/corpus/markup.py
+      - pipeline/corpus/params/ingest.py
+      - pipeline/corpus/readers/base.py
+      - pipeline/corpus/records.py
+      - pipeline/corpus/seen.py
+      - pipeline/corpus/shop_markup.py
+      - pipeline/corpus/sources.py
+      - pipeline/corpus/tables/cells.py
+      - pipeline/corpus/tables/dates.py
+      - pipeline/corpus/tables/parquet.py
+      - pipeline/corpus/tables/quoting.py
+      - pipeline/corpus/tables/reading.py
+      - pipeline/corpus/tables/rows.py
+      - pipeline/corpus/users.py
+      - pipeline/delimited.py
+      - pipeline/digests.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/invisible.py
+      - pipeline/layout.py
+      - pipeline/names.py
+      - pipeline/orphans.py
+      - pipeline/parallel.py
+      - pipeline/params.py
+      - pipeline/progress.py
+      - pipeline/provenance.py
+      - pipeline/recipe.py
+      - pipeline/rows.py
+      - pipeline/words.py
+      - stages/__init__.py
+      - stages/common.py
+      - stages/history.py
+    params: [ingest]
+    outs:
+      - artifacts/${item.category}/history
+
   select:
     desc: Filter, split and join, without leaks.
     matrix:
@@ -138,6 +190,7 @@ stages:
       - artifacts/${item.category}/ingest/qa
       - artifacts/${item.category}/ingest/reviews
       - artifacts/${item.category}/ingest/meta
+      - artifacts/${item.category}/history
       - pipeline/corpus/cleaning.py
       - pipeline/corpus/lines.py
       - pipeline/corpus/listing.py
@@ -254,6 +307,7 @@ stages:
       - artifacts/${item.category}/ingest/qa
       - artifacts/${item.category}/ingest/reviews
       - artifacts/${item.category}/ingest/meta
+      - artifacts/${item.category}/history
       - artifacts/${item.category}/select
       - artifacts/${item.category}/examples.parquet
       - pipeline/corpus/params/source.py
@@ -430,20 +484,25 @@ stages:
       - pipeline/evaluation/confidence.py
       - pipeline/evaluation/controls.py
       - pipeline/evaluation/daggers.py
+      - pipeline/evaluation/health.py
       - pipeline/evaluation/history_use.py
+      - pipeline/evaluation/lengths.py
       - pipeline/evaluation/metrics/base.py
       - pipeline/evaluation/metrics/entry.py
+      - pipeline/evaluation/metrics/new_content.py
       - pipeline/evaluation/metrics/rouge.py
       - pipeline/evaluation/params.py
       - pipeline/evaluation/plan.py
       - pipeline/evaluation/probes.py
       - pipeline/evaluation/scoring.py
       - pipeline/evaluation/significance.py
+      - pipeline/evaluation/stock.py
       - pipeline/evaluation/topics.py
       - pipeline/evaluation/word_vectors.py
       - pipeline/evaluation/words.py
       - pipeline/files.py
       - pipeline/grounding/claims.py
+      - pipeline/grounding/degeneration.py
       - pipeline/grounding/verdicts.py
       - pipeline/grounding/words.py
       - pipeline/layout.py
@@ -526,6 +585,7 @@ stages:
       - pipeline/reporting/charts.py
       - pipeline/reporting/correctness_tables.py
       - pipeline/reporting/dataset_tables.py
+      - pipeline/reporting/history_tables.py
       - pipeline/reporting/published.yaml
       - pipeline/reporting/rating_tables.py
       - pipeline/reporting/results.py
@@ -571,6 +631,7 @@ stages:
       - pipeline/reporting/charts.py
       - pipeline/reporting/correctness_tables.py
       - pipeline/reporting/dataset_tables.py
+      - pipeline/reporting/history_tables.py
       - pipeline/reporting/published.yaml
       - pipeline/reporting/rating_tables.py
       - pipeline/reporting/report.py

@@ -4,7 +4,7 @@ format_version: 1
 # Amazon's names, as in its file names, or any name for data of your own.
 categories: [Demo]
 # The controls are always scored too.
-systems: [bm25, s2sar, rage, tfmr, per_s2sar, per_cvae, pagen, per_tfmr, kobe, page, page_no_phi, page_no_ppm, page_no_pis]
+systems: [bm25, s2sar, rage, tfmr, per_s2sar, per_cvae, pagen, per_tfmr, kobe, page, page_no_phi, page_no_ppm, page_no_pis, page_no_persona]
 # Each system is trained once with each seed. With several, tables give the mean and spread.
 seeds: [1]
 
@@ -27,6 +27,8 @@ demo:
   questions: 1800
   # Answers to yes/no questions open with the right one.
   verdicts: true
+  # This share of the answers names a hobby that only the topic model can know.
+  hobbyists: 0.3
 
 ingest:
   # A file with a greater share of malformed lines is refused.
@@ -72,13 +74,15 @@ helpful:
 
 split:
   seed: 1
-  # Numbers of helpful answers to hold out.
+  # Numbers of answers to hold out.
   valid: 100
   test: 200
   # What stays on one side: all answers to a `question`, or all about a `product`.
   by: question
   # `helpful`, or `not_downvoted` to add answers with no more downvotes than upvotes.
   train_on: helpful
+  # Hold out `helpful` answers, or those `with_history`, whatever their votes.
+  test_on: helpful
   # For a labelled data set with no training part: its products are cross-validated in so many.
   folds: 5
 
@@ -91,6 +95,8 @@ history:
   required: false
   # Use only what was posted on a day before the answer.
   older_only: false
+  # Further categories in `data.source`, whose reviews, questions and answers count as history.
+  categories: []
 
 chunk:
   snippet_tokens: 50
@@ -107,6 +113,8 @@ retrieve:
   # Snippets per example.
   facts: 2
   history: 3
+  # The topic model also reads up to so many more snippets of the whole history.
+  topic_snippets: 200
 
 vectorize:
   # Other words can only be copied.
@@ -139,12 +147,20 @@ model:
   topic_vectors: own
   # The KL's weight rises from 0 to 1 over this share of training.
   topic_warmup: 0.5
+  # Fit PAGE's topics first, with their own V, and hold them fixed.
+  topics_first: true
+  # Scale M_t to the size of the other memories.
+  normalise_topics: true
   # `dot`, or `additive` as in Eqs. 34-37.
   pointer_attention: dot
   # How many of the user's likeliest words the additive pointer attends to.
   persona_words: 100
   # Add log d' to the persona words' scores, so that they depend on the user from the start.
   persona_prior: true
+  # The persona words' keys: `scaled` by d' as in Eq. 27, or `plain` embeddings, with that prior.
+  persona_keys: plain
+  # Label smoothing also pulls the pointer's gate toward the vocabulary.
+  smooth_gate: false
   # In each of RAGE's encoder and decoder.
   conv_layers: 2
   # Of z, in Per-CVAE and PAGen.
@@ -168,8 +184,13 @@ train:
   helpful_steps: 0
   learning_rate: 0.01
   warmup_steps: 20
-  # After warm-up the rate stays (`none`) or falls to zero (`linear`).
+  # After warm-up the rate stays (`none`), falls to zero (`linear`), or drops to a quarter at each
+  # validation that brings no improvement (`plateau`).
   decay: linear
+  # Stop after so many such validations in a row. Empty to go on.
+  patience:
+  # A smaller fall in validation NLL is no improvement.
+  min_improvement: 0.005
   clip_norm: 1.0
   # Steps between validations; empty for once an epoch. The best validated weights are kept.
   validate_every: 40

@@ -20,7 +20,7 @@ def page_claims() -> dict[str, bool]:
         "PAGE's verdicts beat always saying yes": scores["page"]["verdict_accuracy"] > 0.7,
         "nothing scores near 100, as a leak would": max(rouge.values()) < 80,
     }
-    for rival, margin in {"tfmr": 8, "page_swapped": 8, "page_no_phi": 4}.items():
+    for rival, margin in {"tfmr": 8, "page_swapped": 8, "page_no_phi": 4, "page_no_ppm": 2}.items():
         gain = analysis["contrasts"][rival]["rougeL"]
         claim = f"PAGE beats {rival} by {margin} points of ROUGE-L, at p < 0.01"
         claims[claim] = gain["mean"] > margin and gain["p"] < 0.01

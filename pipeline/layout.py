@@ -9,7 +9,7 @@ SETTINGS, SEARCH_SETTINGS = Path("artifacts/settings"), Path("artifacts/search-s
 READER_RECIPES, RETRIEVER_RECIPE = SETTINGS / "readers.json", SETTINGS / "retriever.json"
 RERANKER_RECIPE, EVALUATION_PLAN = SETTINGS / "reranker.json", SETTINGS / "evaluation.json"
 WORD_VECTORS = Path("data/vectors")
-UNFINISHED_DOWNLOADS = "data/downloads"
+DOWNLOADS = "data/downloads"  # Unfinished ones, and those of `history.categories`.
 RATINGS = Path("ratings")
 # Each of these is in the folder that it describes.
 PROVENANCE, ORIGIN = "provenance.json", "origin.json"
@@ -65,6 +65,17 @@ class Paths:
 
     def ingest_counts(self, kind: str) -> Path:
         return self.ingested(kind).with_name("counts.json")
+
+    @property
+    def further_links(self) -> Path:
+        return self.links / "history"
+
+    def further(self, kind: str) -> Path:
+        return self.artifacts / "history" / f"{kind}.parquet"
+
+    @property
+    def further_counts(self) -> Path:
+        return self.artifacts / "history/counts.json"
 
     @property
     def selected(self) -> Path:

@@ -11,10 +11,12 @@ from typing import Any
 _UNSPACED = (
     r"[[\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=Complex_Context}]&&[\p{L}\p{Nl}]]"
 )
-_MARK = r"[\p{M}--\p{Variation_Selector}--\p{Me}]"
+# With the voicing marks of half-width katakana, which Unicode counts as letters.
+_MARK = r"[[\p{M}\uff9e\uff9f]--\p{Variation_Selector}--\p{Me}]"
 _SPACED = rf"[[\p{{L}}\p{{Nd}}]--{_UNSPACED}]"
 _WORD = rf"{_UNSPACED}{_MARK}*|{_SPACED}[{_SPACED}{_MARK}]*"
 _UNSPACED_WORD = rf"({_UNSPACED}{_MARK}*)"
+_FIRST_IDEOGRAPH = "\u3400"
 _ASCII_WORDS = bytes(
     ord(chr(code).lower() if code < 128 and chr(code).isalnum() else " ") for code in range(256)
 )
@@ -33,6 +35,13 @@ def has_word(text: str) -> bool:
 
 def is_unspaced(word: str) -> bool:
     return not word.isascii() and bool(_compiled(_UNSPACED_WORD).fullmatch(word))
+
+
+def length_in_words(words: list[str]) -> float:
+    """About as many as English would take, where a word is several characters of these scripts."""
+    unspaced = list(filter(is_unspaced, words))
+    ideographs = sum(word >= _FIRST_IDEOGRAPH for word in unspaced)
+    return len(words) - len(unspaced) + 0.6 * ideographs + 0.3 * (len(unspaced) - ideographs)
 
 
 def split_unspaced(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from pipeline.corpus.download import download_gzip
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
 from pipeline.files import read_json, staged_folder
-from pipeline.layout import ORIGIN, SEARCH_PIPELINE, UNFINISHED_DOWNLOADS, Paths, in_project
+from pipeline.layout import DOWNLOADS, ORIGIN, SEARCH_PIPELINE, Paths, in_project
 from stages.common import run
 
 
@@ -25,7 +25,7 @@ def main(category: str, kind: Kind) -> None:
         )
     with staged_folder(paths.raw(kind)) as folder:
         if "url" in origin:
-            unfinished = in_project(UNFINISHED_DOWNLOADS)
+            unfinished = in_project(DOWNLOADS)
             download_gzip(origin["url"], folder / origin["name"], unfinished, origin.get("sha256"))
         elif "demo" in origin:
             size = Size(**origin["demo"])

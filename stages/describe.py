@@ -19,6 +19,8 @@ def main(category: str) -> None:
         "splits": describe_splits(pq.read_table(paths.examples)),
         "files": {kind: read_json(paths.ingest_counts(kind)) for kind in Kind},
     }
+    if further := read_json(paths.further_counts):
+        figures["history_rows"] = further
     with staged(paths.dataset_summary) as draft:
         write_json(draft, figures)
 

@@ -1,5 +1,6 @@
 """Score every system's answers and the controls, and test their differences."""
 
+import sys
 from typing import Any
 
 import pandas as pd
@@ -34,6 +35,8 @@ def main(category: str) -> None:
         "vectors": origin.get("file") or origin.get("package") or "fitted on the training text",
         **analyse(answers, scored, topics, scorer, params.resamples),
     }
+    for system, warning in analysis["warnings"].items():
+        print(f"warning: {system} is {warning}.", file=sys.stderr)
     own = answers[answers["history"] == "own"].drop(columns="history")
     with (
         staged(paths.scored) as scored_file,

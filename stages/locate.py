@@ -5,12 +5,14 @@ a URL or `generated`.
 """
 
 import sys
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
 from pipeline.corpus.params.source import GENERATED, DataParams, DemoParams
-from pipeline.corpus.readers.base import Found, find_source, flat_names
-from pipeline.corpus.sources import PUBLISHED_READER, Kind, is_url, published_path
+from pipeline.corpus.readers.base import Found, find_further, find_source, flat_names
+from pipeline.corpus.sources import POST_KINDS, PUBLISHED_READER, Kind, is_url, published_path
+from pipeline.dataset.params.select import HistoryParams
 from pipeline.files import read_json, staged_folder, write_json
 from pipeline.layout import ORIGIN, READER_RECIPES, Paths, in_project
 from pipeline.params import load_section
@@ -21,17 +23,35 @@ from stages.common import run
 def main(category: str) -> None:
     paths, data = Paths(category), load_section("data", DataParams)
     recipes = {stored["name"]: Recipe(**stored) for stored in read_json(READER_RECIPES)}
+    is_local = data.source != GENERATED and not is_url(data.source)
+    readers = {name: recipe.build() for name, recipe in recipes.items()} if is_local else {}
     name, found = PUBLISHED_READER, None
-    if data.source != GENERATED and not is_url(data.source):
-        readers = {name: recipe.build() for name, recipe in recipes.items()}
+    if is_local:
         is_only = len(load_section("categories", list[str])) == 1
         name, found = find_source(readers, in_project(data.source), category, is_only)
     with staged_folder(paths.links) as links:
         write_json(links / paths.reader.name, asdict(recipes[name]))
-        for kind in Kind:
-            (links / kind).mkdir()
-            origin = _link(found, kind, links / kind) if found else _published(kind, category, data)
-            write_json(links / kind / ORIGIN, origin)
+        _write_origins(links, Kind, found, category, data)
+
+        history, chosen = links / paths.further_links.name, {}
+        history.mkdir()
+        for further in dict.fromkeys(load_section("history", HistoryParams).categories):
+            name, found = PUBLISHED_READER, None if is_url(data.source) else Found({})
+            if is_local and (local := find_further(readers, in_project(data.source), further)):
+                name, found = local[0], Found(local[1].files)
+            if further != category:
+                chosen[further] = asdict(recipes[name])
+                _write_origins(history / further, POST_KINDS, found, further, data)
+        write_json(history / ORIGIN, chosen)
+
+
+def _write_origins(
+    links: Path, kinds: Iterable[Kind], found: Found | None, category: str, data: DataParams
+) -> None:
+    for kind in kinds:
+        (links / kind).mkdir(parents=True, exist_ok=True)
+        origin = _link(found, kind, links / kind) if found else _published(kind, category, data)
+        write_json(links / kind / ORIGIN, origin)
 
 
 def _link(found: Found, kind: Kind, folder: Path) -> dict[str, object]:

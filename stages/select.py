@@ -2,7 +2,7 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.corpus.sources import Kind
+from pipeline.corpus.sources import POST_KINDS, Kind
 from pipeline.dataset.params.select import SelectParams
 from pipeline.dataset.presplit import is_presplit, select_presplit
 from pipeline.dataset.selection import Corpus, select
@@ -17,7 +17,7 @@ from stages.common import run
 def main(category: str) -> None:
     paths, params = Paths(category), load_sections(SelectParams)
     collect_garbage_seldom()
-    corpus = Corpus(*map(paths.ingested, Kind))
+    corpus = Corpus(*map(paths.ingested, Kind), *map(paths.further, POST_KINDS))
     with staged_folder(paths.selected.parent) as folder:
         posts = folder / paths.posts.name
         if is_presplit(corpus.answers):
@@ -30,6 +30,7 @@ def main(category: str) -> None:
         made_with = Provenance(params.model_dump())
         for kind in Kind:
             made_with |= Provenance.read(paths.ingested(kind).with_name(PROVENANCE))
+        made_with |= Provenance.read(paths.further_counts.with_name(PROVENANCE))
         made_with |= Provenance.of_data([paths.selected, paths.posts], folder)
         made_with.write(folder / PROVENANCE)
 

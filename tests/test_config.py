@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -107,7 +106,10 @@ def test_the_paper_preset_has_the_settings_of_section_5_4(path):
     paper = load_params()
     assert paper.categories == ["Electronics", "Home_and_Kitchen", "Sports_and_Outdoors"]
     assert (paper.split.valid, paper.split.test, paper.vectorize.min_count) == (1000, 2000, 1)
-    assert replace(paper.model, persona_prior=False) == ModelSettings()
+    assert paper.model == ModelSettings(pointer_attention="additive")
+    assert (paper.retrieve.stemmer, paper.retrieve.topic_snippets) == (None, 0)
+    assert paper.ratings.survey_examples == 100
+    assert {"Books", *paper.categories} < set(paper.history.categories)
     assert (paper.train, paper.decode) == (TrainSettings(), DecodeSettings())
 
 

@@ -25,6 +25,7 @@ from pipeline.words import words_of
         ("Très tre\u0300s trés", ["très", "très", "trés"]),
         ("ＵＳＢ口, Straße İyi", ["usb", "口", "strasse", "iyi"]),
         ("बैटरी अच्छी है।", ["बैटरी", "अच्छी", "है"]),
+        ("ﾊﾞｯﾃﾘｰ", ["バ", "ッ", "テ", "リ", "ー"]),
         ("สีสวย", ["สี", "ส", "ว", "ย"]),
         ("Xbox™ ❤️ don’t", ["xbox", "don", "t"]),
     ],

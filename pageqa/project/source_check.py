@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pipeline.config import load_params
 from pipeline.corpus.params.source import GENERATED
-from pipeline.corpus.readers.base import find_source
+from pipeline.corpus.readers.base import find_further, find_source
 from pipeline.corpus.readers.registry import READERS
 from pipeline.corpus.sources import BENCHMARK_READER, PUBLISHED_READER, is_url
 from pipeline.errors import PageqaError
@@ -29,4 +29,7 @@ def source_problems(preset: Preset) -> list[str]:
             problems.append(found.no_questions)
         elif reader not in (PUBLISHED_READER, BENCHMARK_READER):
             problems.append(f"{source} has neither Amazon's metadata nor a search benchmark.")
+    further = (name for name in params.history.categories if name not in params.categories)
+    if absent := [name for name in further if not find_further(readers, source, name)]:
+        problems.append(f"{source} lacks these history.categories: {', '.join(absent)}")
     return list(filter(None, dict.fromkeys(problems)))

@@ -10,13 +10,13 @@ from typing import Any
 import requests
 import resumable
 from filelock import FileLock
-from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+from tenacity import Retrying, retry_if_exception, wait_exponential
 
 from pipeline.errors import PageqaError
 from pipeline.progress import progress
 
 ATTEMPTS = 5
-TIMEOUT_SECONDS = 60
+TIMEOUT_SECONDS, LONGEST_WAIT_SECONDS = 60, 10
 GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -24,18 +24,44 @@ class _NotWholeError(Exception):
     """The server said that it had sent everything."""
 
 
+class NotPublishedError(PageqaError):
+    """The server has no such file."""
+
+
+def cached_gzip(url: str, folder: Path, sha256: str | None) -> Path | None:
+    """Downloaded once into `folder`, whoever asks. None if the server has no such file."""
+    path = folder / _key(url + (sha256 or "").lower()) / url.rpartition("/")[2]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.parent.with_suffix(".held")):
+        try:
+            if not path.exists():
+                download_gzip(url, path, folder, sha256)
+        except NotPublishedError:
+            return None
+    return path
+
+
 def download_gzip(
     url: str, path: Path, unfinished: Path, sha256: str | None = None, first_wait: float = 1.0
 ) -> None:
     """What arrived before a connection broke stays in the folder `unfinished`, for the next run."""
+    unfinished.mkdir(parents=True, exist_ok=True)
+    part = unfinished / f"{_key(url)}.partial"
+    furthest, stalls = 0, 0
+
+    def has_stalled(_: object) -> bool:
+        """An attempt that got further than any before does not count."""
+        nonlocal furthest, stalls
+        size = part.stat().st_size if part.exists() else 0
+        furthest, stalls = max(furthest, size), 1 if size > furthest else stalls + 1
+        return stalls >= ATTEMPTS
+
     retrying = Retrying(
         retry=retry_if_exception(_is_transient),
-        stop=stop_after_attempt(ATTEMPTS),
-        wait=wait_exponential(multiplier=first_wait),
+        stop=has_stalled,
+        wait=wait_exponential(multiplier=first_wait, max=LONGEST_WAIT_SECONDS),
         reraise=True,
     )
-    unfinished.mkdir(parents=True, exist_ok=True)
-    part = unfinished / f"{hashlib.sha256(url.encode()).hexdigest()[:16]}.partial"
     with FileLock(part.with_suffix(".lock")):  # Queued experiments share the folder.
         try:
             retrying(_fetch, url, part)
@@ -43,7 +69,8 @@ def download_gzip(
             if isinstance(error, _NotWholeError):
                 part.unlink(missing_ok=True)
             advice = "Run this again to resume, or set" if part.exists() else "Set"
-            raise PageqaError(
+            is_absent = getattr(getattr(error, "response", None), "status_code", 0) == 404
+            raise (NotPublishedError if is_absent else PageqaError)(
                 f"could not download {url}: {error}\n"
                 f"  {advice} data.source to another base URL, or to a folder that holds the files."
             ) from error
@@ -53,11 +80,17 @@ def download_gzip(
         shutil.move(part, path)
 
 
+def _key(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def _fetch(url: str, part: Path) -> None:
     with progress(url.rpartition("/")[2], None, "B") as bar:
 
         def start(response: requests.Response, **_: Any) -> None:
-            if response.status_code != requests.codes.range_not_satisfiable:
+            if response.status_code == requests.codes.range_not_satisfiable:
+                response.headers.pop("Content-Range", None)  # It is all here already.
+            else:
                 response.raise_for_status()
             if response.status_code == requests.codes.ok and part.exists():
                 part.write_bytes(b"")  # This server cannot resume.

@@ -20,7 +20,7 @@ from pipeline.corpus.params.ingest import IngestParams, TablesParams
 from pipeline.corpus.seen import SeenKeys
 from pipeline.corpus.sources import SINGLE_ANSWER, Kind
 from pipeline.corpus.tables.rows import table_blocks, table_rows
-from pipeline.corpus.users import warn_of_shared_ids, without_placeholders
+from pipeline.corpus.users import USER_COLUMNS, warn_of_shared_ids, without_placeholders
 from pipeline.errors import PageqaError
 from pipeline.parallel import parallel_map
 from pipeline.rows import table_from_rows
@@ -39,6 +39,12 @@ AMAZON_PARSERS = {
 _REVIEW_TEXT = records.REVIEWS.names.index("text")
 Lines = Iterable[tuple[int, Any]]  # Numbered.
 ReadRows = Callable[[Any], list[records.Row]]
+
+
+class KnownUsers(IngestParams):
+    """Given these as its limits, any reader keeps only the rows that such a user wrote."""
+
+    users: frozenset[str]
 
 
 @dataclass
@@ -114,7 +120,7 @@ def ingest_blocks(
                 f"{summary}, over ingest.max_malformed ({params.max_malformed}){shown}"
             )
         print(f"warning: {summary}, and were skipped{shown}", file=sys.stderr)
-    if counts["no_text"] and not counts["rows"]:
+    if counts["no_text"] and not counts["rows"] and not isinstance(params, KnownUsers):
         raise PageqaError(
             f"{source}: no review has any text under `reviewText` or `text` or, in your own "
             "table, tables.reviews.text"
@@ -149,6 +155,9 @@ def _parse_block(
         except PageqaError as error:
             raise PageqaError(f"{source}:{number}: {error}") from None
 
+    if isinstance(params, KnownUsers):
+        authors = [place for place, name in enumerate(SCHEMAS[kind].names) if name in USER_COLUMNS]
+        rows = [row for row in rows if any(row[place] in params.users for place in authors)]
     keys = None  # Answers are compared later, where their votes decide which copy stays.
     if kind is Kind.REVIEWS:
         with_text = [row for row in rows if row[_REVIEW_TEXT]]

@@ -18,11 +18,11 @@ LISTING = {
     "categories": pa.list_(pa.list_(pa.string())),
     **dict.fromkeys(RELATED, pa.list_(pa.string())),
 }
-# A category is a short name. These mark a feature bullet.
+# Amazon's categories are short names in Title Case. These mark a feature bullet.
+_SMALL_WORDS = "a|an|and|at|by|de|en|for|from|in|of|on|or|over|the|to|under|up|vs|with|without|x"
 _BULLET = re.compile(
-    r"%|[.!]$|: |^.{80}|^(?:Imported|Made in .*|(?:Machine|Hand) Wash.*)$"
-    r"| (?:sole|closure|lining|wash|clean|only|safe|included)$"
-    r"|^[A-Z\d](?:.* (?!with|from|over|under)[a-z]{4,}\b){2}"
+    rf"^[A-Z\d].*? (?!(?:{_SMALL_WORDS})\b)[a-z]+\b|^.{{80}}|\d% (?!Juice)|: \d|\d x \d"
+    r"|^(?:Imported|Synthetic|Made in .*|(?:Machine|Hand) Wash.*|Dishwasher Safe|BPA.Free)$"
 )
 
 

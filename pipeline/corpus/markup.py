@@ -14,6 +14,7 @@ _BLOCKS = frozenset(
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main menu ol p pre
     section summary table tbody tfoot thead tr ul""".split()  # noqa: SIM905
 )
+_FLOWING = _BLOCKS - {"pre"}
 _BREAKS, _CELLS = frozenset(["br", "hr"]), frozenset(["td", "th"])
 _CODE = frozenset(["script", "style"])
 _UNSEEN = frozenset(
@@ -30,7 +31,7 @@ _ELEMENTS = _BLOCKS | _BREAKS | _CELLS | _CODE | _UNSEEN | _INLINE
 # These are tags even when never closed. Other names, as in "press <Select>", are then words.
 _LEFT_OPEN = frozenset(
     """b big blockquote body br center dd div dl dt em font h1 h2 h3 h4 h5 h6 hr html i img li meta
-    ol p script section small span strike strong style sub sup table tbody td th thead tr u ul
+    ol p section small span strike strong sub sup table tbody td th thead tr u ul
     wbr""".split()  # noqa: SIM905
 )
 _BUTTONS = frozenset(["<A>", "<B>", "<I>", "<U>"])
@@ -47,6 +48,10 @@ _OPENING = re.compile(
     )?""",
     re.VERBOSE,
 )
+# A tag whose quotes pair up or, failing that, one whose quotes do not.
+_QUOTED_TAG = re.compile(r"""<\w++\s(?:(?:"[^"<]*+"|'[^'<]*+'|[^<>"'])*+>|(?P<odd>[^<>]*+>))""")
+_CUT_OFF = re.compile(r"</[a-z]{0,9}\Z")
+_CODE_AHEAD = re.compile(r"[^{;=]{0,200}+[{;=]")
 _CLOSING = re.compile(rf"</({_NAME})\s*+>")
 _DECLARATION = re.compile(r"<(?:!doctype|\?xml|!\[(?:end)?if)[^<>]*+(?<!--)>", re.IGNORECASE)
 _HALF_OF_WORD_COMMENT = re.compile(r"<!(?:--\[if|\[endif)[^<>]*+>")
@@ -57,7 +62,7 @@ _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,32});")
 
 def visible_text(source: str) -> str:
     """With a line for each block. Outside any block, the source's own line breaks count too."""
-    if "lt;/" in source and "<" not in source and _is_escaped_html(source):
+    if "lt;" in source and "<" not in source and _is_escaped_html(source):
         source = _decode_entities(source)
     if "<" in source:
         # Most marked-up reviews have only this tag, and need no parser.
@@ -77,6 +82,9 @@ class _Page(HTMLParser):
         self._opened: set[str] = set()
         if "<![CDATA[" in source:
             source = _CDATA.sub("", source)
+        source = _QUOTED_TAG.sub(_without_odd_quotes, source)
+        if self._closed:
+            source = _CUT_OFF.sub("", source)
         # Entities are decoded later, and more strictly than a browser does.
         source = source.replace("&", "&amp;")
         if "<!" in source or "<?" in source:
@@ -90,13 +98,13 @@ class _Page(HTMLParser):
     def handle_starttag(self, tag: str, attrs: object) -> None:
         if not self._unseen and (tag in _CODE or (tag in _UNSEEN and tag in self._closed)):
             self._unseen = tag
-        self._blocks += tag in _BLOCKS and tag in self._closed
+        self._blocks += tag in _FLOWING and tag in self._closed
         self._separate(tag)
 
     def handle_endtag(self, tag: str) -> None:
         if tag == self._unseen:
             self._unseen = None
-        self._blocks -= tag in _BLOCKS and self._blocks > 0
+        self._blocks -= tag in _FLOWING and self._blocks > 0
         self._separate(tag)
 
     def handle_data(self, data: str) -> None:
@@ -124,6 +132,9 @@ class _Page(HTMLParser):
     def _is_tag(self, found: re.Match[str]) -> bool:
         name, words = found["opens"].lower(), (found["words"] or "").split()
         if found["valued"]:
+            # "x<p and y='3'" is text, unless it does end as a tag.
+            if len(found["valued"].partition("=")[0].split()) > 1 and not self._closed:
+                return name in _ELEMENTS and ">" in found.string[found.end() : found.end() + 500]
             return name in _ELEMENTS or found["valued"][-1] != "="
         if found[0] in _BUTTONS:
             return found["opens"] in self._closed_as_typed
@@ -131,14 +142,24 @@ class _Page(HTMLParser):
         is_element = name in _ELEMENTS or not name.isalnum()
         if is_element and (name in self._closed or found["slash"]):
             return True
+        if name in _CODE:  # Never closed, so either cut off or only spoken of.
+            return bool(_CODE_AHEAD.match(found.string, found.end()))
         if words:  # <hr noshade>, but not "a <b and c> d".
             return name in _LEFT_OPEN and len(name) > 1 and len(words) == 1
         return name in _LEFT_OPEN or name.find(":") == 1
 
 
+def _without_odd_quotes(tag: re.Match[str]) -> str:
+    """A quote that is left open would swallow the rest of the text."""
+    is_odd = tag["odd"] and "=" in tag["odd"]
+    return tag[0].replace('"', "").replace("'", "") if is_odd else tag[0]
+
+
 def _is_escaped_html(text: str) -> bool:
     """Feeds escape a whole description. One escaped tag is more likely someone's example."""
-    return not _ELEMENTS.isdisjoint(_ESCAPED_CLOSING.findall(text))
+    return text.startswith(("&lt;p&gt;", "&lt;div")) or not _ELEMENTS.isdisjoint(
+        _ESCAPED_CLOSING.findall(text)
+    )
 
 
 def _decode_entities(text: str) -> str:

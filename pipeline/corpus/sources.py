@@ -16,6 +16,7 @@ class Kind(StrEnum):
     META = "meta"
 
 
+POST_KINDS = (Kind.QA, Kind.REVIEWS)
 QA_PATH = "amazon/qa/icdm/QA_{}.json.gz"
 REVIEW_PATHS = {  # By release, and whether 5-core.
     (2014, False): "amazon/categoryFiles/reviews_{}.json.gz",

@@ -11,30 +11,34 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 USER_COLUMNS = ("user_id", "asker_id")
-_WORDS = (
-    "a|an|amazon|kindle|google|shop|store|etsy|verified|valued|unknown|deleted|removed|guest"
-    "|anon|anonym(?:ous|e|er|o)?|an[óô]nimo|undefined|customer|buyer|shopper|purchaser|reviewer"
-    "|user|kunde|gast|client|cliente|klant|d|de|da|invité|invitado|ospite"
-    "|カスタマー|匿名(?:用户)?|ゲスト|游客|гость|аноним|покупатель"
+_LETTER = "[^ -@_]"  # Of any script.
+_CUSTOMER = (
+    "customer|shopper|buyer|purchaser|reviewer|kunde|kund|klant|klient|client|cliente|müşterisi"
+    "|покупатель"
 )
-# Any phrase of those words, as in "Amazon Customer" or "Client d'Amazon"; or 0, -1 or a nil UUID.
-_PLACEHOLDER = rf"\W*(?:(?:{_WORDS})[\W_]+)*(?:{_WORDS})\W*|[0-]+|-1"
-_ONLY_JOINS = "a|an|d|de|da"  # Alone, each may be a real id.
+_USER = f"{_CUSTOMER}|user|nutzer|usuario|utilisateur|utente|poster|guest"
+_NAMELESS = (
+    rf"anon|an[oóô]n[iy]e?m{_LETTER}*|unknown|deleted|removed|undefined|null|none|na|guest|gast|invité"
+    "|invitado|ospite|аноним|гость|匿名(?:用户)?|游客|ゲスト|익명"
+)
+_PLACEHOLDERS = (
+    rf"(?:a )?{_LETTER}+[ -](?:{_CUSTOMER})|{_LETTER}*(?:カスタマー|客户)",
+    r"(?:a )?google user|amazon_?customer",
+    rf"(?:{_CUSTOMER}) (?:d['’]|d[ea] )?amazon",
+    rf"(?:(?:{_USER})[ _-])?(?:{_NAMELESS})|(?:(?:{_NAMELESS})[ _-])?(?:{_USER})",
+    r"[0-]+|0\.0+|-1|gid://.*/0",  # A nil UUID, and what databases have for a guest.
+)
 # An id is suspect with this many posts, this share of them, and this multiple of a typical user's.
-SUSPECT_POSTS, SUSPECT_SHARE, SUSPECT_MULTIPLE = 20, 0.02, 10
+SUSPECT_POSTS, SUSPECT_SHARE, SUSPECT_MULTIPLE = 20, 0.01, 10
 
 
 def without_placeholders(table: pa.Table, listed: Iterable[str]) -> pa.Table:
-    pattern = "|".join([_PLACEHOLDER, *map(_literal, listed)])
-    for name in USER_COLUMNS:
-        if name in table.column_names:
-            ids = table[name]
-            shared = _matches(ids, pattern)
-            if pc.any(shared).as_py():
-                shared = pc.and_not(shared, _matches(ids, _ONLY_JOINS))
-                table = table.set_column(
-                    table.column_names.index(name), name, pc.if_else(shared, None, ids)
-                )
+    known = rf"[\[(<]?(?:{'|'.join(_PLACEHOLDERS)})[\])>.]?"
+    pattern = "|".join([known, *(re.escape(user.strip()) for user in listed)])
+    for place, name in enumerate(table.column_names):
+        if name in USER_COLUMNS:
+            shared = pc.match_substring_regex(table[name], f"^(?:{pattern})$", ignore_case=True)
+            table = table.set_column(place, name, pc.if_else(shared, None, table[name]))
     return table
 
 
@@ -59,11 +63,3 @@ def _warn(ids: pa.ChunkedArray, unit: str, source: Path) -> None:
                 "ingest.placeholder_users.",
                 file=sys.stderr,
             )
-
-
-def _matches(ids: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
-    return pc.match_substring_regex(ids, f"^(?:{pattern})$", ignore_case=True)
-
-
-def _literal(user: str) -> str:
-    return re.escape(user.strip())

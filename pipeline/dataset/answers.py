@@ -5,7 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from pipeline.dataset.params.select import HelpfulParams
-from pipeline.words import words_of
+from pipeline.words import length_in_words, words_of
 
 # Texts with fewer words, such as "yes it does", can be equal by chance.
 DISTINCTIVE_WORDS = 8
@@ -14,6 +14,14 @@ DISTINCTIVE_WORDS = 8
 def text_key(text: str) -> str:
     """Equal for texts that differ only in case, spacing and punctuation."""
     return " ".join(words_of(text)) or text.casefold()
+
+
+def key_length(key: str) -> float:
+    return key.count(" ") + 1 if key.isascii() else length_in_words(key.split())
+
+
+def is_distinctive(key: str) -> bool:
+    return key_length(key) >= DISTINCTIVE_WORDS
 
 
 def annotate(rows: pd.DataFrame, params: HelpfulParams) -> pd.DataFrame:
@@ -48,14 +56,17 @@ def distinct_answers(rows: pd.DataFrame, dropped: Counter[str]) -> pd.DataFrame:
     same = ["question_key", "answer_key", "user_id"]
     answers = drop(answers, answers.duplicated([*same, "asin"]), "duplicate", dropped)
     anonymous = answers["user_id"].isna() & answers["asker_id"].isna()
-    by_chance = anonymous & (answers["answer_key"].str.count(" ") + 1 < DISTINCTIVE_WORDS)
+    by_chance = anonymous & ~answers["answer_key"].map(is_distinctive).astype(bool)
     relisted = answers.duplicated(same) & ~by_chance
     answers = drop(answers, relisted, "listed_under_another_product", dropped)
     return answers.sort_index()
 
 
-def good_enough(answers: pd.DataFrame, train_on: str, dropped: Counter[str]) -> pd.DataFrame:
+def good_enough(
+    answers: pd.DataFrame, train_on: str, dropped: Counter[str], exempt: pd.Series | bool = False
+) -> pd.DataFrame:
+    kept = answers["helpful"] | exempt
     if train_on == "helpful":
-        return drop(answers, ~answers["helpful"], "not_helpful", dropped)
+        return drop(answers, ~kept, "not_helpful", dropped)
     downvoted = answers["upvotes"] < answers["votes"] - answers["upvotes"]
-    return drop(answers, downvoted & ~answers["helpful"], "downvoted", dropped)
+    return drop(answers, downvoted & ~kept, "downvoted", dropped)

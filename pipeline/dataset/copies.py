@@ -1,22 +1,27 @@
 """Whether one text repeats another. Texts here are keys, as `text_key` gives them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from itertools import chain
+from operator import itemgetter
 
 import ahocorasick
+
+from pipeline.dataset.answers import key_length
 
 RUN_WORDS = 4
 # Two texts by one person are copies if they share this much of the shorter one's runs.
 COPIED_SHARE = 2 / 3
 # A run in this many of an author's different answers is their greeting or signature.
 BOILERPLATE_ANSWERS = 10
+_SALUTATION = re.compile(r"^(?:hi|hello|hey|dear|thanks|thank you|hallo|bonjour|hola) \S+ ")
 
 Run = tuple[str, ...]
 
 
 def runs_of(key: str) -> Iterable[Run]:
-    words = key.split()
+    words = key.split() if key.isascii() or key_length(key) >= RUN_WORDS else []
     return zip(words, words[1:], words[2:], words[3:], strict=False)
 
 
@@ -68,13 +73,15 @@ class OwnAnswers:
 
     def _leave_out_boilerplate(self) -> None:
         whole, self._versions = self._versions, []
-        counts = Counter(chain.from_iterable(runs for _, runs in whole))
+        # One answer, sent to many people by name, is still one answer.
+        by_body = {_SALUTATION.sub("", key): runs for key, runs in sorted(whole, key=itemgetter(0))}
+        counts = Counter(chain.from_iterable(by_body.values()))
         self._boilerplate = {run for run in counts if counts[run] >= BOILERPLATE_ANSWERS}
         for key, runs in whole:
             own, inner = runs - self._boilerplate, self._inner_runs(key)
             self._versions.append((key, own))
             # A copy may leave the greeting out, and with it the runs that reach into it.
-            if 1 < len(inner) < len(own):
+            if 0 < len(inner) < len(own):
                 self._versions.append((key, inner))
         # With no run of its own, an answer is copied only word for word.
         self._all_boilerplate = Phrases(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pipeline.dataset.answers import DISTINCTIVE_WORDS, text_key
+from pipeline.dataset.answers import is_distinctive, text_key
 from pipeline.dataset.copies import OwnAnswers, Phrases
 from pipeline.rows import rows_of
 
@@ -18,6 +18,7 @@ class Post(NamedTuple):
     text: str
     author: str | None = None
     day: int | None = None
+    product: str | None = None
     question_key: str | None = None
     question: str = ""  # Goes before an answer that serves as a fact: "Yes" alone says nothing.
 
@@ -40,7 +41,7 @@ class LeakGuard:
                 if author:
                     self._held_answers[author].add(answer)
         self._distinctive = Phrases(
-            answer for _, answer in self._held_pairs if answer.count(" ") + 1 >= DISTINCTIVE_WORDS
+            answer for _, answer in self._held_pairs if is_distinctive(answer)
         )
 
     def repeats_held_out(self, key: str, author: str | None, question_key: str | None) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain, repeat, starmap
 from pathlib import Path
 
 import pandas as pd
@@ -53,15 +53,21 @@ def product_parents(asins: pd.Series, reviews: Path) -> pd.Series:
 
 
 class PostGatherer:
-    def __init__(self, examples: pd.DataFrame, guard: LeakGuard, reviews: Path) -> None:
+    def __init__(
+        self, examples: pd.DataFrame, guard: LeakGuard, reviews: Path, further: Path | None
+    ) -> None:
+        """`further` reviews, from other categories, count only as history."""
         self._guard, self._reviews = guard, reviews
         self._products = pa.array(examples["parent_asin"].unique().tolist(), pa.string())
         self._users = pa.array(examples["user_id"].dropna().unique().tolist(), pa.string())
         answered = rows_of(examples, "parent_asin", "user_id")
         self._answered = {(PRODUCT + product, user) for product, user in answered}
         metadata = pq.read_metadata(reviews)
-        self._groups = metadata.num_row_groups
-        size = sum(metadata.row_group(group).total_byte_size for group in range(self._groups))
+        groups = range(metadata.num_row_groups)
+        size = sum(metadata.row_group(group).total_byte_size for group in groups)
+        self._groups = [(reviews, group) for group in groups]
+        if further:
+            self._groups += zip(repeat(further), range(pq.read_metadata(further).num_row_groups))
         self._shards = min(MAX_SHARDS, max(MIN_SHARDS, size // REVIEW_BYTES_PER_SHARD))
 
     def write(
@@ -75,8 +81,8 @@ class PostGatherer:
 
         def tables() -> Iterator[pa.Table]:
             yield first
-            screened = parallel_map(self._screen_reviews, range(self._groups))
-            for table, found in progress("join", self._groups, "block", iterable=screened):
+            screened = parallel_map(self._screen_reviews, self._groups)
+            for table, found in progress("join", len(self._groups), "block", iterable=screened):
                 screening.merge(found)
                 yield table
 
@@ -96,19 +102,18 @@ class PostGatherer:
                             seen.add((row["asin"], text))
                             yield PRODUCT + row["asin"], source, Post(text)
 
-    def _screen_reviews(self, group: int) -> tuple[pa.Table, Screening]:
-        with pq.ParquetFile(self._reviews) as file:
-            table = file.read_row_group(group, ["parent_asin", "user_id", "day", "text"])
+    def _screen_reviews(self, place: tuple[Path, int]) -> tuple[pa.Table, Screening]:
+        path, group = place
+        with pq.ParquetFile(path) as file:
+            table = file.read_row_group(group, ["text", "user_id", "day", "parent_asin"])
+        table = table.set_column(table.column_names.index("day"), "day", table["day"].cast("int32"))
+        joins = [(PRODUCT, "parent_asin", self._products)] if path == self._reviews else []
         owned: list[Owned] = []
-        for kind, key, wanted in [
-            (PRODUCT, "parent_asin", self._products),
-            (USER, "user_id", self._users),
-        ]:
+        for kind, key, wanted in [*joins, (USER, "user_id", self._users)]:
             rows = table.filter(pc.is_in(table[key], wanted))
             owners = [kind + name for name in rows[key].to_pylist()]
-            texts, authors = rows["text"].to_pylist(), rows["user_id"].to_pylist()
-            days = rows["day"].cast(pa.int32()).to_pylist()
-            owned += zip(owners, repeat(Source.REVIEW), map(Post, texts, authors, days))
+            posts = starmap(Post, rows_of(rows, "text", "user_id", "day", "parent_asin"))
+            owned += zip(owners, repeat(Source.REVIEW), posts)
         return self._screen(owned)
 
     def _screen(self, owned: Iterable[Owned]) -> tuple[pa.Table, Screening]:
@@ -127,5 +132,6 @@ class PostGatherer:
             thread = mark_of(post.question_key) if post.question_key else UNMARKED
             day = LAST_DAY if post.day is None else int(post.day)
             shard = shard_of(owner, self._shards)
-            rows.append((shard, owner, wording, thread, day, source, post.in_full()))
+            product = mark_of(post.product) if owner.startswith(USER) else UNMARKED
+            rows.append((shard, owner, wording, thread, day, product, source, post.in_full()))
         return table_from_rows(rows, POSTS), screening

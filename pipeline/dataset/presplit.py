@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from pipeline.corpus.records import PRESPLIT
 from pipeline.corpus.sources import SPLITS
-from pipeline.dataset.answers import DISTINCTIVE_WORDS, text_key
+from pipeline.dataset.answers import is_distinctive, text_key
 from pipeline.dataset.posts import MIN_SHARDS
 from pipeline.dataset.selection import SELECTED
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded
@@ -47,7 +47,7 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
             | {"history_posts": len(row["history"])}
         )
     numbered = [
-        (shard_of(owner, MIN_SHARDS), owner, UNMARKED, UNMARKED, LAST_DAY, source, text)
+        (shard_of(owner, MIN_SHARDS), owner, UNMARKED, UNMARKED, LAST_DAY, UNMARKED, source, text)
         for owner, source, text in owned
     ]
     write_sharded([table_from_rows(numbered, POSTS)], posts)
@@ -81,7 +81,7 @@ def _count_leaked(rows: list[dict[str, Any]]) -> int:
         if row["written"]:  # People wrote these answers from the evidence.
             return False
         answer, evidence = pair(row)[1], map(text_key, row["facts"] + row["history"])
-        distinctive = len(answer.split()) >= DISTINCTIVE_WORDS
+        distinctive = is_distinctive(answer)
         return any(answer in text if distinctive else answer == text for text in evidence)
 
     trained = {pair(row) for row in rows if row["split"] == "train"}

@@ -36,11 +36,13 @@ _COPIED = {
     "upvotes": pa.int32(),
     "votes": pa.int32(),
 }
+_ANSWER_POST = ("answer", "user_id", "day", "parent_asin", "question_key")  # As `Post` takes them.
 SELECTED = pa.schema(
     _COPIED
     | {
         "history_owner": pa.string(),  # The user, unless the data has no ids.
         "history_posts": pa.int32(),
+        "day": pa.int32(),  # Or `FIRST_DAY`.
         **HIDDEN,
     }
 )
@@ -53,6 +55,9 @@ class Corpus:
     answers: Path
     reviews: Path
     products: Path
+    # What the answers' authors posted in `history.categories`.
+    further_answers: Path | None = None
+    further_reviews: Path | None = None
 
 
 def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table, dict[str, Any]]:
@@ -64,22 +69,34 @@ def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table,
     warn_if_unmatched(rows["parent_asin"], corpus.products, "asin", "products")
     dropped: Counter[str] = Counter()
     answers = distinct_answers(rows, dropped)
-    candidates = _identify(good_enough(answers, params.split.train_on, dropped))
+    further = _further_answers(corpus, params)
+    needs_history = params.split.test_on == "with_history"
+    if needs_history:  # Whatever the votes. Who has a history is found out below.
+        candidates = _identify(answers).assign(testable=answers["user_id"].notna())
+    else:
+        candidates = _identify(good_enough(answers, params.split.train_on, dropped))
+        candidates["testable"] = candidates["helpful"]
     while True:
         dropped_by_split: Counter[str] = Counter()
         examples = _split(candidates, params, dropped_by_split)
         guard = LeakGuard(examples)
-        qa_posts = _qa_posts(rows, answers, examples, params)
-        screening = PostGatherer(examples, guard, corpus.reviews).write(
-            corpus.products, qa_posts, posts
+        qa_posts = chain(
+            _history_posts(rows, answers, examples, params),
+            _answers_as_facts(answers, examples, params),
+            _history_posts(*further, examples, params) if further else (),
         )
+        gatherer = PostGatherer(examples, guard, corpus.reviews, corpus.further_reviews)
+        screening = gatherer.write(corpus.products, qa_posts, posts)
         table = _with_screening(examples, screening, posts, params.history.older_only)
-        without_history = examples.index[table["history_posts"].to_numpy() == 0]
-        if not params.history.required or without_history.empty:
-            break
         # The split decides what history is visible, and must keep its sizes: so split again.
-        lacking = candidates.index.to_series().isin(without_history)
-        candidates = drop(candidates, lacking, "no_history", dropped)
+        without_history = examples[table["history_posts"].to_numpy() == 0]
+        lacking = candidates.index.to_series().isin(without_history.index)
+        if params.history.required and lacking.any():
+            candidates = drop(candidates, lacking, "no_history", dropped)
+        elif needs_history and (without_history["split"] != "train").any():
+            candidates["testable"] &= ~lacking
+        else:
+            break
 
     return table, {
         "answers_read": int(rows["answer"].notna().sum()),
@@ -97,6 +114,17 @@ def _read_answers(path: Path) -> pd.DataFrame:
     return table.to_pandas()
 
 
+def _further_answers(
+    corpus: Corpus, params: SelectParams
+) -> tuple[pd.DataFrame, pd.DataFrame] | None:
+    """All the rows, and each answer once."""
+    if not corpus.further_answers or not pq.read_metadata(corpus.further_answers).num_rows:
+        return None
+    rows = annotate(_read_answers(corpus.further_answers), params.helpful)
+    rows["parent_asin"] = product_parents(rows["asin"], corpus.reviews)
+    return rows, distinct_answers(rows, Counter())
+
+
 def _identify(answers: pd.DataFrame) -> pd.DataFrame:
     """Ids come from content, so an answer keeps its id under any split."""
     content = list(rows_of(answers, "asin", "question_key", "user_id", "answer_key"))
@@ -108,6 +136,10 @@ def _identify(answers: pd.DataFrame) -> pd.DataFrame:
 
 def _split(candidates: pd.DataFrame, params: SelectParams, dropped: Counter[str]) -> pd.DataFrame:
     examples = split_answers(candidates, params.split, dropped)
+    if params.split.test_on == "with_history":
+        examples = good_enough(
+            examples, params.split.train_on, dropped, examples["split"] != "train"
+        )
     guard = LeakGuard(examples)
     repeats = [
         side == "train" and guard.repeats_held_out(*post)
@@ -129,7 +161,7 @@ def _near_held_out(rows: pd.DataFrame, examples: pd.DataFrame, group: str) -> pd
     return rows[group].isin(held[group]) | relisted
 
 
-def _qa_posts(
+def _history_posts(
     rows: pd.DataFrame, answers: pd.DataFrame, examples: pd.DataFrame, params: SelectParams
 ) -> Iterator[tuple[str, Post]]:
     """Everyone's questions and answers, helpful or not, outside the held-out groups, by owner."""
@@ -138,15 +170,20 @@ def _qa_posts(
         frame[~_near_held_out(frame, examples, group_column(params.split))]
         for frame in (questions, answers)
     )
-    post_columns = ("answer", "user_id", "day", "question_key")  # As `Post` takes them.
     posts = chain(
-        rows_of(questions, "question", "asker_id", "question_day", "question_key"),
-        rows_of(answers, *post_columns),
+        rows_of(questions, "question", "asker_id", "question_day", "parent_asin", "question_key"),
+        rows_of(answers, *_ANSWER_POST),
     )
     yield from ((USER + post.author, post) for post in starmap(Post, posts) if post.author)
+
+
+def _answers_as_facts(
+    answers: pd.DataFrame, examples: pd.DataFrame, params: SelectParams
+) -> Iterator[tuple[str, Post]]:
     if params.facts.with_answers:
-        for product, *fields in rows_of(answers, "parent_asin", *post_columns, "question"):
-            yield PRODUCT + product, Post(*fields)
+        usable = answers[~_near_held_out(answers, examples, group_column(params.split))]
+        for post in starmap(Post, rows_of(usable, *_ANSWER_POST, "question")):
+            yield f"{PRODUCT}{post.product}", post
 
 
 def _with_screening(
@@ -161,8 +198,8 @@ def _with_screening(
     ):
         from_day = FIRST_DAY if day is None else int(day)
         wordings = sorted(screening.copies.get((user, answer), ()))
-        hidden = Hidden(wordings, mark_of(question), from_day if older_only else None)
+        hidden = Hidden(wordings, [mark_of(question)], from_day if older_only else None)
         span = histories.spans.get(USER + user) if user else None
         visible = int(histories.visible(span, hidden).sum()) if span else 0
-        rows.append((*copied, user, visible, *hidden))
+        rows.append((*copied, user, visible, from_day, *hidden))
     return table_from_rows(rows, SELECTED)

@@ -35,7 +35,8 @@ class Vectorizer:
         answer = [known.get(w) or unknown.get(w, UNK) for w in words[: self._params.answer_tokens]]
         if len(answer) == len(words):
             answer.append(EOS)
-        in_history = map(self._bow_places.get, " ".join(row["history_tokens"]).split())
+        lines = [*row["history_tokens"], *row["topic_tokens"]]
+        in_history = map(self._bow_places.get, " ".join(lines).split())
         bag = Counter(place for place in in_history if place is not None)
         return Example(
             row["example_id"],

@@ -21,11 +21,14 @@ MARKS = {
     "wording": pa.int64(),  # Of its author and text, if it copies one of that author's examples.
     "thread": pa.int64(),  # Of the question that it asks or answers.
     "day": pa.int32(),
+    "product": pa.int64(),  # Of what it is about, if it is in a history.
 }
 HIDDEN = {
     "hidden_wordings": pa.list_(pa.int64()),
-    "hidden_thread": pa.int64(),
-    "hidden_from_day": pa.int32(),  # From the history alone.
+    "hidden_threads": pa.list_(pa.int64()),
+    # These two hide from the history alone.
+    "hidden_from_day": pa.int32(),
+    "hidden_products": pa.list_(pa.int64()),
 }
 
 
@@ -36,11 +39,12 @@ def mark_of(*parts: object) -> int:
 
 class Hidden(NamedTuple):
     wordings: list[int] | None
-    thread: int | None
-    from_day: int | None
+    threads: list[int] | None
+    from_day: int | None = None
+    products: list[int] | None = None
 
     def in_facts(self) -> "Hidden":
-        return Hidden(self.wordings, self.thread, None)
+        return Hidden(self.wordings, self.threads)
 
 
 def hidden_of(examples: pa.Table) -> Iterator[Hidden]:
@@ -57,7 +61,7 @@ class Collections:
         ends = np.cumsum(np.bincount(codes)).tolist()
         spans = map(slice, [0, *ends], ends)
         self.spans = dict(zip(owners.dictionary.to_pylist(), spans, strict=False))
-        self._wording, self._thread, self._day = (
+        self._wording, self._thread, self._day, self._product = (
             table[name].to_numpy()[self.order] for name in MARKS
         )
 
@@ -65,8 +69,10 @@ class Collections:
         visible = np.ones(span.stop - span.start, bool)
         for wording in hidden.wordings or ():
             visible &= self._wording[span] != wording
-        if hidden.thread is not None:
-            visible &= self._thread[span] != hidden.thread
+        for thread in hidden.threads or ():
+            visible &= self._thread[span] != thread
         if hidden.from_day is not None:
             visible &= self._day[span] < hidden.from_day
+        for product in hidden.products or ():
+            visible &= self._product[span] != product
         return visible

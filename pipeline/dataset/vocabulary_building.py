@@ -18,6 +18,7 @@ TOKEN_COLUMNS = ("question_tokens", "answer_tokens", "facts_tokens", "history_to
 def build_vocabulary(examples: pa.Table, params: VectorizeParams) -> Vocabulary:
     train = examples.filter(pc.equal(examples["split"], "train"))
     questions, answers, facts, history = (train[name].to_pylist() for name in TOKEN_COLUMNS)
+    history += train["topic_tokens"].to_pylist()
     counts = _count_words(chain(questions, answers, *facts, *history))
     frequent = (word for word in _ranked(counts) if counts[word] >= params.min_count)
     words = list(frequent)[: params.vocabulary_size]

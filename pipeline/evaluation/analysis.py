@@ -7,7 +7,9 @@ import pandas as pd
 from pipeline.evaluation.case_study import case_study
 from pipeline.evaluation.comparison import contrasts, estimates
 from pipeline.evaluation.confidence import calibration, precision_curves
-from pipeline.evaluation.history_use import history_use
+from pipeline.evaluation.health import warnings_of
+from pipeline.evaluation.history_use import EARLIER, history_use
+from pipeline.evaluation.lengths import length_controls
 from pipeline.evaluation.probes import probe_faithfulness
 from pipeline.evaluation.scoring import Scorer
 from pipeline.evaluation.topics import describe_topics
@@ -25,10 +27,12 @@ def analyse(
     first_seed = answers[(answers["history"] == "own") & (answers["seed"] == plan.seeds[0])]
     own = answers.loc[answers["history"] == "own", ["system", "seed", "example_id", "confidence"]]
     with_confidence = scored.merge(own, how="left")
+    warnings = warnings_of(answers)
     return {
+        "warnings": warnings,
         "has_ids": scorer.has_ids,
         "has_labels": scorer.has_labels,
-        "estimates": estimates(scored, plan, resamples),
+        "estimates": estimates(scored, plan, resamples, distrusted=warnings),
         "contrasts": contrasts(scored, plan, resamples),
         "contrasts_t5": contrasts(scored, plan, resamples, "page_t5"),
         "contrasts_grounded": contrasts(scored, plan, resamples, "grounded"),
@@ -36,6 +40,8 @@ def analyse(
         "calibration": calibration(with_confidence),
         "faithfulness_probes": probe_faithfulness(scorer, resamples),
         "history_use": history_use(answers, scorer.test, resamples),
+        "earlier_history_use": history_use(answers, scorer.test, resamples, EARLIER),
+        "length_controls": length_controls(scored, scorer, resamples),
         "topics": _shown_topics(topics, scorer.train),
         "case": case_study(scorer.test, first_seed),
     }

@@ -1,6 +1,6 @@
 """Systems side by side: intervals, tests against the best baseline, and the spread over seeds."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import pandas as pd
@@ -21,7 +21,9 @@ def by_system(scored: pd.DataFrame, metrics: Iterable[str]) -> dict[str, pd.Data
     }
 
 
-def estimates(scored: pd.DataFrame, plan: EvaluationPlan, resamples: int) -> dict[str, ByMetric]:
+def estimates(
+    scored: pd.DataFrame, plan: EvaluationPlan, resamples: int, distrusted: Collection[str] = ()
+) -> dict[str, ByMetric]:
     """Each mean with its interval, its deviation over seeds, and whether it earns a †."""
     tables = by_system(scored, plan.metrics)
     by_seed = scored.groupby(["system", "seed"])[list(plan.metrics)].mean()
@@ -33,7 +35,7 @@ def estimates(scored: pd.DataFrame, plan: EvaluationPlan, resamples: int) -> dic
         winners = earn_daggers(higher_is_better, tested, plan.baselines, resamples)
         for system, table in tables.items():
             found[system][key] = estimate(table[key], resamples)._asdict() | {
-                "beats_baselines": system in winners,
+                "beats_baselines": system in winners and system not in distrusted,
                 "deviation": deviations.get((system, key)),
             }
     return found

@@ -5,17 +5,21 @@ from random import Random
 import pandas as pd
 
 from pipeline.evaluation.metrics.rouge import Rouge
+from pipeline.evaluation.stock import stock_answer
 
-SAMPLE_SIZE = 200
+CONSTANT_SAMPLE, STOCK_SAMPLE = 200, 600
 
 
-def constant_answer(train: pd.DataFrame) -> str:
-    """Of a sample of training answers, the one with the best mean ROUGE-1 against the others."""
-    # Helpful ones first, as the test set has no others. Ids are hashes, so this order is random.
-    ordered = train[train["answer"] != ""].sort_values(
-        ["helpful", "example_id"], ascending=[False, True]
-    )
-    sample = ordered["answer"].head(SAMPLE_SIZE).tolist()
+def sample_answers(train: pd.DataFrame, test: pd.DataFrame, size: int) -> list[str]:
+    """Helpful ones first, if the test set has no others. Ids are hashes, so the order is random."""
+    ordered = train[train["answer"] != ""].sort_values("example_id")
+    if test["helpful"].all():
+        ordered = ordered.sort_values("helpful", ascending=False, kind="stable")
+    return ordered["answer"].head(size).tolist()
+
+
+def constant_answer(sample: list[str]) -> str:
+    """The answer with the best mean ROUGE-1 against the others."""
     rouge, totals = Rouge(("rouge1",)), [0.0] * len(sample)
     for one, answer in enumerate(sample):
         for other in range(one):
@@ -27,13 +31,14 @@ def constant_answer(train: pd.DataFrame) -> str:
 
 def control_answers(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.Series | pd.DataFrame]:
     """Each control's answers, indexed as `test` is."""
-    constant = constant_answer(train)
+    constant = constant_answer(sample_answers(train, test, CONSTANT_SAMPLE))
     words = constant.split()
     half = " ".join(words[: (len(words) + 1) // 2])
     controls: dict[str, pd.Series | pd.DataFrame] = {
         "echo": test["question"],
         "constant": pd.Series(constant, test.index),
         "echo_constant": test["question"] + f" {half}",
+        "stock": pd.Series(stock_answer(sample_answers(train, test, STOCK_SAMPLE)), test.index),
     }
     # Without ids, two equal questions may be about different products.
     if test["asin"].notna().all():

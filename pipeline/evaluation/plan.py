@@ -12,14 +12,14 @@ from pipeline.registry import Registry, SystemEntry
 ORACLE = "oracle"  # The reference, scored as if it were a system.
 SWAPPED_CONTROLS = {"page": "page_swapped"}  # A system, and itself given another user's history.
 CONTROLS = (
-    *("echo", "constant", "echo_constant", "other_answer", "always_yes", "random_fact"),
+    *("echo", "constant", "echo_constant", "stock", "other_answer", "always_yes", "random_fact"),
     *(*SWAPPED_CONTROLS.values(), ORACLE),
 )
 # Those of scored.parquet besides the metrics.
 COLUMNS = (
     *("system", "seed", "example_id", "question_id", "answer", "history"),
     *("citations", "confidence", "verdict", "abstained", "ranking"),
-    *("pieces", "sources", "reference_nll"),
+    *("pieces", "sources", "reference_nll", "warning"),
 )
 
 

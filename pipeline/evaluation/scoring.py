@@ -1,7 +1,7 @@
 """Every system's and control's answers to the test set, scored."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 from numbers import Real
 from pathlib import Path
@@ -43,12 +43,25 @@ class Scorer:
     def has_metric(self, key: str) -> bool:
         return key in self._metrics
 
-    def score(self, answers: pd.Series | pd.DataFrame, is_reference: bool = False) -> pd.DataFrame:
+    def score(
+        self,
+        answers: pd.Series | pd.DataFrame,
+        is_reference: bool = False,
+        swapped: pd.DataFrame | None = None,
+        only: Collection[str] | None = None,
+    ) -> pd.DataFrame:
         """From answers by example id to a row for each, with a column for each metric.
 
         A table of answers has them under `answer`, and may have a `Prediction`'s other fields.
+        `swapped` are the same system's answers with other users' histories.
         """
         predictions = self.predictions(answers)
+        if swapped is not None:
+            others = {each.example["example_id"]: each for each in self.predictions(swapped)}
+            predictions = [
+                each._replace(swapped=others.get(each.example["example_id"]))
+                for each in predictions
+            ]
         scored = pd.DataFrame(
             {
                 "example_id": [each.example["example_id"] for each in predictions],
@@ -57,6 +70,8 @@ class Scorer:
             }
         )
         for key, entry in self.plan.metrics.items():
+            if only is not None and key not in only:
+                continue
             # Against itself, the reference would score 100.
             is_defined = key in self._metrics and not (is_reference and entry.uses_reference)
             # A labelled question that nothing answers has no reference.
@@ -117,10 +132,9 @@ def score_systems(answers: pd.DataFrame, scorer: Scorer) -> pd.DataFrame:
     runs, swapped_runs = [], []
     by_run = answers.set_index("example_id").groupby(["system", "seed"], sort=False)
     for (system, seed), run in by_run:
-        own = run[run["history"] == "own"]
-        runs.append(scorer.score(own).assign(system=system, seed=seed))
+        own, swapped = run[run["history"] == "own"], run[run["history"] == "swapped"]
+        runs.append(scorer.score(own, swapped=swapped).assign(system=system, seed=seed))
         if system in SWAPPED_CONTROLS:
-            swapped = run[run["history"] == "swapped"]
             unchanged = own.drop(swapped.index)  # These examples have no history to swap.
             scored = scorer.score(pd.concat([swapped, unchanged]))
             swapped_runs.append(scored.assign(system=SWAPPED_CONTROLS[system], seed=seed))

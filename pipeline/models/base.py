@@ -45,6 +45,7 @@ class Decoding(Protocol):
 
 class Generator(nn.Module, ABC):
     noise_size = 0  # Columns of Batch.noise that training must supply.
+    warning = ""  # Why its answers should not be trusted, if training found a reason.
 
     def __init__(
         self, settings: ModelSettings, parts: Architecture, vocab_size: int, bow_size: int

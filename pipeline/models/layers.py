@@ -17,6 +17,8 @@ class Memory(NamedTuple):
 
     states: Tensor  # [tokens, d]
     layout: Layout  # One row per example.
+    # [examples], for a memory that has states even for the examples that lack it.
+    present: Tensor | None = None
 
 
 class KeyValues(NamedTuple):
@@ -118,6 +120,8 @@ class CrossAttention(Sublayer):
     def read(self, memory: Memory) -> KeyValues:
         """A memory's keys and values: computed once, and shared by all steps and beams."""
         keys, values = self.split_heads(memory.layout.pad(self.key_value(memory.states)), 2)
+        if memory.present is not None:
+            values = values * memory.present[:, None, None, None]
         return KeyValues(keys.contiguous(), values.contiguous(), memory.layout.mask[:, None, None])
 
     def forward(self, states: Tensor, layout: Layout, memory: KeyValues) -> Tensor:

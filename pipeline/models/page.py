@@ -17,6 +17,7 @@ from pipeline.models.encoder import BiAttention, Encoder
 from pipeline.models.kernels import MASKED, full_precision, gold_log_probability
 from pipeline.models.layers import Embedding, Memory, output_layer
 from pipeline.models.pointer import Pointer
+from pipeline.models.topic_fitting import fit_topics
 from pipeline.models.topics import Preferences, TopicModel
 from pipeline.models.views import View
 
@@ -44,7 +45,7 @@ class Page(Generator):
         self.bi_attention = nn.ModuleList(BiAttention(size) for _ in range(evidence))
         self.topic_model = TopicModel(settings, self.bow_size) if parts.topics else None
         self.topic_vectors: Tensor | None = None
-        if self.topic_model and settings.topic_vectors == "own":
+        if self.topic_model and (settings.topic_vectors == "own" or settings.topics_first):
             self.topic_vectors = self.topic_model.new_word_vectors()
         self.decoder = Decoder(settings, memories)
         self.pointer = Pointer(settings, memories) if parts.pointer else None
@@ -53,6 +54,15 @@ class Page(Generator):
     def prepare(self, train: Sequence[Example], vocabulary: Vocabulary) -> None:
         if self.topic_model:
             self.topic_model.prepare(train)
+        if self._has_fixed_topics:
+            assert self.topic_model and self.topic_vectors is not None
+            fit_topics(self.topic_model, self.topic_vectors, train)
+            self.topic_model.requires_grad_(False)
+            self.topic_vectors.requires_grad_(False)
+
+    @property
+    def _has_fixed_topics(self) -> bool:
+        return self.parts.topics and self.settings.topics_first and not self.parts.pretrained
 
     def encode(self, batch: Batch) -> Context:
         texts = [batch.question, batch.facts]
@@ -67,19 +77,26 @@ class Page(Generator):
             memories.append(attention(states, text, question))
         copyable = [(memory, text.ids) for memory, text in zip(memories, texts, strict=True)]
         user = self.preferences(batch) if self.topic_model else None
-        views = self.pointer.views(copyable, user) if self.pointer else []
+        views = self.pointer.views(copyable) if self.pointer else []
+        if self.pointer and user:
+            views.append(self.pointer.persona_view(user, self._scaled(self._bow_embedding)))
         if user:
             memories.append(user.memory)
         return Context(memories, views, user)
 
     def preferences(self, batch: Batch) -> Preferences:
         assert self.topic_model
-        vectors = self.topic_vectors
-        if vectors is None:
-            vectors = self.embedding.weight[FIRST_WORD : FIRST_WORD + self.bow_size]
+        vectors = self._bow_embedding if self.topic_vectors is None else self.topic_vectors
+        noise = None if self._has_fixed_topics else batch.noise
         with full_precision(vectors):
-            scaled = vectors * self.settings.hidden_size**0.5
-            return self.topic_model(batch.bow, scaled, batch.noise, batch.progress)
+            return self.topic_model(batch.bow, self._scaled(vectors), noise, batch.progress)
+
+    @property
+    def _bow_embedding(self) -> Tensor:
+        return self.embedding.weight[FIRST_WORD : FIRST_WORD + self.bow_size]
+
+    def _scaled(self, vectors: Tensor) -> Tensor:
+        return vectors * self.settings.hidden_size**0.5
 
     def forward(self, batch: Batch) -> Losses:
         context, states = self._read_answer(batch)
@@ -87,10 +104,11 @@ class Page(Generator):
         if self.pointer:
             mixture = self.pointer(states, batch.prefix.by_example, context.views)
             log_p = mixture.by_view(log_p, batch.targets).logsumexp(-1)  # Eq. 44
-            # Smoothing acts on γ_v P_v, the only view that is not zero at most words.
-            mean_log_p = mean_log_p + mixture.log_gate[:, 0]
+            # Smoothing acts on P_v, the only view that is not zero at most words.
+            if self.settings.smooth_gate:
+                mean_log_p = mean_log_p + mixture.log_gate[:, 0]
         losses = self.answer_losses(log_p, mean_log_p)  # Eq. 45
-        if self.topic_model and context.user:
+        if self.topic_model and context.user and not self._has_fixed_topics:
             return self.topic_model.add_to(losses, context.user)  # Eq. 47
         return losses
 

@@ -1,4 +1,4 @@
-"""The `model` params. Defaults are the paper's (section 5.4)."""
+"""The `model` params. Defaults are the paper's (section 5.4) or, for the pointer, its code's."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -22,9 +22,13 @@ class ModelSettings(Settings):
     topic_background: bool = False
     topic_vectors: Literal["shared", "own"] = "shared"
     topic_warmup: float = bounded(0.0, ge=0, le=1)
+    topics_first: bool = False
+    normalise_topics: bool = False
     pointer_attention: Literal["dot", "additive"] = "dot"
     persona_words: int = bounded(100, ge=1)
     persona_prior: bool = False
+    persona_keys: Literal["scaled", "plain"] = "scaled"
+    smooth_gate: bool = True
     conv_layers: int = bounded(4, ge=1, le=128)
     latent_size: int = bounded(100, ge=1, le=16384)
     checkpoint: str = "google/flan-t5-small"

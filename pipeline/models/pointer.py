@@ -49,7 +49,7 @@ class Pointer(nn.Module):
         self.scorers = nn.ModuleList(Scorer(size, additive) for _ in range(views))
         self.gate = nn.Linear((1 + views) * size, 1 + views)  # W_γ, over [s; c^q; c^f; c^h; c^p]
 
-    def views(self, texts: list[tuple[Memory, Tensor]], user: Preferences | None) -> list[View]:
+    def views(self, texts: list[tuple[Memory, Tensor]]) -> list[View]:
         """`texts` pairs each memory with the ids of its tokens."""
         scorers = cast(list[Scorer], self.scorers)
         # W_γ has a block of columns for s, and then one for each view's context.
@@ -68,8 +68,6 @@ class Pointer(nn.Module):
                     bias=torch.where(layout.mask, 0, MASKED),
                 )
             )
-        if user:
-            views.append(self._persona_view(user, scorers[-1], gates[-1]))
         return views
 
     def forward(self, states: Tensor, layout: Layout, views: list[View]) -> Mixture:
@@ -86,13 +84,24 @@ class Pointer(nn.Module):
         logits = logits.masked_fill(nn.functional.pad(absent, (1, 0)), MASKED)
         return Mixture(views, layout, logits.log_softmax(-1), log_attention)
 
-    def _persona_view(self, user: Preferences, scorer: Scorer, gate: Tensor) -> View:
-        prior = self.settings.persona_prior
-        if self.settings.pointer_attention == "dot":
-            log_words = user.words.log() if prior else None
-            return PersonaView(scorer, user.words, user.vectors, user.vectors @ gate.T, log_words)
+    def persona_view(self, user: Preferences, embeddings: Tensor) -> View:
+        """The last view. `embeddings` are the generator's own, of the BoW words."""
+        scorer, settings = cast(Scorer, self.scorers[-1]), self.settings
+        gate = self.gate.weight[:, -settings.hidden_size :]
+        # d′ is about 1e-4, so in Eq. 27 it scales the keys and values to nothing.
+        is_scaled = settings.persona_keys == "scaled"
+        vectors = user.vectors if is_scaled else embeddings
+        has_prior = settings.persona_prior or not is_scaled
+        if settings.pointer_attention == "dot":
+            scale = user.words if is_scaled else None
+            prior = user.words.log() if has_prior else None
+            return PersonaView(scorer, scale, vectors, vectors @ gate.T, prior, user.absent)
         # Additive attention needs M_p itself. All of it is too large, so take the top words' rows.
-        weights, places = user.words.topk(min(self.settings.persona_words, len(user.vectors)))
-        rows = weights[..., None] * nn.functional.embedding(places, user.vectors)  # Eq. 27
-        bias = weights.log() if prior else torch.zeros_like(weights)
-        return TokenView(scorer, scorer.keys(rows), rows @ gate.T, places + FIRST_WORD, bias)
+        weights, places = user.words.topk(min(settings.persona_words, len(vectors)))
+        rows = nn.functional.embedding(places, vectors)
+        if is_scaled:
+            rows = weights[..., None] * rows  # Eq. 27
+        bias = weights.log() if has_prior else torch.zeros_like(weights)
+        bias = bias.masked_fill(user.absent[:, None], MASKED)
+        gate_terms = (rows @ gate.T).masked_fill(user.absent[:, None, None], 0)
+        return TokenView(scorer, scorer.keys(rows), gate_terms, places + FIRST_WORD, bias)

@@ -45,6 +45,7 @@ SYSTEMS = {
     "page_no_phi": _page("PAGE w/o PHI", topics=True, pointer=True),
     "page_no_ppm": _page("PAGE w/o PPM", history="memory", pointer=True),
     "page_no_pis": _page("PAGE w/o PIS", history="memory", topics=True),
+    "page_no_persona": _page("PAGE w/o persona", pointer=True),
     "page_t5": System(
         "PAGE-T5",
         Architecture("pretrained.page_t5.PageT5", "memory", True, True, pretrained=True),
@@ -60,11 +61,11 @@ def params_read(system: System, model: Mapping[str, Any]) -> dict[str, Any]:
     if parts.topics:
         keys += TOPICS
     if parts.topics and parts.model == "page.Page":
-        keys.append("topic_vectors")
+        keys += ["topic_vectors", "topics_first", "normalise_topics"]
     if parts.pointer:
-        keys.append("pointer_attention")
+        keys += ["pointer_attention", "smooth_gate"]
     if parts.pointer and parts.topics and not parts.pretrained:
-        keys.append("persona_prior")
+        keys += ["persona_prior", "persona_keys"]
         if model.get("pointer_attention") == "additive":
             keys.append("persona_words")
     return {

@@ -1,6 +1,7 @@
 """Persona preference modelling (section 4.3): a Gaussian-softmax topic model of the history."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +26,12 @@ class Preferences(NamedTuple):
     memory: Memory  # M_t
     divergence: Tensor  # [examples]
     loss: Tensor  # [examples]
+    absent: Tensor  # [examples], true where there is no history and so no persona
 
 
 class TopicModel(nn.Module):
+    needs_history = True  # Weights of format 1 learnt a persona for the empty history too.
+
     def __init__(self, settings: ModelSettings, bow_size: int) -> None:
         super().__init__()
         self.settings = settings
@@ -68,15 +72,26 @@ class TopicModel(nn.Module):
         topics = self.to_topics(sample).softmax(-1)  # Eq. 20
         topic_words = self.word_distributions(vectors)
         words = topics @ topic_words + TINY  # Eq. 25
-        rows = (topics[:, :, None] * self.embeddings).flatten(0, 1)  # Eq. 26, one row per topic
-        memory = Memory(rows, Layout.full(len(topics), topics.shape[1], topics.device))
+        present = counts.any(-1) | (not self.needs_history)
+        memory = self._memory(topics, present)
 
         divergence = (mean.square() + log_variance.exp() - log_variance - 1).sum(-1) / 2
         # Eq. 30, on raw counts. With frequencies the KL term dominates and the topics collapse.
         warmup = self.settings.topic_warmup
         weight = min(1, progress / warmup) if warmup else 1
         loss = weight * divergence - (counts * words.log()).sum(-1)
-        return Preferences(topics, topic_words, words, vectors, memory, divergence, loss)
+        return Preferences(
+            topics, topic_words, words, vectors, memory, divergence, loss * present, ~present
+        )
+
+    def _memory(self, topics: Tensor, present: Tensor) -> Memory:
+        rows = topics[:, :, None] * self.embeddings  # Eq. 26, one row per topic
+        if self.settings.normalise_topics:
+            # Eq. 46 holds T's rows to length 1, where the other memories' have length √d.
+            rows = nn.functional.normalize(rows.flatten(1)).view_as(rows) * rows.shape[-1] ** 0.5
+        layout = Layout.full(len(topics), topics.shape[1], topics.device)
+        layout = replace(layout, mask=layout.mask & present[:, None])
+        return Memory(rows.flatten(0, 1), layout, present)
 
     def add_to(self, losses: Losses, user: Preferences) -> Losses:
         weight = self.settings.topic_loss_weight

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
@@ -97,22 +96,23 @@ class PersonaView:
     """M_p of Eq. 27, whose row w is d′_w V_w. It is never built: d′ scales the scores instead."""
 
     scorer: Scorer
-    weights: Tensor  # d′: [examples, BoW words]
+    scale: Tensor | None  # d′: [examples, BoW words]
     vectors: Tensor  # V: [BoW words, d]
     gate_terms: Tensor  # [BoW words, views]
     prior: Tensor | None  # log d′
-
-    @property
-    def absent(self) -> Tensor:
-        return torch.zeros_like(self.weights[:, 0], dtype=torch.bool)
+    absent: Tensor  # [examples]
 
     def attend(self, states: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
-        weights = self.weights.index_select(0, layout.rows)
-        scores = weights * linear(self.scorer.scaled_query(states), self.vectors)
+        scores = linear(self.scorer.scaled_query(states), self.vectors)
+        scale = None if self.scale is None else self.scale.index_select(0, layout.rows)
+        if scale is not None:
+            scores = scores * scale
         if self.prior is not None:
             scores = scores + self.prior.index_select(0, layout.rows)
         log_attention = scores.log_softmax(-1)
-        return log_attention, (log_attention.exp() * weights) @ self.gate_terms
+        weights = log_attention.exp() if scale is None else log_attention.exp() * scale
+        absent = self.absent[layout.rows, None]
+        return log_attention, (weights @ self.gate_terms).masked_fill(absent, 0)
 
     def log_probability(self, log_attention: Tensor, layout: Layout, gold: Tensor) -> Tensor:
         index = gold - FIRST_WORD
@@ -125,4 +125,5 @@ class PersonaView:
 
     def keep(self, examples: Tensor) -> "PersonaView":
         prior = None if self.prior is None else self.prior[examples]
-        return replace(self, weights=self.weights[examples], prior=prior)
+        scale = None if self.scale is None else self.scale[examples]
+        return replace(self, scale=scale, prior=prior, absent=self.absent[examples])

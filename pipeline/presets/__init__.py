@@ -17,6 +17,7 @@ DEMO_PARAMS = Path(__file__).with_name("demo.yaml")
 class Preset(StrEnum):
     DEMO = "demo"
     GAMES = "games"
+    PERSONAL = "personal"
     PAPER = "paper"
     PQA = "pqa"
     MAGAZINES = "magazines"

@@ -26,11 +26,14 @@ model:
   latent_size: 100
   frozen_layers: 4
 train:
-  epochs: 2
-  max_steps: 1000
+  epochs: 100
+  max_steps: 10000
   batch_size: 32
   learning_rate: 0.002
   warmup_steps: 100
+  decay: plateau
+  patience: 2
+  min_improvement: 0.02
   validate_every: 250
 finetune:
   max_steps: 400

@@ -5,10 +5,14 @@ data:
 split:
   valid: 1000
   test: 2000
+history:
+  # The 2018 release's categories, and the three more that have questions.
+  categories: [AMAZON_FASHION, All_Beauty, Appliances, Arts_Crafts_and_Sewing, Automotive, Baby, Beauty, Books, CDs_and_Vinyl, Cell_Phones_and_Accessories, Clothing_Shoes_and_Jewelry, Digital_Music, Electronics, Gift_Cards, Grocery_and_Gourmet_Food, Health_and_Personal_Care, Home_and_Kitchen, Industrial_and_Scientific, Kindle_Store, Luxury_Beauty, Magazine_Subscriptions, Movies_and_TV, Musical_Instruments, Office_Products, Patio_Lawn_and_Garden, Pet_Supplies, Prime_Pantry, Software, Sports_and_Outdoors, Tools_and_Home_Improvement, Toys_and_Games, Video_Games]
 retrieve:
   stemmer:
   facts: 5
   history: 5
+  topic_snippets: 0
 vectorize:
   min_count: 1
 model:
@@ -22,7 +26,12 @@ model:
   topic_background: false
   topic_vectors: shared
   topic_warmup: 0.0
+  topics_first: false
+  normalise_topics: false
+  pointer_attention: additive
   persona_prior: false
+  persona_keys: scaled
+  smooth_gate: true
   conv_layers: 4
   latent_size: 100
 train:
@@ -32,6 +41,7 @@ train:
   learning_rate: 0.0001
   warmup_steps: 0
   decay: none
+  min_improvement: 0.0
   validate_every:
   precision: auto
 decode:
@@ -39,6 +49,8 @@ decode:
   max_tokens: 150
 evaluate:
   resamples: 2000
+ratings:
+  survey_examples: 100
 run:
   checkpoint_every: 1000
   decode_batch_size: 32

@@ -1,11 +1,13 @@
 """Every table, in the order that the report shows them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from pipeline.reporting import (
     correctness_tables,
     dataset_tables,
+    history_tables,
     rating_tables,
     score_tables,
     text_tables,
@@ -22,7 +24,9 @@ MAKERS: tuple[Callable[[Results], Table | None], ...] = (
     score_tables.contrast_table,
     partial(score_tables.contrast_table, name="contrasts_t5"),
     partial(score_tables.contrast_table, name="contrasts_grounded"),
-    score_tables.history_table,
+    score_tables.length_table,
+    history_tables.history_table,
+    history_tables.earlier_history_table,
     score_tables.seed_table,
     text_tables.topic_table,
     text_tables.case_table,
@@ -35,4 +39,15 @@ MAKERS: tuple[Callable[[Results], Table | None], ...] = (
 
 def all_tables(results: Results) -> list[Table]:
     """Less those that need a system or seed that did not run."""
-    return [table for make in MAKERS if (table := make(results))]
+    return [_with_warnings(table, results) for make in MAKERS if (table := make(results))]
+
+
+def _with_warnings(table: Table, results: Results) -> Table:
+    """Wherever an undertrained or degenerate system is shown, so is that."""
+    shown = {cell for row in table.rows for cell in row[:1] if isinstance(cell, str)}
+    warnings = [
+        f"Warning: {label} is {warning}. It earns no †."
+        for system, warning in results.analysis["warnings"].items()
+        if (label := results.label_of(system)) in shown or f"{label} minus" in table.header
+    ]
+    return replace(table, notes=[*warnings, *table.notes])

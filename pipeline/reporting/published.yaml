@@ -1,6 +1,6 @@
 # The figures that Deng et al. publish for PAGE, shown beside ours. None was measured here.
-# Tables 3-8.
-metrics: [rouge1, rouge2, rougeL, es_extrema, es_greedy, es_average, persona_coverage, udist1, udist2, uppl]
+# Tables 3-8. Its ROUGE-L is the Perl scorer's, which is over sentences.
+metrics: [rouge1, rouge2, rougeLsum, es_extrema, es_greedy, es_average, persona_coverage, udist1, udist2, uppl]
 scores:
   Electronics:
     bm25: [13.2, 1.8, 11.7, 35.4, 66.6, 84.7, null, null, null, null]

@@ -1,4 +1,4 @@
-"""Tables 3-8, and three that the paper lacks: contrasts, the use of history, and seeds."""
+"""Tables 3-8, and three that the paper lacks: contrasts, lengths and seeds."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,8 +18,6 @@ VERDICTS = (
     "Verdict acc. is the mean of the recalls of yes and of no, over the answers that give one where"
     " the references agree on one. With verdict is the share of those questions that get one."
 )
-# By key: the label, and the digits shown.
-HISTORY_MEASURES = {"reference_nll": ("NLL", 3), "rouge1": ("R-1", 1), "rougeL": ("R-L", 1)}
 
 
 def generation_table(results: Results) -> Table:
@@ -47,6 +45,8 @@ def personalisation_table(results: Results) -> Table:
         "Coverage and uPPL (lower is better) are over the answers whose author has a history,"
         " and uPPL leaves out empty ones.",
         "Shared uDist leaves out questions with only one test answer.",
+        "Verdict flips (lower is better) is the share of answers to yes/no questions that turn from"
+        " yes to no, or back, with another user's history.",
         *results.without_ids("uDist and other_answer are"),
     ]
     if results.published:
@@ -72,32 +72,26 @@ def contrast_table(results: Results, name: str = "contrasts") -> Table | None:
     return Table(name, title, header, rows, [DIFFERS, INTERVALS])
 
 
-def history_table(results: Results) -> Table | None:
-    header = ["System", "Posts", "Answers"]
-    for label, _ in HISTORY_MEASURES.values():
-        header += [label, f"{label} less swapped", f"{label} less none"]
+def length_table(results: Results) -> Table | None:
+    controls, metrics = results.analysis["length_controls"], results.plan.metrics
+    if not controls:
+        return None
+    header = ["System"]
+    for key in next(iter(controls.values())):
+        header += [f"Control's {metrics[key].label}", f"{metrics[key].label} less that"]
     rows = []
-    for found in results.analysis["history_use"]:
-        row: list[Cell] = [
-            results.label_of(found["system"]),
-            found["size"],
-            Figure(found["answers"], 0),
-        ]
-        for measure, (_, digits) in HISTORY_MEASURES.items():
-            row.append(Figure(found[measure]["own"]["mean"], digits))
-            row += [
-                difference_figure(found[measure][other], digits) for other in ("swapped", "none")
-            ]
+    for system, found in controls.items():
+        row: list[Cell] = [results.label_of(system)]
+        for key, pair in found.items():
+            row.append(Figure(pair["control"]["mean"], metrics[key].digits))
+            row.append(difference_figure(pair["difference"], metrics[key].digits))
         rows.append(row)
-    notes = [
-        "Each figure is with the user's own history, then less that with another user's and with"
-        " none, on the same answers. NLL is the reference's, per token in the vocabulary. A system"
-        " that makes use of who the user is has a negative NLL less swapped.",
-        DIFFERS,
-        INTERVALS,
-    ]
-    title = f"Whether personalisation is real on {results.category}"
-    return Table("history", title, header, rows, notes) if rows else None
+    note = (
+        "For each answer, the control has as many words: up to half from the question, and the"
+        " rest from the stock answer."
+    )
+    title = f"Each system against a fixed text of its length, on {results.category}"
+    return Table("lengths", title, header, rows, [note, DIFFERS, INTERVALS])
 
 
 def seed_table(results: Results) -> Table | None:

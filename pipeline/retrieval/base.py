@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, tee
+from itertools import compress, islice, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -134,6 +134,13 @@ def first_snippets(snippets: Iterable[Snippet], count: int) -> list[Snippet]:
     for snippet in snippets:
         distinct.setdefault(snippet.tokens, snippet)
     return list(distinct.values())[:count]
+
+
+def topic_lines(history: Iterable[Snippet], retrieved: list[Snippet], limit: int) -> list[str]:
+    """The token lines of a history's first `limit` snippets, less those that were retrieved."""
+    taken = {snippet.tokens for snippet in retrieved}
+    lines = dict.fromkeys(snippet.tokens for snippet in islice(history, limit))
+    return [line for line in lines if line not in taken]
 
 
 def _best_distinct(scores: Scores, texts: NDArray[np.int64], count: int) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -25,12 +25,15 @@ from pipeline.retrieval.base import (
     best_facts,
     best_snippets,
     first_snippets,
+    topic_lines,
 )
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.rows import TEXTS, rows_of, table_from_rows
 
 # With n examples, slots 0 to n - 1 take their facts, and slots n to 2n - 1 their history.
-_FOUND = pa.schema({"slot": pa.int64()} | dict.fromkeys(["texts", "tokens", "sources"], TEXTS))
+_FOUND = pa.schema(
+    {"slot": pa.int64()} | dict.fromkeys(["texts", "tokens", "sources", "others"], TEXTS)
+)
 
 
 class _Wanted(NamedTuple):
@@ -54,7 +57,10 @@ def retrieve(
     params: RetrieveParams,
     reranker: Reranker | None = None,
 ) -> pa.Table:
-    """Add `facts` and `history`, best first, the token lines of each, and the facts' sources."""
+    """Add `facts` and `history`, best first, the token lines of each, and the facts' sources.
+
+    `topic_tokens` holds the lines of the further history that the topic model reads.
+    """
     shards = row_groups_by_shard(snippets)
     is_ranked = "labels" not in examples.column_names and bool(examples["asin"].null_count)
     job = _Job(_wanted(examples), is_ranked, retriever, reranker, params)
@@ -62,7 +68,7 @@ def retrieve(
     in_one_process = (reranker or retriever).uses_all_cores
     searched = map(search_shard, shards) if in_one_process else parallel_map(search_shard, shards)
     results = progress("retrieve", len(shards), "shard", iterable=searched)
-    nothing = table_from_rows([(-1, [], [], [])], _FOUND)  # Row 0, for slots with no snippets.
+    nothing = table_from_rows([(-1, [], [], [], [])], _FOUND)  # Row 0, for slots with no snippets.
     found = pa.concat_tables([nothing, *results])
     places = pc.index_in(pa.array(np.arange(2 * len(examples))), found["slot"]).fill_null(0)
     for name, rows in [("facts", places[: len(examples)]), ("history", places[len(examples) :])]:
@@ -70,7 +76,9 @@ def retrieve(
         examples = examples.append_column(f"{name}_tokens", found["tokens"].take(rows))
     sources = found["sources"].take(places[: len(examples)])
     examples = examples.append_column("facts_sources", sources)
-    return examples.drop_columns(["history_owner", "query", *HIDDEN])
+    others = found["others"].take(places[len(examples) :])
+    examples = examples.append_column("topic_tokens", others)
+    return examples.drop_columns(["history_owner", "query", "day", *HIDDEN])
 
 
 def _wanted(examples: pa.Table) -> dict[str, list[_Wanted]]:
@@ -90,16 +98,15 @@ def _search_shard(path: Path, job: _Job, row_groups: list[int]) -> pa.Table:
     with pq.ParquetFile(path) as file:
         shard = file.read_row_groups(row_groups)
     owners = [owner for owner in shard["owner"].unique().to_pylist() if owner in job.wanted]
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for kind in (PRODUCT, USER):
         of_kind = pa.array([owner for owner in owners if owner.startswith(kind)], pa.string())
-        for slot, best in _search(shard.filter(pc.is_in(shard["owner"], of_kind)), kind, job):
-            texts, lines = [each.text for each in best], [each.tokens for each in best]
-            rows.append((slot, texts, lines, [each.source for each in best]))
+        rows += _search(shard.filter(pc.is_in(shard["owner"], of_kind)), kind, job)
     return table_from_rows(rows, _FOUND)
 
 
-def _search(table: pa.Table, kind: str, job: _Job) -> Iterator[tuple[int, list[Snippet]]]:
+def _search(table: pa.Table, kind: str, job: _Job) -> Iterator[tuple[Any, ...]]:
+    """Rows of `_FOUND`."""
     collections = Collections(table)
     as_stored = [Snippet(*row) for row in rows_of(table, "text", "tokens", "source")]
     snippets = [as_stored[row] for row in collections.order.tolist()]
@@ -119,4 +126,11 @@ def _search(table: pa.Table, kind: str, job: _Job) -> Iterator[tuple[int, list[S
         found = best_snippets(job.retriever, searches, snippets, count)
     else:
         found = best_facts(job.retriever, job.reranker, searches, snippets, job.params)
-    return zip((each.slot for _, each in asked), found, strict=True)
+    for (span, each), best in zip(asked, found, strict=True):
+        others = []
+        if kind == USER and job.params.topic_snippets:
+            places = span.start + collections.visible(span, each.hidden).nonzero()[0]
+            history = map(snippets.__getitem__, places)
+            others = topic_lines(history, best, job.params.topic_snippets)
+        texts, lines = [one.text for one in best], [one.tokens for one in best]
+        yield each.slot, texts, lines, [one.source for one in best], others

@@ -20,6 +20,7 @@ def _known_language(name: str) -> str:
 class RetrieveParams(Section):
     facts: int = Field(ge=0, le=MAX_SNIPPETS)
     history: int = Field(ge=0, le=MAX_SNIPPETS)
+    topic_snippets: int = Field(0, ge=0, le=10_000)
     retriever: Name = "bm25"
     stemmer: Annotated[str, AfterValidator(_known_language)] | None = None
     reranker: str | None = None

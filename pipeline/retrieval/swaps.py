@@ -1,12 +1,14 @@
 """Test examples with another user's history, and with none: is personalisation real?"""
 
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.dataset.visibility import HIDDEN
+from pipeline.dataset.visibility import mark_of
 from pipeline.retrieval.base import Reranker, Retriever
 from pipeline.retrieval.examples import retrieve
 from pipeline.retrieval.params import RetrieveParams
@@ -30,26 +32,58 @@ def other_histories(
     params: RetrieveParams,
     reranker: Reranker | None = None,
 ) -> pa.Table:
-    """Each test example that has a history, twice: with `split` as `swapped` and as `none`.
+    """Each test example that has a history, with `split` as `swapped` and as `none`.
 
     The donor has about as many posts, and these are searched for this example's question. So the
     user changes, but neither the amount of history nor its relevance does.
+
+    A user's own posts are often about this very product, or were written later. `own_earlier` and
+    `swapped_earlier` leave both kinds out, for the examples that then still have a history.
     """
+    search = partial(retrieve, snippets=snippets, retriever=retriever, params=params)
     wanted = (pc.field("split") == "test") & (pc.field("history_posts") > 0)
     test = examples.filter(wanted).sort_by(
         [("history_posts", "ascending"), ("example_id", "ascending")]
     )
+    own, swapped = _swapped(test)
+    variants = {"swapped": swapped, "none": _with(own, history_owner=[None] * len(own))}
+
+    products = [[mark_of(product)] for product in test["parent_asin"].to_pylist()]
+    earlier = _with(test, hidden_from_day=test["day"].to_pylist(), hidden_products=products)
+    earlier = earlier.filter(pc.is_valid(earlier["day"]))  # Line-aligned data has no dates.
+    own, swapped = _swapped(earlier.filter(_has_history(search(earlier))))
+    kept = _has_history(search(swapped))
+    variants |= {"own_earlier": own.filter(kept), "swapped_earlier": swapped.filter(kept)}
+
+    tables = [_with(table, split=[label] * len(table)) for label, table in variants.items()]
+    found = search(pa.concat_tables(tables))
+    # The facts are the example's own, whatever is hidden from the donor.
+    as_asked = search(test, reranker=reranker)
+    rows = pc.index_in(found["example_id"], as_asked["example_id"].combine_chunks())
+    facts = ("facts", "facts_tokens", "facts_sources")
+    return _with(found, **{name: as_asked[name].take(rows).to_pylist() for name in facts})
+
+
+def _swapped(test: pa.Table) -> tuple[pa.Table, pa.Table]:
+    """The examples that have a donor, as they are and with the donor's history."""
     pairs = donors(test["history_owner"].to_pylist())
-    lent = test.take(pa.array(pairs.values(), pa.int64()))
-    test = test.take(pa.array(pairs.keys(), pa.int64()))
-    variants = {
-        "swapped": {name: lent[name] for name in ("history_owner", *HIDDEN)},
-        "none": {"history_owner": pa.nulls(len(test), pa.string())},
-    }
-    tables = []
-    for label, columns in variants.items():
-        table = test
-        for name, values in (columns | {"split": pa.repeat(label, len(test))}).items():
-            table = table.set_column(table.column_names.index(name), name, values)
-        tables.append(table)
-    return retrieve(pa.concat_tables(tables), snippets, retriever, params, reranker)
+    own, lent = (test.take(pa.array(rows, pa.int64())) for rows in (pairs.keys(), pairs.values()))
+    # What either example may not see stays hidden.
+    columns = {name: lent[name].to_pylist() for name in ("history_owner", "hidden_from_day")}
+    for name in ("hidden_wordings", "hidden_threads", "hidden_products"):
+        both = zip(own[name].to_pylist(), lent[name].to_pylist(), strict=True)
+        columns[name] = [(mine or []) + (theirs or []) for mine, theirs in both]
+    return own, _with(own, **columns)
+
+
+def _with(table: pa.Table, **columns: list[Any]) -> pa.Table:
+    for name, values in columns.items():
+        field = table.schema.field(name)
+        table = table.set_column(
+            table.column_names.index(name), field, pa.array(values, field.type)
+        )
+    return table
+
+
+def _has_history(examples: pa.Table) -> pa.ChunkedArray:
+    return pc.greater(pc.list_value_length(examples["history"]), 0)

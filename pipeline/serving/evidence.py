@@ -18,6 +18,7 @@ from pipeline.retrieval.base import (
     best_facts,
     best_snippets,
     first_snippets,
+    topic_lines,
 )
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.serving.index import Index
@@ -58,7 +59,7 @@ class EvidenceFinder:
         text = clean_text(query.question)
         tokens = tokens_of(text)
         search = SearchQuery(text, tuple(query_of(tokens)))
-        facts, history = self._facts(query, search), self._history(query, search)
+        facts, (history, whole) = self._facts(query, search), self._history(query, search)
         question = Question(
             text,
             facts=[snippet.text for snippet in facts],
@@ -67,6 +68,7 @@ class EvidenceFinder:
             facts_tokens=[snippet.tokens for snippet in facts],
             history_tokens=[snippet.tokens for snippet in history],
             sources=[snippet.source for snippet in facts],
+            topic_tokens=topic_lines(whole, history, self._counts.topic_snippets),
         )
         return Evidence(
             question, [Citation(each.text, each.source, each.post_id) for each in facts]
@@ -83,16 +85,17 @@ class EvidenceFinder:
         searches = [Search.of_all(search, snippets)]
         return next(best_facts(self._retriever, self._reranker, searches, snippets, self._counts))
 
-    def _history(self, query: Query, search: SearchQuery) -> list[Snippet]:
+    def _history(self, query: Query, search: SearchQuery) -> tuple[list[Snippet], list[Snippet]]:
+        """The best of it, and all of it."""
         count = self._counts.history
         if not query.history and query.user:
             snippets = self._user(query.user.strip())
         else:
             snippets = self._given(query.history or [])
             if len(snippets) <= count:
-                return first_snippets(snippets, count)
+                return first_snippets(snippets, count), snippets
         searches = [Search.of_all(search, snippets)]
-        return next(best_snippets(self._retriever, searches, snippets, count))
+        return next(best_snippets(self._retriever, searches, snippets, count)), snippets
 
     def _given(self, items: Sequence[Fact]) -> list[Snippet]:
         posts = map(as_post, items)

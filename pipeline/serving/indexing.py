@@ -5,13 +5,14 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
 from filelock import FileLock
 
-from pipeline.corpus.sources import Kind
+from pipeline.corpus.sources import POST_KINDS, Kind
 from pipeline.dataset.leaks import Post
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.errors import PageqaError
@@ -38,7 +39,12 @@ Row = tuple[Any, ...]
 
 
 def index_inputs(paths: Paths) -> list[Path]:
-    return [*map(paths.ingested, Kind), paths.selected, paths.posts]
+    return [
+        *map(paths.ingested, Kind),
+        *map(paths.further, POST_KINDS),
+        paths.selected,
+        paths.posts,
+    ]
 
 
 def current_index(paths: Paths, with_answers: bool) -> Path:
@@ -77,12 +83,14 @@ def _fill(index: sqlite3.Connection, inputs: list[Path], with_answers: bool) -> 
 
     A test question thus finds the same evidence here as in the pipeline.
     """
-    qa, reviews, meta, examples, posts = inputs
+    qa, reviews, meta, further_qa, further_reviews, examples, posts = inputs
     products = {product for (product,) in _rows(examples, "parent_asin")}
     users = {user for (user,) in _rows(examples, "user_id")}
     unscreened = (
         (None if product in products else product, None if user in users else user, *post)
-        for product, user, *post in _all_posts(qa, reviews, meta, with_answers)
+        for product, user, *post in chain(
+            _all_posts(qa, reviews, meta, with_answers), _further_posts(further_qa, further_reviews)
+        )
     )
     for rows in (_screened_posts(posts), unscreened):
         wanted = (
@@ -121,9 +129,7 @@ def _all_posts(qa: Path, reviews: Path, meta: Path, with_answers: bool) -> Itera
     """A product, a user, a source and a text, in the order that `select` gathers them."""
     for asin, *listing in _rows(meta, "asin", "title", "description", "features"):
         yield from ((asin, None, *post) for post in listing_texts(*listing))
-    for columns in [("asker_id", "question"), ("user_id", "answer")]:
-        for user, text in dict.fromkeys(_rows(qa, *columns)):
-            yield None, user, Source.ANSWER, text
+    yield from _questions_and_answers(qa)
     if with_answers:
         parents: dict[str, str] = dict(_rows(reviews, "asin", "parent_asin"))
         for asin, question, answer in dict.fromkeys(_rows(qa, "asin", "question", "answer")):
@@ -132,6 +138,19 @@ def _all_posts(qa: Path, reviews: Path, meta: Path, with_answers: bool) -> Itera
                 yield parents.get(asin, asin), None, Source.ANSWER, text
     for product, user, text in _rows(reviews, "parent_asin", "user_id", "text"):
         yield product, user, Source.REVIEW, text
+
+
+def _further_posts(qa: Path, reviews: Path) -> Iterator[Row]:
+    yield from _questions_and_answers(qa)
+    yield from (
+        (None, user, Source.REVIEW, text) for user, text in _rows(reviews, "user_id", "text")
+    )
+
+
+def _questions_and_answers(qa: Path) -> Iterator[Row]:
+    for columns in [("asker_id", "question"), ("user_id", "answer")]:
+        for user, text in dict.fromkeys(_rows(qa, *columns)):
+            yield None, user, Source.ANSWER, text
 
 
 def _rows(path: Path, *columns: str) -> Iterator[Row]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import cast
 
+from pipeline.grounding.degeneration import is_degenerate
 from pipeline.grounding.verdicts import Verdict, opening_verdict
 from pipeline.serving.evidence import Evidence, EvidenceFinder
 from pipeline.serving.index import Index
@@ -40,11 +41,14 @@ class Responder:
     def _answer(self, query: Query, evidence: Evidence, reply: Reply) -> Answer:
         question = evidence.question
         history = question.history if self._system.personalised else []
-        supported = self._support.is_supported(question, reply)
-        notes = []
+        notes = [f"Do not trust this: {self._name} is {reply.warning}."] if reply.warning else []
+        if reply.text and not reply.checked and is_degenerate(reply.text):
+            notes.append("Degenerate: this answer stutters or holds no word.")
+        is_sound = not notes
+        supported = is_sound and self._support.is_supported(question, reply)
         if not history:
             notes.append(f"Not personalised: {self._why_not_personalised(query)}.")
-        if not supported and not reply.abstained:
+        if is_sound and not supported and not reply.abstained:
             cause = "no fact bears this answer out" if question.facts else NO_FACTS
             notes.append(f"Unsupported: {cause}, so it may be made up.")
         best_first = dict.fromkeys([*reply.ranking, *range(len(question.facts))])

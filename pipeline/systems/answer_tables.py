@@ -10,9 +10,10 @@ from pipeline.systems.base import System, read_split
 from pipeline.systems.folds import held_out_parts
 from pipeline.systems.messages import Example, check_replies
 
+OTHER_HISTORIES = ("swapped", "none", "own_earlier", "swapped_earlier")
 ANSWERS = pa.schema(
     {
-        "history": pa.string(),  # Which the system was given: own, swapped or none.
+        "history": pa.string(),  # Which the system was given: `own`, or one of `OTHER_HISTORIES`.
         "example_id": pa.string(),
         "answer": pa.string(),
         "citations": pa.list_(pa.int32()),
@@ -23,6 +24,7 @@ ANSWERS = pa.schema(
         "pieces": pa.list_(pa.string()),
         "sources": pa.list_(pa.string()),
         "reference_nll": pa.float64(),
+        "warning": pa.string(),
     }
 )
 
@@ -48,6 +50,6 @@ def _test_sets(
     for part in held_out_parts(system, paths, model):
         yield "own", part
         if system.personalised:
-            for history in ("swapped", "none"):
+            for history in OTHER_HISTORIES:
                 changed = read_split(paths.swapped, history)
                 yield history, {id: example for id, example in changed.items() if id in part}

@@ -19,6 +19,7 @@ class Question:
     facts_tokens: list[str]
     history_tokens: list[str]
     sources: Sequence[str] = ()  # Of the facts, such as `review`.
+    topic_tokens: Sequence[str] = ()  # The rest of the history, with `retrieve.topic_snippets`.
 
     def source_of(self, place: int) -> str:
         return self.sources[place] if self.sources else Source.UNKNOWN
@@ -47,6 +48,7 @@ class Example(NamedTuple):
             row["facts_tokens"],
             row["history_tokens"],
             row["facts_sources"],
+            row["topic_tokens"],
         )
         return cls(question, Reference(row["answer"], row["answer_tokens"]), judgements_of(row))
 
@@ -72,6 +74,7 @@ class Reply:
     verdict: str | None = None  # yes, no or mixed. Without one, the text's first word counts.
     abstained: bool = False
     ranking: Sequence[int] = ()  # Places of the facts, best first, even if it cites none.
+    warning: str = ""  # Why the system should not be trusted, such as "undertrained, as…".
     checked: bool = False  # The system has itself checked each claim against what it cites.
 
 

@@ -1,6 +1,7 @@
 """Which examples make up each step. The seed alone decides, so a run can resume anywhere."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, count, islice
 from math import ceil
 
@@ -10,6 +11,7 @@ from pipeline.dataset.vectors import Example
 from pipeline.training.params import TrainSettings
 
 Batches = list[list[Example]]
+FEWEST_STEPS_TO_VALIDATE = 20
 
 
 def evidence_length(example: Example) -> int:
@@ -28,6 +30,18 @@ class Schedule:
         self.steps_per_epoch = ceil(len(examples) / settings.batch_size)
         steps = settings.epochs * self.steps_per_epoch
         self.steps = min(steps, settings.max_steps or steps)
+
+    def fitted_settings(self) -> TrainSettings:
+        """With a warm-up and validations that suit the number of examples."""
+        settings = self._settings
+        interval, warmup = settings.validate_every or self.steps_per_epoch, settings.warmup_steps
+        if settings.patience:
+            # Or a small data set would be learnt by heart before the first validation.
+            interval = min(interval, max(self.steps_per_epoch, FEWEST_STEPS_TO_VALIDATE))
+            warmup = min(warmup, interval)
+        if warmup >= self.steps:
+            warmup = self.steps // 10
+        return replace(settings, validate_every=interval, warmup_steps=warmup)
 
     def batches(self, steps_done: int = 0) -> Iterator[list[Example]]:
         """The remaining batches: of all examples, then of helpful ones for the last steps."""

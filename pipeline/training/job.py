@@ -1,5 +1,6 @@
 """One generator trained on prepared artifacts, as one process of a group sees it."""
 
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from pipeline.models.base import Generator, build_generator
 from pipeline.models.params import ModelSettings
 from pipeline.training.checkpoint import Checkpoint
 from pipeline.training.hardware import memory_advice, prepare_memory, uses_bf16
+from pipeline.training.health import why_undertrained
 from pipeline.training.loop import Trainer
 from pipeline.training.params import RunSettings, TrainSettings
 from pipeline.training.process_group import ProcessGroup
@@ -54,11 +56,17 @@ def train_generator(
         record = Trainer(model, train, valid, job.train, group).run(checkpoint, job.label)
         with torch.no_grad():
             diagnosis = model.diagnose(valid)
+    if reason := why_undertrained(model, train, valid, record.step, record.best_nll):
+        model.warning = f"undertrained, as {reason}"
+        if group.is_leader:
+            print(f"warning: {job.label} is {model.warning}.", file=sys.stderr)
     summary = {
         "parameters": sum(parameter.numel() for parameter in model.parameters()),
         "steps": record.step,
         "best_step": record.best_step,
         "valid_nll": record.best_nll,
+        "converged": int(record.plateaus_in_a_row >= (job.train.patience or 1)),
+        "undertrained": int(bool(model.warning)),
         **diagnosis,
     }
     return Trained(model, record.curve, {key: round(value, 4) for key, value in summary.items()})

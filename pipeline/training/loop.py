@@ -32,6 +32,9 @@ class Record:
     curve: list[dict[str, float]] = field(default_factory=list)
     best_step: int = 0
     best_nll: float = math.inf
+    # Validations that fell short of `train.min_improvement`: in all, and since one did not.
+    plateaus: int = 0
+    plateaus_in_a_row: int = 0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
     # The loss, NLL, tokens and gradient norm of each step, summed since the curve's last point.
     window: list[float] = field(default_factory=lambda: [0.0] * 4)
@@ -48,9 +51,11 @@ class Trainer:
     ) -> None:
         self._model, self._group = model, group
         self._schedule = Schedule(train, settings)
+        self._settings = settings = self._schedule.fitted_settings()
         self._stepper = Stepper(model, settings, self._schedule.steps, group)
         self._valid = in_batches(valid, math.ceil(settings.batch_size / group.size))
-        self._validate_every = settings.validate_every or self._schedule.steps_per_epoch
+        assert settings.validate_every
+        self._validate_every = settings.validate_every
 
     def run(self, checkpoint: Checkpoint, label: str = "train") -> Record:
         """Leaves the model with its best weights, in evaluation mode."""
@@ -61,7 +66,7 @@ class Trainer:
         with progress(label, steps, "step", initial=record.step, disable=not is_leader) as bar:
             for examples in self._schedule.batches(record.step):
                 record.step += 1
-                unread.append(self._stepper.step(examples, record.step))
+                unread.append(self._stepper.step(examples, record.step, record.plateaus))
                 validates = record.step % self._validate_every == 0 or record.step == steps
                 saves = record.step % checkpoint.every == 0 and record.step < steps
                 if validates or saves or len(unread) == CHECK_EVERY:
@@ -69,6 +74,8 @@ class Trainer:
                 if validates:
                     self._validate(record)
                     bar.set_postfix(valid_nll=record.curve[-1]["valid_nll"], refresh=False)
+                if record.plateaus_in_a_row == self._settings.patience:
+                    break
                 if saves and is_leader:
                     checkpoint.save(self._state(record))
                 bar.update()
@@ -94,6 +101,11 @@ class Trainer:
         valid_tokens = sum(len(example.answer) for batch in self._valid for example in batch)
         nll = float(group.total(total)) / valid_tokens
         _require_finite(nll, f"validation loss at step {record.step}")
+        if nll < record.best_nll - self._settings.min_improvement:
+            record.plateaus_in_a_row = 0
+        elif record.step > self._settings.warmup_steps:
+            record.plateaus += 1
+            record.plateaus_in_a_row += 1
         if nll < record.best_nll:
             record.best_step, record.best_nll = record.step, nll
             weights = model.state_dict().items()

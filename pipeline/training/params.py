@@ -17,7 +17,9 @@ class TrainSettings(Settings):
     helpful_steps: int = bounded(0, ge=0)
     learning_rate: float = bounded(1e-4, gt=0)
     warmup_steps: int = bounded(0, ge=0)
-    decay: Literal["none", "linear"] = "none"
+    decay: Literal["none", "linear", "plateau"] = "none"
+    patience: int | None = bounded(None, ge=1)
+    min_improvement: float = bounded(0.0, ge=0)
     clip_norm: float = bounded(1.0, gt=0)
     validate_every: int | None = bounded(None, ge=1)
     precision: Literal["auto", "fp32", "bf16"] = "auto"
@@ -37,7 +39,7 @@ class FinetuneSettings(Settings):
     helpful_steps: int = bounded(0, ge=0)
     learning_rate: float = bounded(5e-4, gt=0)
     warmup_steps: int = bounded(20, ge=0)
-    decay: Literal["none", "linear"] = "linear"
+    decay: Literal["none", "linear", "plateau"] = "linear"
     validate_every: int | None = bounded(None, ge=1)
     precision: Literal["auto", "fp32", "bf16"] = "auto"
 

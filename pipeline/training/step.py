@@ -16,15 +16,18 @@ from pipeline.training.params import TrainSettings
 from pipeline.training.process_group import ProcessGroup
 
 ADAM_BETAS = (0.9, 0.998)
+PLATEAU_FACTOR = 0.25
 
 
-def learning_rate(step: int, steps: int, settings: TrainSettings) -> float:
-    """Steps count from 1."""
+def learning_rate(step: int, steps: int, settings: TrainSettings, plateaus: int = 0) -> float:
+    """Steps count from 1. `plateaus` are the validations so far that brought no improvement."""
     if step <= settings.warmup_steps:
         return settings.learning_rate * step / settings.warmup_steps
     if settings.decay == "linear":
         share_left = (steps - step + 1) / (steps - settings.warmup_steps)
         return settings.learning_rate * share_left
+    if settings.decay == "plateau":
+        return settings.learning_rate * PLATEAU_FACTOR**plateaus
     return settings.learning_rate
 
 
@@ -48,7 +51,7 @@ class Stepper:
     def autocast(self) -> torch.autocast:
         return torch.autocast(self._group.device.type, torch.bfloat16, enabled=self._bf16)
 
-    def step(self, examples: Sequence[Example], number: int) -> Tensor:
+    def step(self, examples: Sequence[Example], number: int, plateaus: int = 0) -> Tensor:
         """Learn from this process's share of a batch.
 
         Returns its summed loss and NLL, its answer tokens, and the norm of the whole gradient.
@@ -74,7 +77,8 @@ class Stepper:
         tokens = sum(len(example.answer) for example in examples)
         (loss * (group.size / tokens)).backward()  # DistributedDataParallel divides by group.size.
         norm = nn.utils.clip_grad_norm_(self._parameters, self._settings.clip_norm)
-        self.optimizer.param_groups[0]["lr"] = learning_rate(number, self._steps, self._settings)
+        rate = learning_rate(number, self._steps, self._settings, plateaus)
+        self.optimizer.param_groups[0]["lr"] = rate
         self.optimizer.step()
         self.optimizer.zero_grad()
         counted = torch.full_like(norm, weight * len(batch.targets))

@@ -78,6 +78,10 @@ def test_a_count_however_it_is_spelled(value):
         "12k people",
         "4 stars",
         "1 or 2",
+        "2 days ago",
+        "Not helpful (12)",
+        "2万人",
+        "1.2k likes",
     ],
 )
 def test_what_is_no_count_is_refused(value):
@@ -88,6 +92,7 @@ def test_what_is_no_count_is_refused(value):
 def test_ids_are_text():
     found = [as_id(value) for value in (7, 7.0, "7.0", " 007 ", "N/A", float("nan"))]
     assert found == ["7", "7", "7", "007", None, None]
+    assert as_id("1.2345678E7") == "12345678"
     assert as_id('="007"') == as_id("'007") == "007"
     assert [as_id(Decimal(value)) for value in ("7.000", "1E+3", "9" * 30)] == [
         "7",
@@ -115,6 +120,9 @@ def test_an_id_that_lost_digits_is_refused(value):
         ("Helpful (12)", (12, None)),
         ("3 of 4 people found the following review helpful", (3, 4)),
         ("3 of 4", (3, 4)),
+        ("[3, 4]", (3, 4)),
+        ("No one found this helpful", (0, None)),
+        ("Helpful", (0, None)),
         (Decimal("12.000"), (12, None)),
         ("12.0000", (12, None)),
     ],
@@ -134,6 +142,9 @@ def test_votes_as_a_page_words_them(value, votes):
         "2024年6月5日に日本でレビュー済み",
         "Posted: 2024-06-05 23:10:00 -0400",
         "Posted on 5.6.2024",
+        "05-JUN-24 10.11.12.000000 AM",
+        "Posted on 05-Jun-2024Verified Purchase",
+        "5 июня 2024",
     ],
 )
 def test_a_date_among_words(value):

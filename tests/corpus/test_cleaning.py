@@ -91,6 +91,13 @@ def test_each_block_or_line_is_an_item(raw):
         ("Like [[ASIN:B000000001 Up [Blu-ray]]].", "Like Up [Blu-ray]."),
         ("[[VIDEOID:9f3c2a]] Works.", "Works."),
         ("The media could not be loaded.\n  Works.", "Works."),
+        (
+            '<p>Warm. <a href="http://x.test>Guide</a> Wash.</p><p>Wool.</di',
+            "Warm. Guide Wash. Wool.",
+        ),
+        ("Works with my TV Read&nbsp;more\u200b", "Works with my TV"),
+        ("很好用展开全文", "很好用"),
+        ("See [embed]https://x.test/v[/embed] it", "See it"),
         ("Runs all day… see more", "Runs all day…"),
         ("Runs all day.Read more", "Runs all day."),
         ("Runs all day\nRead more\nRead less", "Runs all day"),
@@ -112,6 +119,8 @@ def test_what_shops_and_scrapers_add_is_removed(raw, clean):
         *(r"C:\new", r"C:\Program Files\nvidia\notes", r"\\nas\new", r"a yes\no switch"),
         *("Press <Select>, then <Menu> or <a>", "<tongue-in-cheek> x<y and z>w </rant>"),
         *("Mail <me@example.com> or <https://example.com/?a=1>", "if a <b or c = 2, it is"),
+        *(r"USB\network", r"HKLM\Software\nvidia", "Now she wants to Read More", "[file_name]"),
+        *("Teaches the <style> tag well.", 'weight<p and x="3" done', "Set [max temp=400]"),
         *("Up [Blu-ray] [sic] [[really]] {ok}", "می\u200cخواهم 👩\u200d🔧"),
     ],
 )

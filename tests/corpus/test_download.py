@@ -13,7 +13,7 @@ from tests.servers import serving
 BODY, OTHER = (gzip.compress(Random(seed).randbytes(200_000)) for seed in (1, 2))
 WHOLE, CUT = (200, BODY, {}), (200, BODY[:100_000], {"Content-Length": len(BODY)})
 CUT_SILENTLY = (200, BODY[:100_000], {"Content-Length": None})
-BUSY = (503, b"", {})
+BUSY, ALL_HERE = (503, b"", {}), (416, b"", {"Content-Range": f"bytes */{len(BODY)}"})
 
 
 def rest_of(body):
@@ -22,6 +22,11 @@ def rest_of(body):
         return (206, body[start:], {"Content-Range": whole}) if start else (200, body, {})
 
     return reply
+
+
+def in_part(start):
+    status, body, headers = rest_of(BODY)(start)
+    return status, body[:20_000], headers | {"Content-Length": len(body)}
 
 
 @pytest.fixture
@@ -60,6 +65,7 @@ def server(tmp_path):
         [BUSY, CUT, (429, b"", {}), WHOLE],
         [(302, b"", {"Location": "/moved.gz"}), WHOLE],
         [(200, BODY, {"Content-Encoding": "gzip"})],
+        [*[in_part] * 6, rest_of(BODY)],
         [CUT_SILENTLY, rest_of(BODY)],
         [(200, OTHER[:100_000], CUT[2]), rest_of(BODY), rest_of(BODY)],  # The file changed.
     ],
@@ -95,6 +101,14 @@ def test_a_failure_names_the_url_and_leaves_nothing(server, replies, message):
     with pytest.raises(PageqaError, match=rf"/x\.json\.gz.*{message}"):
         server.download([*replies, WHOLE], hashlib.sha256(BODY).hexdigest())
     assert (server.kept(), server.replies) == ([], [WHOLE])
+
+
+def test_a_whole_file_that_a_killed_run_left_is_taken(server, tmp_path):
+    with pytest.raises(PageqaError):
+        server.download([CUT, *[BUSY] * ATTEMPTS])
+    next(tmp_path.glob("parts/*.partial")).write_bytes(BODY)
+    server.download([ALL_HERE])
+    assert server.kept() == [BODY]
 
 
 def test_a_log_gets_whole_lines_with_time_left_and_only_from_a_long_run(

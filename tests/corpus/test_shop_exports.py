@@ -18,7 +18,7 @@ from pipeline.errors import PageqaError
 from tests.builders import params_with, review, write_lines
 from tests.corpus.test_own_tables import as_csv, read
 
-SOME_UUID = UUID("12345678-1234-5678-1234-567812345678")
+SOME_UUID = UUID("c2345678-1234-4678-9234-567812345678")
 CELLS = st.lists(st.sampled_from(['"', '""', "a", " b", "8", ","]), min_size=1).map("".join)
 
 
@@ -56,7 +56,15 @@ def test_a_scrapers_dates_and_votes(tmp_path):
 
 @pytest.mark.parametrize("layout", ["B{0}\t{1}\n", "{1}\tB{0}\n"])
 def test_a_tsv_without_quoting_keeps_each_text_as_it_stands(tmp_path, layout):
-    texts = ['"Best" lamp I own', '"Sturdy it is not', 'The shade is 8"', '"Wow"']
+    texts = [
+        '"Best" lamp I own',
+        '"Sturdy it is not',
+        'The shade is 8"',
+        '"Wow"',
+        '"Nice"',
+        '"Good"',
+        '"Ok"',
+    ]
     header = layout.replace("B{0}", "asin").replace("{1}", "text")
     content = header + "".join(layout.format(*row) for row in enumerate(texts))
     assert texts_of(tmp_path / "reviews.tsv", content) == texts
@@ -90,6 +98,9 @@ def test_a_header_with_an_odd_space(tmp_path, space, name, delimiter):
         (pa.array([SOME_UUID.bytes], pa.uuid()), str(SOME_UUID)),
         (pa.array([SOME_UUID.bytes], pa.binary(16)), str(SOME_UUID)),
         (pa.array([b"007"]), "007"),
+        (pa.array([SOME_UUID.bytes]), str(SOME_UUID)),
+        (pa.array([b"SKU-000000000001"], pa.binary(16)), "SKU-000000000001"),
+        (pa.array([10.1], pa.float32()), "10.1"),
         (pa.array(["007"]).dictionary_encode(), "007"),
     ],
 )
@@ -112,7 +123,8 @@ def test_a_parquet_column_that_lost_digits_is_refused_by_name(tmp_path, ids):
 def test_a_placeholder_is_no_user(tmp_path):
     shared = ["Amazon Customer", "amazon\xa0customer", "Kindle Customer", "Client d'Amazon", "0"]
     shared += ["0.0", "-1", "Guest", "[deleted]", "Verified Buyer", "Amazonカスタマー", UUID(int=0)]
-    real = ["10", "A", "Customer 7", "Guesthouse", "Dan", "王"]
+    shared += ["Walmart Customer", "Utilisateur anonyme", "Anonymer Nutzer", "<NA>", "亚马逊客户"]
+    real = ["10", "A", "user_a", "Shop", "Anona", "Customer 7", "Guesthouse", "Dan", "王"]
     rows = [["B1", user, f"Text {n}"] for n, user in enumerate(shared + real)]
     found = read(
         tmp_path / "reviews.csv", as_csv([["asin", "user_id", "text"], *rows]), Kind.REVIEWS
@@ -135,14 +147,14 @@ def test_an_id_with_too_many_posts_is_named_and_can_be_listed(tmp_path, capsys):
     [
         (["</span></span></span>", "Steel", "Red"], []),
         (["100% steel", "Wipe clean"], []),
-        (["Wipe clean"], []),
+        (["Stainless steel"], []),
         (["Imported", "Steel"], []),
         (["Gives warm light for reading"], []),
         (["Solid Oak &amp; Steel", "Red"], ["Red", "Solid Oak &amp; Steel"]),
     ],
 )
 def test_feature_bullets_are_no_categories(rest, features):
-    path = ["Home", "Lamps, Bulbs & More", "Desk lamps", "iPod Docks with Lamps"]
+    path = ["Home", "Lamps, Bulbs & More", "U.S.", "Star Trek: Voyager", "iPod Docks with Lamps"]
     assert listing_of({"category": path + rest, "feature": features})[1] == [path]
 
 

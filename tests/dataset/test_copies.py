@@ -71,3 +71,19 @@ def test_an_answer_without_spaces_is_withheld_from_a_review_that_repeats_it(tmp_
     qa = [asked("P", "能用多久？", answer(text)), *filler(2)]
     examples, _ = prepare(tmp_path, qa, reviews, split={"seed": seed})
     assert examples[0]["facts"] == examples[0]["history"] == ["颜色很好看"]
+
+
+def test_one_answer_sent_to_many_people_by_name_is_no_boilerplate():
+    keys = {text_key(f"Hi {name}, {LONG}") for name in "abcdefghijkl"}
+    assert OwnAnswers(keys).copied_by(text_key(f"I sell this. {LONG}")) == keys
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_short_phrase_without_spaces_is_no_sign_of_a_copy(tmp_path, seed):
+    reviews = [
+        review("P", "電池は九時間持ちます。ありがとうございます。", user) for user in ("U1", "R")
+    ]
+    qa = [asked("P", "使えますか", answer("ありがとうございます")), *filler(2)]
+    examples, counts = prepare(tmp_path, qa, reviews, split={"seed": seed})
+    assert counts["posts_withheld"] == 0
+    assert examples[0]["history"]

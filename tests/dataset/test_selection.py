@@ -191,7 +191,7 @@ def test_any_split_is_exact_disjoint_and_blind_to_row_order(rows, valid, test, s
     rows = [*rows, *((group, True) for group in range(12))]
     column = "question_key" if by == "question" else "parent_asin"
     answers = pd.DataFrame(
-        {column: f"g{group}", "helpful": helpful, "example_id": f"e{number}"}
+        {column: f"g{group}", "testable": helpful, "example_id": f"e{number}"}
         for number, (group, helpful) in enumerate(rows)
     )
     params = SplitParams(seed=seed, valid=valid, test=test, by=by, train_on="not_downvoted")
@@ -199,7 +199,7 @@ def test_any_split_is_exact_disjoint_and_blind_to_row_order(rows, valid, test, s
     split = split_answers(answers, params, dropped)
     held_out = split[split["split"] != "train"]
     assert Counter(held_out["split"]) == {"valid": valid, "test": test}
-    assert held_out["helpful"].all()
+    assert held_out["testable"].all()
     assert split.groupby(column)["split"].nunique().max() == 1
     assert len(split) + dropped.total() == len(answers)
     backwards = split_answers(answers[::-1].reset_index(drop=True), params, Counter())
@@ -243,3 +243,29 @@ def test_ids_that_match_nothing_are_shown(tmp_path, capsys):
     prepare(tmp_path, filler(3), [review("0", "Text", "FU1")], [{"asin": "F1", "title": "Title"}])
     (warning,) = (line for line in capsys.readouterr().err.splitlines() if "is one of" in line)
     assert "The reviews have '0' and the answers 'F0'" in warning
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_answers_with_a_history_can_be_held_out_whatever_their_votes(tmp_path, seed):
+    qa = [
+        asked(f"P{n}", f"Q{n}?", answer(f"A{n}", f"U{n // 2}", (0, n % 3)), asker=f"K{n}")
+        for n in range(60)
+    ]
+    split = {"seed": seed, "valid": 2, "test": 5, "test_on": "with_history"}
+    examples, counts = prepare(tmp_path, qa + filler(9), split=split)
+    held_out = [row for row in examples if row["split"] != "train"]
+    assert len(held_out) == 7
+    assert all(row["history"] and not row["helpful"] for row in held_out)
+    assert all(row["helpful"] for row in examples if row["split"] == "train")
+    assert len(examples) + sum(counts["dropped"].values()) == counts["answers_read"]
+
+
+def test_the_topic_model_reads_the_whole_history_but_nothing_hidden(tmp_path):
+    reviews = [review("Z", text, "U1") for text in ("Red cable", "Tent", LONG, "Kayak")]
+    qa = [asked("P", "Which cable?", answer(LONG)), *filler(9)]
+    for limit, rest in [(0, []), (9, ["tent", "kayak"])]:
+        examples, _ = prepare(
+            tmp_path, qa, reviews, retrieve={"history": 1, "topic_snippets": limit}
+        )
+        assert find(examples, LONG)["history"] == ["Red cable"]
+        assert find(examples, LONG)["topic_tokens"] == rest

@@ -20,7 +20,7 @@ TOKENS = dict(zip(["split", "example_id", *TOKEN_COLUMNS], zip(*ROWS, strict=Tru
 EXAMPLES = pa.table(
     TOKENS
     | {name.removesuffix("_tokens"): TOKENS[name] for name in TOKEN_COLUMNS}
-    | {"asin": ["P"] * 4, "helpful": [True] * 4, "upvotes": [3] * 4}
+    | {"asin": ["P"] * 4, "helpful": [True] * 4, "upvotes": [3] * 4, "topic_tokens": [[]] * 4}
 )
 
 

@@ -3,11 +3,12 @@ import shutil
 from functools import partial
 from http.server import SimpleHTTPRequestHandler
 
+import pandas as pd
 import pytest
 
 from pipeline.corpus.demo.files import write_demo_file
 from pipeline.corpus.sources import Kind, published_path
-from tests.builders import params_with
+from tests.builders import answer, asked, params_with, review, write_lines
 from tests.dvc.project import TINY, stages_run
 from tests.servers import serving
 
@@ -69,3 +70,34 @@ def test_a_cut_off_file_gives_a_short_message_and_no_output(fresh, source):
     assert "Demo.json.gz is cut off" in output
     assert "Traceback" not in output
     assert not list((fresh / "artifacts/Demo/ingest").iterdir())
+
+
+@pytest.mark.parametrize("served", [False, True])
+def test_further_categories_add_to_histories_under_the_same_guards(fresh, tmp_path, served):
+    texts = [f"Answer number {n} is long enough to be told from any other." for n in range(20)]
+    qa = [asked(f"P{n}", f"Question {n}?", answer(text, f"U{n}")) for n, text in enumerate(texts)]
+    own = [review("P0", "Listed in both.", "U0")]
+    toys = [*own, review("P0", "A stranger's.", "NOBODY")]
+    for n, text in enumerate(texts):
+        toys += [review(f"P{n}", f"Kite of U{n}.", f"U{n}"), review("T", f"Again: {text}", f"U{n}")]
+    tools = [asked("T", "Sharp?", answer("Very sharp.", "U1"), asker="U2"), *qa]
+    data, folder = params_with().data, tmp_path / "source"
+    for kind, category, records in [
+        *zip(Kind, ["Demo"] * 3, [qa, own, [{"asin": "P0", "title": "Lamp"}]], strict=True),
+        (Kind.REVIEWS, "Toys", toys),
+        (Kind.QA, "Tools", tools),
+    ]:
+        path = folder / published_path(kind, category, data)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_lines(path, records)
+    with serving(partial(SimpleHTTPRequestHandler, directory=folder)) as url:
+        further = {"categories": ["Demo", "Toys", "Tools", "Absent"]}
+        fresh.set(data={"source": url if served else str(folder)}, history=further)
+        assert "no files for Absent" in fresh.dvc("repro", "describe@Demo")
+    rows = pd.read_parquet(fresh / "artifacts/Demo/examples.parquet").set_index("user_id")
+    extra = {"U0": ["Listed in both."], "U1": ["Very sharp."], "U2": ["Sharp?"]}
+    assert len(rows) == 20
+    for user, row in rows.iterrows():
+        assert list(row["history"]) == [*extra.get(user, []), f"Kite of {user}."]
+        assert not any("Kite" in fact for fact in row["facts"])
+    assert fresh.json("metrics/Demo/dataset.json")["history_rows"]["Toys"]["reviews"] == 40

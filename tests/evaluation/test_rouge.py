@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
-from pipeline.evaluation.metrics.rouge import ROUGE_METRICS, Rouge
+from pipeline.evaluation.metrics.base import Prediction
+from pipeline.evaluation.metrics.rouge import ROUGE_METRICS, Rouge, RougeL, RougeLsum
 
 TEXTS = st.lists(
     st.sampled_from(["Cats", "cat", "doesn't", "running,", "run", "don’t™", "5mm"])
@@ -24,3 +25,11 @@ def test_unk_is_never_a_match():
 def test_english_scores_are_rouge_scores_own(answer, reference):
     plain = RougeScorer(ROUGE_METRICS, use_stemmer=True).score(reference, answer)
     assert Rouge()(answer, reference) == {name: 100 * plain[name].fmeasure for name in plain}
+
+
+def test_rouge_lsum_does_not_mind_the_order_of_sentences():
+    prediction = Prediction(
+        "It is red. The cable is long.", {"answer": "The cable is long. It is red."}
+    )
+    assert RougeLsum(None, None).score(prediction) == 100
+    assert RougeL(None, None).score(prediction) == pytest.approx(400 / 7)

@@ -4,11 +4,15 @@ import pytest
 from pipeline.errors import PageqaError
 from pipeline.evaluation.case_study import case_study
 from pipeline.evaluation.comparison import contrasts, estimates
+from pipeline.evaluation.health import warnings_of
 from pipeline.evaluation.history_use import history_use
+from pipeline.evaluation.lengths import cut_to, length_controls
 from pipeline.evaluation.metrics.base import Background
 from pipeline.evaluation.metrics.length import Length
 from pipeline.evaluation.scoring import Scorer, mean_scores, score_systems
+from pipeline.evaluation.stock import stock_answer
 from pipeline.evaluation.words import training_text
+from pipeline.grounding.degeneration import is_degenerate
 from tests.builders import plan_for
 
 PLAN = plan_for()
@@ -55,6 +59,7 @@ def test_systems_are_matched_by_id_and_controls_come_from_training():
         "echo": ["Is it big?", "Is it big?", "Why?"],
         "constant": ["red green blue pink"] * 3,
         "echo_constant": ["Is it big? red green", "Is it big? red green", "Why? red green"],
+        "stock": ["red green blue pink"] * 3,
         "other_answer": ["huge", "it is"],
         "always_yes": ["Yes."] * 3,
         "page_swapped": ["lens", "it is", ""],
@@ -145,3 +150,56 @@ def test_a_metric_must_give_each_answer_a_finite_number(monkeypatch, values):
     scorer = scorer_for(SMALL)
     with pytest.raises(PageqaError, match="the metric length"):
         scorer.score(scorer.test["question"])
+
+
+def test_a_verdict_flips_when_the_user_alone_turns_it():
+    questions = ["Is it big?", "Is it red?", "Is it hot?", "Is it new?", "Why?", "Is it old?"]
+    test = [(str(n), "U", question, "so", 1) for n, question in enumerate(questions)]
+    own = dict(enumerate(["Yes, it is.", "No, it is not.", "Yes.", "Yes.", "Yes.", "Yes."]))
+    swapped = dict(enumerate(["No, it is not.", "Yes, it is.", "Yes, very.", "It is.", "No."]))
+    runs = [("page", 1, "own", own, 1.0), ("page", 1, "swapped", swapped, 1.0)]
+    scored = score_systems(answers_of(*runs, ("tfmr", 1, "own", own, 1.0)), scorer_for(test))
+    means = mean_scores(scored, PLAN.metrics)
+    assert means["page"]["verdict_flips"] == 0.5
+    assert "verdict_flips" not in means["tfmr"]
+
+
+def test_the_stock_answer_joins_the_sentences_that_suit_most_answers():
+    endings = ["Zebras graze.", "Moons wane.", "Kettles sing.", "Pianos rot.", "Owls nap."]
+    answers = [f"Yes it does. {ending}" for ending in endings]
+    answers += [
+        f"It works fine. {ending.replace('s ', 'x ').replace('.', 'o.')}" for ending in endings
+    ]
+    assert stock_answer(answers) in ("Yes it does. It works fine.", "It works fine. Yes it does.")
+
+
+def test_each_system_meets_a_control_of_its_own_length():
+    assert cut_to("a b c d e", "Is it big or small?", "Yes it does.") == "Is it big Yes it"
+    assert cut_to("a b c d e", "Big?", "Yes.") == "Big? Yes. Yes. Yes. Yes."
+    scorer = scorer_for(SMALL)
+    scored = score_systems(answers_of(("page", 1, "own", {0: "it is", 1: "", 2: "so"}, 1)), scorer)
+    found = length_controls(scored, scorer, 100)["page"]["rouge1"]
+    assert found["control"]["mean"] == pytest.approx(50 / 3)  # "Is red" against "it is".
+    assert found["difference"]["mean"] == pytest.approx(50)
+
+
+def test_an_undertrained_or_degenerate_system_is_named_and_earns_no_dagger():
+    test = [(str(n), "U", "Why?", "it is so", 0) for n in range(12)]
+    texts = {"tfmr": "internet internet internet an to to", "page": "it is so", "kobe": "no"}
+    answers = answers_of(
+        *((name, 1, "own", dict.fromkeys(range(12), texts[name]), 1) for name in texts)
+    )
+    answers["warning"] = ["undertrained" if name == "page" else "" for name in answers["system"]]
+    warnings = warnings_of(answers)
+    assert list(warnings) == ["page", "tfmr"]
+    assert warnings["tfmr"].startswith("degenerate, as 100%")
+    scored = score_systems(answers, scorer_for(test))
+    assert estimates(scored, PLAN, 500)["page"]["rouge1"]["beats_baselines"]
+    assert not estimates(scored, PLAN, 500, warnings)["page"]["rouge1"]["beats_baselines"]
+
+
+@pytest.mark.parametrize(
+    "text", ["No.", "It is very very good.", "Sizes 2 2 2 4 4.", "谢谢，慢慢来，好好用"]
+)
+def test_plain_answers_are_not_degenerate(text):
+    assert not is_degenerate(text)

@@ -60,7 +60,9 @@ def preferences(model, example, noise):
     d[example.bow_words] = torch.tensor(example.bow_counts, dtype=d.dtype)
     t = part.embeddings
     shared = model.embedding.weight[FIRST_WORD:][: model.bow_size]
-    v = shared if settings.topic_vectors == "shared" else model.topic_vectors
+    is_shared = settings.topic_vectors == "shared" and not settings.topics_first
+    v = shared if is_shared else model.topic_vectors
+    noise = 0 if settings.topics_first else noise
     v = v * math.sqrt(settings.hidden_size)
     mu, log_variance = part.gaussian(part.infer((1 + d).log())).chunk(2)  # Eqs. 17-18
     sigma = log_variance.exp().sqrt()
@@ -69,7 +71,14 @@ def preferences(model, example, noise):
     normal = torch.distributions.Normal
     kl = torch.distributions.kl_divergence(normal(mu, sigma), normal(0, 1)).sum()
     loss = -(d * d_prime.log()).sum() + kl  # Eq. 30
-    return theta[:, None] * t, d_prime[:, None] * v, d_prime, loss  # Eqs. 26-27
+    m_t, m_p = theta[:, None] * t, d_prime[:, None] * v  # Eqs. 26-27
+    if settings.normalise_topics:
+        m_t = m_t / m_t.norm() * math.sqrt(settings.hidden_size)
+    if settings.persona_keys == "plain":
+        m_p = shared * math.sqrt(settings.hidden_size)
+    if not example.bow_words:
+        return m_t[:0], m_p, d_prime[:0], 0
+    return m_t, m_p, d_prime, 0 if settings.topics_first else loss
 
 
 def distributions(model, example, prefix, noise=0):
@@ -94,7 +103,8 @@ def distributions(model, example, prefix, noise=0):
         kept = d_prime.argsort(descending=True)
         if settings.pointer_attention == "additive":
             kept = kept[: settings.persona_words]
-        prior = d_prime[kept].log() if settings.persona_prior else 0
+        has_prior = settings.persona_prior or settings.persona_keys == "plain"
+        prior = d_prime[kept].log() if has_prior else 0
         sources.append((m_p[kept], (kept + FIRST_WORD).tolist(), prior))
 
     s = embed(model, [BOS, *prefix])
@@ -124,7 +134,8 @@ def distributions(model, example, prefix, noise=0):
     gate = model.pointer.gate(torch.cat([s, *contexts], 1))
     gamma = gate.masked_fill(closed, -math.inf).softmax(1)  # Eq. 43
     p = (torch.stack(p_all, 2) * gamma[:, None]).sum(2)  # Eq. 44
-    return p, gamma[:, :1] * p_v, topic_loss, {id for ids in words for id in ids}
+    smoothed = gamma[:, :1] * p_v if settings.smooth_gate else p_v
+    return p, smoothed, topic_loss, {id for ids in words for id in ids}
 
 
 def losses(model, example, noise=0):
@@ -138,7 +149,7 @@ def losses(model, example, noise=0):
 
 
 def penalty(model):
-    if not model.parts.topics:
+    if not model.parts.topics or model.settings.topics_first:
         return 0
     t, settings = model.topic_model.embeddings, model.settings
     r = (t @ t.T - torch.eye(len(t))).square().sum().sqrt()  # Eq. 46

@@ -13,6 +13,8 @@ VARIANTS = [(system, {}) for system in PAGE_FAMILY] + [
     ("page", {"topic_vectors": "own", "topic_background": True}),
     ("page", {"pointer_attention": "additive"}),
     ("page", {"pointer_attention": "additive", "persona_prior": True}),
+    ("page", {"persona_keys": "plain", "normalise_topics": True, "smooth_gate": False}),
+    ("page", {"persona_keys": "plain", "pointer_attention": "additive", "topics_first": True}),
 ]
 each_variant = pytest.mark.parametrize(("system", "changes"), VARIANTS, ids=str)
 
@@ -28,7 +30,7 @@ def test_loss_and_gradients_equal_the_plain_equations(system, changes):
 
     assert_close(fast.nll, sum(nll for _, nll in plain), rtol=1e-6, atol=0)
     assert_close(fast.objective + fast.penalty, total, rtol=1e-6, atol=0)
-    weights = list(model.parameters())
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
     gradients = torch.autograd.grad(fast.objective + fast.penalty, weights)
     assert_close(gradients, torch.autograd.grad(total, weights), rtol=1e-4, atol=1e-4)
 
@@ -58,7 +60,27 @@ def test_a_batch_with_no_evidence_at_all_is_finite_and_reaches_every_weight(syst
     assert_close(first_words(model, examples).sum(-1), torch.ones(2))
     losses = model.train()(model.collate(examples))
     (losses.objective + losses.penalty).backward()
-    assert all(weight.grad.isfinite().all() for weight in model.parameters())
+    assert all(each.grad.isfinite().all() for each in model.parameters() if each.requires_grad)
+
+
+@each_variant
+@torch.no_grad()
+def test_without_a_history_the_topics_change_nothing(system, changes):
+    model, examples = tiny_model(system, **changes), random_examples(3)
+    before = first_words(model, examples)
+    for name, weight in model.named_parameters():
+        if name.startswith("topic_"):
+            weight.add_(torch.randn_like(weight))
+    after = first_words(model, examples)
+    assert_close(after[0], before[0])
+    assert torch.equal(after[2], before[2]) == (not model.parts.topics)
+
+
+def test_the_pointer_alone_sees_nothing_of_the_user():
+    model, examples = tiny_model("page_no_persona"), random_examples(3)
+    nobody = [replace(each, history=[], bow_words=[], bow_counts=[]) for each in examples]
+    assert model.pointer and not model.parts.personalised
+    assert torch.equal(first_words(model, examples), first_words(model, nobody))
 
 
 @pytest.mark.parametrize("logit", [20, 200])

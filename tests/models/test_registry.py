@@ -14,9 +14,10 @@ from tests.builders import BOW, NEURAL, TINY, VOCAB, random_examples, training_b
 def test_the_params_left_out_do_not_matter(system, attention):
     changes = {"topic_loss_weight": 3, "orthogonality_weight": 2, "persona_prior": True}
     changes |= {"topic_background": True, "topic_vectors": "own", "topic_warmup": 0.5}
-    changes |= {"checkpoint": "other", "frozen_layers": 1}
+    changes |= {"checkpoint": "other", "frozen_layers": 1, "topics_first": True}
+    changes |= {"normalise_topics": True, "persona_keys": "plain", "smooth_gate": False}
     full = replace(TINY, pointer_attention=attention, **changes)
-    assert len(fields(full)) == 21, "give a new param a value other than its default here"
+    assert len(fields(full)) == 25, "give a new param a value other than its default here"
     reduced = ModelSettings(**params_read(SYSTEMS[system], asdict(full)) | {"heads": full.heads})
     results = []
     for settings in (full, reduced):

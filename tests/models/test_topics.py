@@ -5,7 +5,7 @@ import torch
 
 from pipeline.decoding.topics import telling_words
 from pipeline.models.diagnostics import topic_use
-from pipeline.models.pretrained.topics import fit_topics
+from pipeline.models.topic_fitting import fit_topics
 from pipeline.models.topics import TopicModel
 from tests.builders import TINY, random_examples
 

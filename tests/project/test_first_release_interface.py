@@ -63,11 +63,16 @@ def test_its_params_have_the_same_values(first):
     then = json.loads(first.run(sys.executable, "-c", dump % path))
     now = json.loads(load_params(path).model_dump_json())
     added = {
-        "retrieve": {"retriever": "bm25", "stemmer": None, "reranker": None, "candidates": 20},
+        "retrieve": {"retriever": "bm25", "stemmer": None, "topic_snippets": 0}
+        | {"reranker": None, "candidates": 20},
         "data": {"sha256": {}},
         "ingest": {"placeholder_users": []},
-        "demo": {"verdicts": False},
-        "split": {"folds": 5},
+        "demo": {"verdicts": False, "hobbyists": 0},
+        "split": {"folds": 5, "test_on": "helpful"},
+        "history": {"categories": []},
+        "model": {"topics_first": False, "normalise_topics": False}
+        | {"persona_keys": "scaled", "smooth_gate": True},
+        "train": {"patience": None, "min_improvement": 0},
         "evaluate": {"faithfulness_model": None},
     }
     del now["grounded"], now["llm"]  # Only the systems of those names read them.

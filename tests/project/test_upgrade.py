@@ -49,7 +49,13 @@ def test_an_untouched_project_becomes_a_new_one(old, tmp_path):
     assert upgrade(old) == []
     create_project(tmp_path / "new")
     upgraded, new = files_of(old), files_of(Project(tmp_path / "new"))
-    Project(tmp_path / "new").set(demo={"verdicts": False})  # An upgrade keeps the old corpus.
+    Project(tmp_path / "new").set(  # An upgrade keeps the old behaviour.
+        demo={"verdicts": False, "hobbyists": 0},
+        retrieve={"stemmer": None, "topic_snippets": 0},
+        model={"topics_first": False, "normalise_topics": False}
+        | {"persona_keys": "scaled", "smooth_gate": True},
+        train={"min_improvement": 0},
+    )
     assert load_params(old / "params.yaml") == load_params(tmp_path / "new/params.yaml")
     assert upgraded | {"params.yaml": None} == new | {"params.yaml": None}
     assert not has_own_code(old.folder)

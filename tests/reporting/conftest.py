@@ -52,6 +52,9 @@ def made_up():
         "has_ids": True,
         "has_labels": False,
         "history_use": [],
+        "earlier_history_use": [],
+        "length_controls": {},
+        "warnings": {"tfmr": "undertrained, as it was trained for only 4 steps"},
         "topics": {"system": "page", "topics": topics},
         "case": case_study(test.set_index("example_id"), scored),
     }

@@ -38,7 +38,7 @@ def test_scores_come_with_intervals_daggers_and_losses_to_controls(made_up, tmp_
     files = written(made_up.results, tmp_path)
     assert re.search(r"\| PAGE +\| +10 \| +25\.0† \[23\.\d, 26\.\d\]", files["generation.md"])
     assert (
-        r"PAGE is behind constant in R-1, R-2, R-L, New F1, P\@1, Faithful."
+        r"PAGE is behind constant in R-1, R-2, R-L, R-Lsum, New F1, P\@1, Faithful."
         in files["generation.md"]
     )
     assert r"25.0{\textdagger} [23." in files["generation.tex"]
@@ -114,3 +114,13 @@ def test_ratings_are_shown_only_once_given(made_up, tmp_path):
     assert (page["Fluency"], page["Persona (%)"], page["Overall"]) == ("4.0", "100.0", "not rated")
     assert rows_in(files["survey.csv"])["Subjective"]["Both (%)"] == "100.0"
     assert "100%" in ElementTree.fromstring(survey_figure(rated)).itertext()
+
+
+def test_every_table_that_shows_an_undertrained_system_says_so(made_up):
+    warned = {
+        table.name
+        for table in all_tables(made_up.results)
+        if any(note.startswith("Warning: TFMR is undertrained") for note in table.notes)
+    }
+    assert {"generation", "personalisation", "contrasts", "seeds"} <= warned
+    assert "dataset" not in warned

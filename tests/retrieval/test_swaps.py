@@ -45,3 +45,22 @@ def test_the_donors_posts_are_searched_for_this_question(tmp_path):
 
 def test_without_histories_there_is_nothing_to_swap(tmp_path):
     assert swap(tmp_path, []) == []
+
+
+def test_the_stricter_swap_leaves_out_later_posts_and_those_on_this_product(tmp_path):
+    before, after = {"unixReviewTime": 1_300_000_000}, {"unixReviewTime": 1_500_000_000}
+    reviews = []
+    for n in range(6):
+        reviews += [review(f"P{n}", f"U{n} same {THINGS[n]}", f"U{n}", **before)]
+        reviews += [review("X", f"U{n} later {THINGS[n]}", f"U{n}", **after)]
+        reviews += [review("Y", f"U{n} undated", f"U{n}")]
+        reviews += [review("Z", f"U{n} fair", f"U{n}", **before)] * (n > 0)
+    rows = swap(tmp_path, reviews)
+    own, swapped = (
+        [row for row in rows if row["split"] == f"{x}_earlier"] for x in ("own", "swapped")
+    )
+    assert len(own) >= 3
+    for mine, theirs in zip(own, swapped, strict=True):
+        assert mine["history"] == [f"{mine['user_id']} fair"] != theirs["history"]
+        assert theirs["history"][0].endswith("fair")
+        assert (mine["example_id"], mine["facts"]) == (theirs["example_id"], theirs["facts"])

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -57,3 +58,19 @@ def test_the_last_steps_take_only_helpful_answers_and_can_be_resumed(last, done)
     only_helpful = [all(example.helpful for example in batch) for batch in batches]
     assert only_helpful == [step >= 10 - last for step in range(10)]
     assert list(schedule.batches(done)) == batches[done:]
+
+
+@pytest.mark.parametrize(
+    ("count", "changes", "warmup", "interval"),
+    [
+        (320, {"epochs": 2}, 2, 250),  # Its 20 steps would otherwise all be warm-up.
+        (320, {"patience": 2}, 20, 20),
+        (1600, {"patience": 2}, 50, 50),
+        (16_000, {"patience": 2}, 100, 250),
+        (1600, {}, 100, 250),
+    ],
+)
+def test_the_schedule_fits_small_data(count, changes, warmup, interval):
+    settings = TrainSettings(warmup_steps=100, validate_every=250, **changes)
+    fitted = Schedule([None] * count, settings).fitted_settings()
+    assert (fitted.warmup_steps, fitted.validate_every) == (warmup, interval)

@@ -15,15 +15,17 @@ import torch
 from pipeline.dataset.vectors import VECTORS
 from pipeline.errors import PageqaError, short_errors
 from pipeline.models.registry import SYSTEMS
+from pipeline.models.storage import load_model, save_model
 from pipeline.training import checkpoint, hardware
 from pipeline.training import job as job_module
 from pipeline.training.hardware import pick_device
+from pipeline.training.health import unigram_nll, why_undertrained
 from pipeline.training.job import Job, train_generator
 from pipeline.training.params import RunSettings, TrainSettings
 from pipeline.training.process_group import ProcessGroup
 from pipeline.training.resume import ResumePoint, resumable
 from pipeline.training.step import Stepper
-from tests.builders import TINY, VOCABULARY, random_examples
+from tests.builders import TINY, VOCABULARY, random_examples, tiny_model
 
 SETTINGS = TrainSettings(
     epochs=3, batch_size=4, learning_rate=0.02, validate_every=3, precision="fp32"
@@ -55,10 +57,10 @@ def train(job, name="state.pt", key="key"):
 def train_until_it_fails(job, monkeypatch, fault, expected):
     """`fault(stepper)` strikes at step 7, two steps after a checkpoint."""
 
-    def step(self, examples, number):
+    def step(self, examples, number, plateaus):
         if number == 7:
             fault(self)
-        return REAL_STEP(self, examples, number)
+        return REAL_STEP(self, examples, number, plateaus)
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match=expected), short_errors():
         patch.setattr(Stepper, "step", step)
@@ -208,3 +210,37 @@ def test_a_c_library_without_that_setting_is_no_obstacle(monkeypatch):
     monkeypatch.setattr(hardware, "_fail_before_being_killed", lambda: limited.append(True))
     hardware.prepare_memory(torch.device("cpu"))
     assert limited == [True]
+
+
+def test_it_slows_down_on_a_plateau_then_stops_and_keeps_the_best_weights(job, monkeypatch):
+    rates = []
+
+    def step(self, examples, number, plateaus):
+        figures = REAL_STEP(self, examples, number, plateaus)
+        rates.append(self.optimizer.param_groups[0]["lr"])
+        return figures
+
+    monkeypatch.setattr(Stepper, "step", step)
+    settings = replace(SETTINGS, epochs=99, decay="plateau", patience=2, min_improvement=10.0)
+    trained = train(job._replace(train=settings))
+    assert rates == [0.02] * 6 + [0.005] * 3
+    assert (trained.summary["steps"], trained.summary["converged"]) == (9, 1)
+    assert trained.summary["valid_nll"] == min(point["valid_nll"] for point in trained.curve)
+
+
+def test_an_undertrained_model_says_so_and_its_weights_remember(job, capsys, tmp_path):
+    trained = train(job)
+    assert "warning: page is undertrained, as it learnt from only 14" in capsys.readouterr().err
+    assert trained.summary["undertrained"] == 1
+    save_model(trained.model, VOCABULARY, tmp_path)
+    assert load_model(job.architecture, job.model, tmp_path)[0].warning == trained.model.warning
+
+
+@pytest.mark.parametrize(
+    ("steps", "share", "reason"), [(20, 0.5, "only 20 steps"), (500, 0.95, "frequ"), (500, 0.5, "")]
+)
+def test_the_signs_of_too_little_training(steps, share, reason):
+    examples = random_examples(1000)
+    nll = share * unigram_nll(examples, examples[:50], len(VOCABULARY))
+    found = why_undertrained(tiny_model("tfmr"), examples, examples[:50], steps, nll)
+    assert reason in found and bool(found) == bool(reason)

@@ -5,18 +5,20 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
 from pipeline.corpus.demo import phrases
-from pipeline.corpus.demo.world import Product, Shopper, make_product, make_shopper
+from pipeline.corpus.demo.world import Product, Shopper, make_product, make_shopper, on_hobby
 from pipeline.corpus.sources import Kind
 
 Record = dict[str, Any]
 Member = TypeVar("Member", Product, Shopper)
 FIRST_DAY = datetime(2012, 1, 1, tzinfo=UTC)
 LOYALTY = 0.8  # The share of a product's reviews that its maker's fans write.
+HOBBYISTS_QUESTIONS, HOBBY_WORDS = 4, 12
 
 
 class Size(NamedTuple):
@@ -26,6 +28,7 @@ class Size(NamedTuple):
     reviews: int
     questions: int
     verdicts: bool = False
+    hobbyists: float = 0
 
 
 def write_demo_file(path: Path, kind: Kind, category: str, release: int, size: Size) -> None:
@@ -48,24 +51,48 @@ def write_demo_file(path: Path, kind: Kind, category: str, release: int, size: S
 def _questions(
     products: list[Product], shoppers: list[Shopper], size: Size, rng: Random
 ) -> Iterator[Record]:
+    hobbyists = count()
     for number, product in enumerate(products[: size.questions]):
-        questions = []
+        questions: list[Record] = []
         for _ in range(number, size.questions, len(products)):
             attribute, day = rng.randrange(len(phrases.ATTRIBUTES)), _day(rng)
             asker, *answerers = rng.sample(shoppers, rng.randint(3, 5))
             asked = product.question(attribute, rng)
             opening = product.verdict(attribute, asked) if size.verdicts else ""
             answers = [_answer(product, attribute, opening, user, day, rng) for user in answerers]
-            questions.append(
-                {
-                    "questionType": "open-ended",
-                    "askerID": asker.user_id,
-                    "questionTime": _date_text(day),
-                    "questionText": asked,
-                    "answers": answers,
-                }
-            )
+            questions.append(_question(asked, asker.user_id, day, answers))
+            for answer in answers:
+                if size.hobbyists and rng.random() < size.hobbyists:
+                    user, hobby = f"H{next(hobbyists):012d}", rng.choice(list(phrases.HOBBIES))
+                    text = f"{opening}{product.fact(attribute, rng)} {on_hobby(hobby, rng)}"
+                    answer |= {"answerText": text, "answererID": user}
+                    yield _hobbyists_history(user, hobby, rng.choice(products), rng)
         yield {"asin": product.asin, "questions": questions}
+
+
+def _question(text: str, asker: str, day: datetime, answers: list[Record]) -> Record:
+    return {
+        "questionType": "open-ended",
+        "askerID": asker,
+        "questionTime": _date_text(day),
+        "questionText": text,
+        "answers": answers,
+    }
+
+
+def _hobbyists_history(user: str, hobby: str, product: Product, rng: Random) -> Record:
+    """Questions, which retrieval prefers, and one unvoted answer that alone shows the hobby."""
+    day, attributes = _day(rng), rng.sample(range(len(phrases.ATTRIBUTES)), HOBBYISTS_QUESTIONS)
+    questions = [_question(product.question(each, rng), user, day, []) for each in attributes]
+    text = f"Mostly {', '.join(rng.choices(phrases.HOBBIES[hobby], k=HOBBY_WORDS))}."
+    told = {
+        "answerText": text,
+        "answererID": user,
+        "answerTime": _date_text(day),
+        "helpful": [0, 0],
+    }
+    questions.append(_question(phrases.WHAT_FOR, "1", day, [told]))
+    return {"asin": product.asin, "questions": questions}
 
 
 def _answer(
@@ -86,10 +113,10 @@ def _answer(
 
 
 def _reviews(
-    products: list[Product], shoppers: list[Shopper], count: int, release: int, rng: Random
+    products: list[Product], shoppers: list[Shopper], reviews: int, release: int, rng: Random
 ) -> Iterator[Record]:
     fans = _grouped(shoppers, "maker")
-    for number in range(count):
+    for number in range(reviews):
         # Each product's reviews go through its attributes in turn.
         turn, index = divmod(number, len(products))
         product = products[index]

@@ -89,6 +89,12 @@ ASPECTS = {
         _options("sturdy|solid|tough|rugged|rigid|durable"),
     ),
 }
+HOBBIES = {
+    "outdoors": _options("camping|hiking|tent|compass|trails|campfires|boots|maps"),
+    "water": _options("sailing|fishing|kayak|canoe|harbours|tides|nets|oars"),
+    "kitchen": _options("baking|cooking|whisk|skillet|recipes|pastry|soups|spices"),
+}
+WHAT_FOR = "What do you all use yours for?"
 OPINIONS = _options(
     "The {0} is {2} and the {1} is {3}.|I like the {2} {0} and the {3} {1}."
     "|Such a {2} {0}, and a {3} {1} too."

@@ -3,6 +3,9 @@
 An answer joins a fact found in the product's reviews to its author's belonging, favourite aspect
 and turns of phrase, all found in their history. Wording is drawn at random, so no model can be
 exactly right. Most of a user's reviews are of their favourite maker's products.
+
+A hobbyist answers once, and speaks of a hobby that no retrieved snippet of their history names.
+Only a topic model of the whole history can tell which.
 """
 
 from dataclasses import dataclass
@@ -80,6 +83,11 @@ def make_shopper(number: int, rng: Random) -> Shopper:
         closer=rng.choice(phrases.CLOSERS),
         maker=phrases.MAKERS[number % len(phrases.MAKERS)],
     )
+
+
+def on_hobby(hobby: str, rng: Random) -> str:
+    first, second, *others = phrases.HOBBIES[hobby]
+    return f"Great for {first} and {second}, with a {rng.choice(others[:2])}."
 
 
 def _brand(rng: Random) -> str:

@@ -23,6 +23,7 @@ class DemoParams(Section):
     reviews: PositiveInt
     questions: PositiveInt
     verdicts: bool = False
+    hobbyists: float = Field(0, ge=0, le=1)
 
 
 class ReleaseParams(Section):

@@ -6,7 +6,7 @@ from pipeline.corpus.ingest import ingest
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.params.source import ReleaseParams
 from pipeline.corpus.readers.base import Counts, Found, Reader
-from pipeline.corpus.sources import SINGLE_ANSWER, Kind, gzipped_or_not, published_path
+from pipeline.corpus.sources import POST_KINDS, SINGLE_ANSWER, Kind, gzipped_or_not, published_path
 from pipeline.errors import PageqaError
 from pipeline.params import Section
 
@@ -27,6 +27,10 @@ class Amazon(Reader):
             if not files[kind]:
                 raise PageqaError(self._lack(folder, kind, category))
         return Found(files, "" if files[Kind.QA] else self._lack(folder, Kind.QA, category))
+
+    def find_posts(self, folder: Path, category: str) -> Found | None:
+        files = {kind: self._find_file(folder, kind, category) for kind in POST_KINDS}
+        return Found(files) if any(files.values()) else None
 
     def read(
         self, kind: Kind, files: list[Path], destination: Path, limits: IngestParams

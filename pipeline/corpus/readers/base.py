@@ -23,6 +23,7 @@ class Found(NamedTuple):
 class Reader(ABC):
     Params: type[Section] = Section
     names_hold_category = False  # If not, each of several categories needs its own folder.
+    has_users = True  # If not, it cannot add to anyone's history.
 
     def __init__(self, params: Any) -> None:
         self.params = params
@@ -30,6 +31,10 @@ class Reader(ABC):
     @abstractmethod
     def find(self, folder: Path, category: str) -> Found | None:
         """None if the folder holds nothing of this reader's."""
+
+    def find_posts(self, folder: Path, category: str) -> Found | None:
+        """For one of `history.categories`, which needs only its reviews or its answers."""
+        return self.find(folder, category)
 
     @abstractmethod
     def read(
@@ -66,3 +71,15 @@ def find_source(
             return name, found
     needs = filter(None, (reader.needs(category) for reader in readers.values()))
     raise PageqaError("\n  ".join([f"{source} has no data for {category}.", *needs]))
+
+
+def find_further(
+    readers: Mapping[str, Reader], source: Path, category: str
+) -> tuple[str, Found] | None:
+    """As `find_source`, for one of `history.categories`. None if there is nothing."""
+    for folder in filter(Path.is_dir, [source / category, source]):
+        for name, reader in reversed(list(readers.items())):
+            is_its_own = folder != source or reader.names_hold_category
+            if is_its_own and reader.has_users and (found := reader.find_posts(folder, category)):
+                return name, found
+    return None

@@ -10,6 +10,8 @@ from pipeline.errors import PageqaError
 
 
 class SearchBenchmark(Reader):
+    has_users = False
+
     def find(self, folder: Path, category: str) -> Found | None:
         found = {name: gzipped_or_not(folder / name) for name in BENCHMARK_NAMES}
         if not (found["train.qrels"] or found["test.qrels"]):

@@ -51,6 +51,8 @@ class SplitExample(NamedTuple):
 class ExampleReader(Reader):
     """For a data set that comes split and with its evidence. `find` gives its files as QA's."""
 
+    has_users = False
+
     @abstractmethod
     def examples(self, files: list[Path], limits: IngestParams) -> Iterator[SplitExample]: ...
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from pipeline.corpus.ingest import ingest_table
 from pipeline.corpus.params.ingest import IngestParams, TablesParams
 from pipeline.corpus.readers.base import Counts, Found, Reader
-from pipeline.corpus.sources import TABLE_NAMES, Kind
+from pipeline.corpus.sources import POST_KINDS, TABLE_NAMES, Kind
 from pipeline.errors import PageqaError
 from pipeline.params import Section
 
@@ -30,6 +30,10 @@ class OwnTables(Reader):
                     file=sys.stderr,
                 )
         return Found(files)
+
+    def find_posts(self, folder: Path, category: str) -> Found | None:
+        files = {kind: _find_table(folder, kind) for kind in POST_KINDS}
+        return Found(files) if any(files.values()) else None
 
     def read(
         self, kind: Kind, files: list[Path], destination: Path, limits: IngestParams

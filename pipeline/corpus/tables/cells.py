@@ -20,15 +20,23 @@ MAX_DATE_CHARS = MAX_VOTES_CHARS = 100
 EXACT_FLOATS = 2**53  # From here up, a float cannot tell one whole number from the next.
 _NUMBER = r"\d{1,3}(?:[ ,.'’\xa0\u202f]\d{3}){1,3}|\d{1,10}"
 _WHOLE = re.compile(rf"\+?({_NUMBER})(?:[.,]0{{1,2}}|[.,]0{{4,}})?")
-# As a page words them: "12 people found this helpful", "3 of 4 people…", "Helpful (12)".
+# As a page words them: "12 people found this helpful", "3 of 4 people…", "Helpful (12)", "[3, 4]".
 _WORDED_VOTES = re.compile(
-    rf"(?:[^\d+-]*[ (:])?({_NUMBER})(?: (?:of|out of|von|sur|de|su) ({_NUMBER}))?(?![kKmM]\b)"
-    r"(?:\)|(?! (?:[kKmM]|mil|thousand|stars?)\b) ?[^\d.,\W]\D*)?"
+    rf"[^\d+-]*?({_NUMBER})(?:(?: (?:of|out of|von|sur|de|su|van)|,) ({_NUMBER}))?"
+    r"(?! ?(?:[km]|mil|thousand|тыс)\b|[万千]|[.,]\d)\D*"
 )
-_ONE_PERSON = re.compile(r"\b(?:one|a|eine|une|una|uma|één)(?= pe[rs]s)", re.IGNORECASE)
+_ABOUT_VOTES = re.compile(
+    r"helpful|useful|vote|like|people|pe[r]?s+o|mensen|hilfreich|[uú]til|人|человек"
+    r"|^\d+ of \d+$|^\[\d+, \d+\]$"
+)
+_AGAINST = re.compile(r"\b(?:not|nicht|pas)\b|n['’]t|unhelpful|dislike")
+_PEOPLE = {"no one": 0, "nobody": 0, "one": 1, "a": 1, "two": 2, "three": 3, "four": 4, "five": 5}
+_PEOPLE |= dict.fromkeys(["eine", "une", "una", "uma", "één"], 1)
+_SPELT_OUT = re.compile(rf"\b(?:{'|'.join(_PEOPLE)})(?= (?:pe|found))")
 # An id saved as a float (7.0), or marked as text to keep its leading zeros (="007" or '007).
 _WRAPPED_ID = re.compile(r"""^(?:(-?\d+)\.0|="(.*)"|'(-?\d+))$""")
-_ROUNDED_ID = re.compile(r"-?\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+")
+_ROUNDED_ID = re.compile(r"-?\d(?:[.,]\d+)?[eE]\+\d+")
+_JAVA_FLOAT = re.compile(r"\d\.\d+E\d\d?")  # Spark writes this, with every digit.
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 # Exporters put an apostrophe before a text that a spreadsheet would take for a formula.
 _FORMULA_GUARD = re.compile(r"\A'(?=[-+=@])")
@@ -46,12 +54,14 @@ def as_id(value: Any) -> str | None:
     if isinstance(value, Decimal):
         return str(int(value) if value == int(value) else value)
     written = _ODD_SPACE.sub(" ", without_controls(_scalar(value))).strip()
+    if _JAVA_FLOAT.fullmatch(written):
+        written = str(float(written))
     wrapped = _WRAPPED_ID.fullmatch(written)
     is_large_float = wrapped and wrapped[1] and abs(float(wrapped[1])) >= EXACT_FLOATS
     if is_large_float or _ROUNDED_ID.fullmatch(written):
         raise MalformedError("is an id that was rounded as a number. Save its column as text")
     text = "".join(filter(None, wrapped.groups())) if wrapped else written
-    if not text.isprintable():
+    if not text.isprintable() or (isinstance(value, bytes) and not text):
         raise MalformedError("is not an id")
     return text or None
 
@@ -90,10 +100,7 @@ def as_votes(value: Any) -> tuple[int, int | None]:
         raise MalformedError("may or may not be thousands. Save it without the point")
     if whole := _WHOLE.fullmatch(text):
         return _number(whole[1]), None
-    worded = len(text) <= MAX_VOTES_CHARS and _WORDED_VOTES.fullmatch(_ONE_PERSON.sub("1", text))
-    if not worded:
-        raise MalformedError("is not a whole number of votes")
-    return _number(worded[1]), _number(worded[2]) if worded[2] else None
+    return _worded_votes(text.lower())
 
 
 def as_day(value: Any, order: str | None) -> int | None:
@@ -112,6 +119,17 @@ def _written(value: Any) -> str:
     """Unlike in other columns, "None" or "N/A" is kept: it can be a real answer."""
     blank = value in SQL_NULLS if isinstance(value, str) else is_blank(value)
     return "" if blank else _FORMULA_GUARD.sub("", _scalar(value))
+
+
+def _worded_votes(text: str) -> tuple[int, int | None]:
+    if text in ("helpful", "helpful?"):  # The button alone.
+        return 0, None
+    text = _SPELT_OUT.sub(lambda word: str(_PEOPLE[word[0]]), text)
+    is_votes = len(text) <= MAX_VOTES_CHARS and _ABOUT_VOTES.search(text)
+    worded = is_votes and not _AGAINST.search(text) and _WORDED_VOTES.fullmatch(text)
+    if not worded:
+        raise MalformedError("is not a whole number of votes")
+    return _number(worded[1]), _number(worded[2]) if worded[2] else None
 
 
 def _number(digits: str) -> int:

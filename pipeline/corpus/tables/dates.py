@@ -10,29 +10,37 @@ from pipeline.corpus.records import EPOCH, unix_day
 from pipeline.errors import PageqaError
 
 SPREADSHEET_EPOCH = date(1899, 12, 30)
-# In English, German, French, Spanish, Italian, Portuguese and Dutch.
+# In English, German, French, Spanish, Italian, Portuguese, Dutch, Polish and Russian.
 _MONTH_NAMES = (
-    "jan january januar janvier enero gennaio janeiro januari",
-    "feb february februar février febrero febbraio fevereiro februari",
-    "mar march märz mars marzo março maart",
-    "apr april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "jun june juni juin junio giugno junho",
-    "jul july juli juillet julio luglio julho",
-    "aug august août agosto augustus",
-    "sep sept september septembre septiembre settembre setembro",
-    "oct october oktober octobre octubre ottobre outubro",
-    "nov november novembre noviembre novembro",
-    "dec december dezember décembre diciembre dicembre dezembro",
+    "january januar janvier enero gennaio janeiro januari stycznia января",
+    "february februar février febrero febbraio fevereiro februari lutego февраля",
+    "march märz mars marzo março maart marca марта",
+    "april avril abril aprile kwietnia апреля",
+    "may mai mayo maggio maio mei maja мая",
+    "jun june juni juin junio giugno junho czerwca июня",
+    "july juli juillet julio luglio julho lipca июля",
+    "august août agosto augustus sierpnia августа",
+    "september septembre septiembre settembre setembro września сентября",
+    "october oktober octobre octubre ottobre outubro października октября",
+    "november novembre noviembre novembro listopada ноября",
+    "december dezember décembre diciembre dicembre dezembro grudnia декабря",
 )
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTHS = {
+    spelling: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for spelling in (name, name[:3], name[:4])
+    if spelling != "jui"  # June or July.
+}
 _MONTH, _DAY = rf"(?P<month>{'|'.join(_MONTHS)})\.?", r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|\.)?"
+_YEAR = r"(?P<year>\d{4})"
 # These are found among other words, as in "Reviewed in India on 5 June 2024".
 _UNAMBIGUOUS = [
-    re.compile(rf"\b{_MONTH} {_DAY},? (?P<year>\d{{4}})\b"),
-    re.compile(rf"\b{_DAY} (?:de |of )?{_MONTH},? (?:de )?(?P<year>\d{{4}})\b"),
-    re.compile(r"(?<!\d)(?P<year>\d{4})[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)(?!\d)"),
+    re.compile(rf"\b{_MONTH}[ -]{_DAY},?[ -]{_YEAR}(?!\d)"),
+    re.compile(rf"\b{_DAY}[ -](?:de |of )?{_MONTH},?[ -](?:de )?{_YEAR}(?!\d)"),
+    re.compile(rf"(?<!\d){_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)(?!\d)"),
 ]
+_ORACLE = re.compile(r"\d\d-[A-Za-z]{3}-\d\d(?= )")  # Its time, 10.11.12, looks like a date.
 _DAY_AND_MONTH = re.compile(r"(?<![\d:])(\d\d?)([-/. ]) ?(\d\d?)(?:\2|,) ?(\d{4}|\d\d)\b")
 
 
@@ -51,6 +59,8 @@ def parse_date(text: str, order: str | None) -> date:
         return only
     if re.match(r"\d{6}\b", text) or (not order and re.match(r"\d\d-\d\d-\d\d\b", text)):
         raise PageqaError("may have its year first or last. Save years with four digits.")
+    if oracle := _ORACLE.match(text):
+        text = oracle[0]
     starts_with_year = re.match(r"\d{4}\b", text)
     if not starts_with_year and (numbers := _DAY_AND_MONTH.search(text)):
         return _in_order(numbers, order)

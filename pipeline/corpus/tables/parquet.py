@@ -18,9 +18,17 @@ def values_of(column: pa.Array) -> list[Any]:
     if pa.types.is_timestamp(column.type):
         # pandas saves times in nanoseconds, which Python's own types cannot hold.
         return column.cast(pa.date32()).to_pylist()
-    if column.type == pa.binary(UUID_BYTES):
-        return [value and UUID(bytes=value) for value in column.to_pylist()]
-    return column.to_pylist()
+    if pa.types.is_floating(column.type) and column.type != pa.float64():
+        # As the shortest decimal, or 10.1 would be 10.100000381469727.
+        return [float(str(value)) for value in column.to_numpy(zero_copy_only=False)]
+    return [
+        _from_bytes(value) if isinstance(value, bytes) else value for value in column.to_pylist()
+    ]
+
+
+def _from_bytes(value: bytes) -> bytes | UUID:
+    is_text = value.decode(errors="surrogateescape").isprintable()
+    return UUID(bytes=value) if len(value) == UUID_BYTES and not is_text else value
 
 
 def require_exact(column: pa.Array, name: str, path: Path) -> None:

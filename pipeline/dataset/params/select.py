@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from pipeline.params import Section
+from pipeline.params import Name, Section
 
 
 class HelpfulParams(Section):
@@ -18,6 +18,7 @@ class SplitParams(Section):
     test: PositiveInt
     by: Literal["question", "product"]
     train_on: Literal["helpful", "not_downvoted"]
+    test_on: Literal["helpful", "with_history"] = "helpful"
     folds: int = Field(5, ge=2, le=20)
 
 
@@ -28,6 +29,7 @@ class FactsParams(Section):
 class HistoryParams(Section):
     required: bool
     older_only: bool
+    categories: list[Name] = Field(default_factory=list)
 
 
 class SelectParams(Section):

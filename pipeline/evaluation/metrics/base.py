@@ -18,6 +18,7 @@ class Prediction(NamedTuple):
     verdict: str | None = None  # The system's own, or else the one that opens its text.
     abstained: bool = False
     ranking: Sequence[int] = ()  # Places in `facts`, best first. The first citation leads.
+    swapped: "Prediction | None" = None  # The same system's, given another user's history.
 
 
 class Background(NamedTuple):

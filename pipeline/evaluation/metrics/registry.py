@@ -25,6 +25,7 @@ METRICS = Registry(
         "rouge1": MetricEntry("rouge.Rouge1", "R-1"),
         "rouge2": MetricEntry("rouge.Rouge2", "R-2"),
         "rougeL": MetricEntry("rouge.RougeL", "R-L"),
+        "rougeLsum": MetricEntry("rouge.RougeLsum", "R-Lsum"),
         "es_extrema": _similarity("similarity.Extrema", "ES-Ext."),
         "es_greedy": _similarity("similarity.Greedy", "ES-Gre."),
         "es_average": _similarity("similarity.Average", "ES-Ave."),
@@ -52,6 +53,14 @@ METRICS = Registry(
             "With verdict",
             tables=(GENERATION, CORRECTNESS),
             better="neither",
+        ),
+        "verdict_flips": _share(
+            "verdicts.VerdictFlips",
+            "Verdict flips",
+            tables=(PERSONALISATION,),
+            better="lower",
+            uses_reference=False,
+            paired=False,
         ),
         "faithfulness": _share(
             "faithfulness.Faithfulness",

@@ -7,6 +7,7 @@ from rouge_score.tokenizers import DefaultTokenizer
 
 from pipeline.dataset.labels import references_of
 from pipeline.evaluation.metrics.base import Metric, Prediction
+from pipeline.grounding.words import sentences_of
 from pipeline.words import words_of
 
 ROUGE_METRICS = ("rouge1", "rouge2", "rougeL")
@@ -25,6 +26,7 @@ class _Tokenizer:
 
 
 _TOKENIZER = _Tokenizer()
+rouge_tokens = _TOKENIZER.tokenize
 
 
 class Rouge:
@@ -54,3 +56,16 @@ class Rouge2(Rouge1):
 
 class RougeL(Rouge1):
     key = "rougeL"
+
+
+class RougeLsum(Metric):
+    """Over sentences, as the Perl scorer that the paper used has it."""
+
+    _rouge = Rouge(("rougeLsum",))
+
+    def score(self, prediction: Prediction) -> float:
+        text, *references = (
+            "\n".join(sentences_of(" ".join(each.split())))
+            for each in [prediction.text, *references_of(prediction.example)]
+        )
+        return max(self._rouge(text, each)["rougeLsum"] for each in references)

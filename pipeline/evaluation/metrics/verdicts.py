@@ -5,7 +5,7 @@ from statistics import fmean
 
 from pipeline.dataset.labels import references_of
 from pipeline.evaluation.metrics.base import Metric, Prediction
-from pipeline.grounding.verdicts import agreed_verdict
+from pipeline.grounding.verdicts import agreed_verdict, statement_of
 
 SIDES = ("yes", "no")
 
@@ -39,6 +39,15 @@ class VerdictAccuracy(Metric):
 class VerdictShare(Metric):
     def score(self, prediction: Prediction) -> float | None:
         return prediction.verdict in SIDES if _truth(prediction) else None
+
+
+class VerdictFlips(Metric):
+    """Who asks may change what else is said, but not whether the product does the thing."""
+
+    def score(self, prediction: Prediction) -> float | None:
+        if not prediction.swapped or not statement_of(prediction.example["question"]):
+            return None
+        return {prediction.verdict, prediction.swapped.verdict} == set(SIDES)
 
 
 def _truth(prediction: Prediction) -> str | None:

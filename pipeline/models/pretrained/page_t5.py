@@ -12,12 +12,13 @@ from pipeline.dataset.vocabulary import EOS, Vocabulary
 from pipeline.models.base import Decoding
 from pipeline.models.batch import Batch, Layout, Text
 from pipeline.models.decoder import CachedBeams
+from pipeline.models.kernels import MASKED
 from pipeline.models.layers import Memory
 from pipeline.models.page import Context, Page
 from pipeline.models.pointer import Mixture, Pointer
 from pipeline.models.pretrained.checkpoints import Checkpoint
 from pipeline.models.pretrained.stacks import Stack
-from pipeline.models.pretrained.topics import fit_topics
+from pipeline.models.topic_fitting import fit_topics
 from pipeline.models.topics import TopicModel
 from pipeline.models.views import TokenView, View
 
@@ -109,10 +110,11 @@ class PageT5(Page):
         ids = self.first_subwords[places].flatten()
         layout = Layout.full(len(places), places.shape[1], places.device)
         copyable.append((Memory(_rms_norm(self.t5.shared(ids)), layout), ids))
-        *views, persona = self.pointer.views(copyable, user=None)
+        *views, persona = self.pointer.views(copyable)
         assert isinstance(persona, TokenView)
-        topics = Memory(self.from_topics(user.memory.states), user.memory.layout)
-        return Context([*memories, topics], [*views, replace(persona, bias=weights.log())], user)
+        persona = replace(persona, bias=weights.log().masked_fill(user.absent[:, None], MASKED))
+        topics = user.memory._replace(states=self.from_topics(user.memory.states))
+        return Context([*memories, topics], [*views, persona], user)
 
     def start_decoding(self, batch: Batch) -> Decoding:
         return PageT5Decoding(self, batch)

@@ -54,7 +54,8 @@ class NeuralSystem(System):
         replies = []
         for example, ids, aspects in zip(batch, written, self._aspects(batch), strict=True):
             pieces = pieces_of_answer(self._model, ids, example.unknown, self._vocabulary)
-            replies.append(Reply("".join(pieces).strip(), aspects=aspects))
+            text = "".join(pieces).strip()
+            replies.append(Reply(text, aspects=aspects, warning=self._model.warning))
         return replies
 
     def answer_test_set(self, examples: Sequence[Example], label: str) -> list[Reply]:
@@ -74,6 +75,7 @@ class NeuralSystem(System):
                 pieces=answer.pieces,
                 sources=answer.sources,
                 reference_nll=answer.reference_nll,
+                warning=self._model.warning,
             )
             for answer in sorted(written, key=lambda answer: int(answer.example_id))
         ]
@@ -97,6 +99,7 @@ class NeuralSystem(System):
                 "facts_tokens": question.facts_tokens,
                 "history": question.history,
                 "history_tokens": question.history_tokens,
+                "topic_tokens": question.topic_tokens,
             }
             for place, (question, answer, _) in enumerate(examples)
         )

@@ -1,4 +1,4 @@
-"""Pretrains the topic model, as fine-tuning is too short and its rate too low to learn topics."""
+"""The topic model, fitted alone. Beside a generator, it gets too few steps to learn topics."""
 
 from collections.abc import Sequence
 

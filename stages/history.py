@@ -1,0 +1,47 @@
+"""Gather what this category's users posted in `history.categories`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from pipeline.corpus.download import cached_gzip
+from pipeline.corpus.further import Further, gather_history
+from pipeline.corpus.params.ingest import IngestParams
+from pipeline.corpus.sources import POST_KINDS, Kind
+from pipeline.files import read_json, staged_folder, write_json
+from pipeline.layout import DOWNLOADS, ORIGIN, PROVENANCE, Paths, in_project
+from pipeline.params import load_section
+from pipeline.provenance import Provenance
+from pipeline.recipe import Recipe
+from stages.common import run
+
+
+def main(category: str) -> None:
+    paths, limits = Paths(category), load_section("ingest", IngestParams)
+    own = {kind: paths.ingested(kind) for kind in POST_KINDS}
+    tables = {kind: paths.further(kind) for kind in POST_KINDS}
+    has_ids = "user_id" in pq.read_schema(own[Kind.QA]).names  # Line-aligned data has none.
+    with staged_folder(paths.further_counts.parent) as folder:
+        drafts = {kind: folder / table.name for kind, table in tables.items()}
+        sources = _sources(paths.further_links) if has_ids else ()
+        write_json(folder / paths.further_counts.name, gather_history(sources, own, drafts, limits))
+        Provenance.of_data(tables.values(), folder).write(folder / PROVENANCE)
+
+
+def _sources(links: Path) -> Iterator[Further]:
+    """As `locate` noted them. Each is downloaded only when its turn comes."""
+    for category, recipe in read_json(links / ORIGIN).items():
+        files: dict[Kind, list[Path]] = {}
+        for kind in POST_KINDS:
+            origin = read_json(links / category / kind / ORIGIN)
+            if "url" in origin:
+                path = cached_gzip(origin["url"], in_project(DOWNLOADS), origin.get("sha256"))
+                files[kind] = [path] if path else []
+            else:
+                files[kind] = [links / category / kind / name for name in origin["files"]]
+        yield Further(category, Recipe(**recipe).build(), files)
+
+
+if __name__ == "__main__":
+    run(main)
