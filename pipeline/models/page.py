@@ -17,7 +17,7 @@ from pipeline.models.encoder import BiAttention, Encoder
 from pipeline.models.kernels import MASKED, full_precision, gold_log_probability
 from pipeline.models.layers import Embedding, Memory, output_layer
 from pipeline.models.pointer import Pointer
-from pipeline.models.topic_fitting import fit_topics
+from pipeline.models.topic_fitting import fit_topics, start_from_clusters
 from pipeline.models.topics import Preferences, TopicModel
 from pipeline.models.views import View
 
@@ -56,6 +56,7 @@ class Page(Generator):
             self.topic_model.prepare(train)
         if self._has_fixed_topics:
             assert self.topic_model and self.topic_vectors is not None
+            start_from_clusters(self.topic_model, self.topic_vectors, train)
             fit_topics(self.topic_model, self.topic_vectors, train)
             self.topic_model.requires_grad_(False)
             self.topic_vectors.requires_grad_(False)

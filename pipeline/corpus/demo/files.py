@@ -18,7 +18,7 @@ Record = dict[str, Any]
 Member = TypeVar("Member", Product, Shopper)
 FIRST_DAY = datetime(2012, 1, 1, tzinfo=UTC)
 LOYALTY = 0.8  # The share of a product's reviews that its maker's fans write.
-HOBBYISTS_QUESTIONS, HOBBY_WORDS = 4, 12
+HOBBYISTS_QUESTIONS, HOBBY_WORDS = 4, 24
 
 
 class Size(NamedTuple):

@@ -91,7 +91,6 @@ ASPECTS = {
 }
 HOBBIES = {
     "outdoors": _options("camping|hiking|tent|compass|trails|campfires|boots|maps"),
-    "water": _options("sailing|fishing|kayak|canoe|harbours|tides|nets|oars"),
     "kitchen": _options("baking|cooking|whisk|skillet|recipes|pastry|soups|spices"),
 }
 WHAT_FOR = "What do you all use yours for?"
