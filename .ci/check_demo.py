@@ -8,7 +8,6 @@ from pipeline.files import read_json
 from pipeline.search.registry import SYSTEMS
 
 RECOVERED_WORDS = 6  # Of a topic's top ten, so that no topic can count for two aspects.
-LEAST_ASPECTS = 4  # Of five. On some seeds, two end up sharing a topic.
 
 
 def page_claims() -> dict[str, bool]:
@@ -24,6 +23,8 @@ def page_claims() -> dict[str, bool]:
         gain = analysis["contrasts"][rival]["rougeL"]
         claim = f"PAGE beats {rival} by {margin} points of ROUGE-L, at p < 0.01"
         claims[claim] = gain["mean"] > margin and gain["p"] < 0.01
+    gate = read_json(Path("metrics/Demo/training/page-1.json"))["persona_gate"]
+    claims["PAGE draws on the persona words"] = gate > 0.03
     topics = [
         set(topic["words"]) for topic in analysis["topics"]["topics"] if topic["users"] > 0.05
     ]
@@ -33,7 +34,7 @@ def page_claims() -> dict[str, bool]:
         if any(len(words & {*nouns, *adjectives}) >= RECOVERED_WORDS for words in topics)
     ]
     print(f"The topics recover {len(recovered)} of {len(ASPECTS)} aspects: {', '.join(recovered)}.")
-    claims[f"the topics recover {LEAST_ASPECTS} planted aspects"] = len(recovered) >= LEAST_ASPECTS
+    claims["the topics recover every planted aspect"] = len(recovered) == len(ASPECTS)
     return claims
 
 

@@ -5,6 +5,7 @@ import re
 # C0 and C1 other than white space; the soft hyphen; bidirectional and zero-width controls.
 # The joiners U+200C and U+200D stay, as Persian and emoji need them.
 _CONTROL = re.compile(
+    "(?:\x1b\\[|\x9b)[0-9;]*m|"  # A terminal's colour code, whole.
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e"
     "\u2060-\u206f\ufeff]"
 )

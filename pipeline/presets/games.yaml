@@ -27,13 +27,12 @@ model:
   frozen_layers: 4
 train:
   epochs: 100
-  max_steps: 10000
+  max_steps: 1000
   batch_size: 32
   learning_rate: 0.002
   warmup_steps: 100
-  decay: plateau
-  patience: 2
-  min_improvement: 0.02
+  # With far fewer answers, this ends training before `max_steps` does.
+  patience: 3
   validate_every: 250
 finetune:
   max_steps: 400

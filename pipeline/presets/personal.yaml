@@ -1,4 +1,5 @@
-# Whether PAGE is personal, on Video Games answers that have a history. Other keys are as in demo.yaml.
+# Whether PAGE is personal: Video Games answers that have a history, and models that are small enough
+# to train to the end on a CPU. Other keys are as in demo.yaml.
 categories: [Video_Games]
 systems: [bm25, tfmr, page_no_persona, page]
 seeds: [1, 2, 3]

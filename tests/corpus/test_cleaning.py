@@ -105,7 +105,7 @@ def test_each_block_or_line_is_an_item(raw):
         ('Runs all day <a href="#">(read more)</a>', "Runs all day"),
         ("Runs all day! Continue reading →", "Runs all day!"),
         ("Läuft lange.&nbsp;Mehr anzeigen", "Läuft lange."),
-        ("a\x9b31mb \u202eevil\u202c \u2067c\u2069&#x202e; soft\xadly", "a31mb evil c softly"),
+        ("a\x9b31mb \u202eevil\u202c \u2067c\u2069&#x202e; soft\xadly", "ab evil c softly"),
     ],
 )
 def test_what_shops_and_scrapers_add_is_removed(raw, clean):

@@ -49,6 +49,8 @@ def read(path, content=None, kind=Kind.QA, **tables):
 CLEAN = as_csv([HEADER, *ROWS])
 SAVED = {
     "clean": CLEAN,
+    "totals": CLEAN + "Total,,,,,4,1\n",
+    "a code fence": f"```csv\n{CLEAN}```\n",
     "semicolons": as_csv([HEADER, *ROWS], delimiter=";"),
     "tabs": as_csv([HEADER, *ROWS], delimiter="\t"),
     "bars": as_csv([HEADER, *ROWS], delimiter="|"),

@@ -8,6 +8,7 @@ import pytest
 
 from pipeline.corpus.demo.files import write_demo_file
 from pipeline.corpus.sources import Kind, published_path
+from pipeline.digests import data_digest
 from tests.builders import answer, asked, params_with, review, write_lines
 from tests.dvc.project import TINY, stages_run
 from tests.servers import serving
@@ -53,7 +54,9 @@ def test_a_changed_source_file_reruns_what_depends_on_it(fresh, source):
 
 def test_a_url_is_downloaded_once(fresh, source):
     with serving(partial(SimpleHTTPRequestHandler, directory=source)) as url:
-        fresh.set(data={"source": url})
+        fresh.set(data={"source": url, "sha256": {"Demo.json.gz": "a" * 64}})
+        assert "data.sha256 gives aaa" in fresh.dvc("repro", "acquire@Demo-reviews", fails=True)
+        fresh.set(data={"sha256": {"Demo.json.gz": data_digest(source / REVIEWS)}})
         fresh.dvc(*INGEST)
     assert (fresh / "data/raw/Demo/reviews/Demo.json.gz").read_bytes() == (
         source / REVIEWS
@@ -101,3 +104,10 @@ def test_further_categories_add_to_histories_under_the_same_guards(fresh, tmp_pa
         assert list(row["history"]) == [*extra.get(user, []), f"Kite of {user}."]
         assert not any("Kite" in fact for fact in row["facts"])
     assert fresh.json("metrics/Demo/dataset.json")["history_rows"]["Toys"]["reviews"] == 40
+
+
+def test_a_category_with_a_shells_signs_is_refused_and_runs_nothing(fresh):
+    fresh.set(categories=["Home & touch ran"])
+    assert "Home_and_touch_ran" in fresh.dvc("repro", fails=True)
+    fresh.dvc("repro", "--single-item", "--glob", "locate@*", fails=True)
+    assert not (fresh / "ran").exists()

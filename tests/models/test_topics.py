@@ -5,7 +5,8 @@ import torch
 
 from pipeline.decoding.topics import telling_words
 from pipeline.models.diagnostics import topic_use
-from pipeline.models.topic_fitting import fit_topics
+from pipeline.models.params import ModelSettings
+from pipeline.models.topic_fitting import fit_topics, start_from_clusters
 from pipeline.models.topics import TopicModel
 from tests.builders import TINY, random_examples
 
@@ -69,3 +70,18 @@ def test_the_divergence_is_weighed_in_over_the_warm_up(progress, weight):
 def test_a_word_that_is_common_in_every_topic_heads_none():
     topics = torch.tensor([[0.6, 0.3, 0.1], [0.6, 0.1, 0.3]])
     assert telling_words(topics).tolist() == [[1, 0, 2], [2, 0, 1]]
+
+
+def test_starting_from_clusters_gives_each_interest_a_topic():
+    base = random_examples(1)[0]
+    train = [
+        replace(base, bow_words=[3 * (n % 4), 3 * (n % 4) + 1 + n % 2], bow_counts=[2, 1 + n % 3])
+        for n in range(60)
+    ]
+    model = TopicModel(ModelSettings(hidden_size=16, num_topics=6, topic_background=True), 12)
+    vectors = model.new_word_vectors()
+    model.prepare(train)
+    start_from_clusters(model, vectors, train)
+    shares = model.word_distributions(vectors * 4).unflatten(1, (4, 3)).sum(-1)
+    assert (shares.amax(0) > 0.9).all()
+    assert model.overlap() < 1e-5

@@ -29,6 +29,8 @@ REQUIRED = {
     Kind.REVIEWS: ("asin", "text"),
     Kind.META: ("asin",),
 }
+FOOTERS = ("total", "totals", "grand total", "sum", "```")
+TEXT_COLUMNS = ("question", "answer", "text", "title", "description", "features")
 Value = TypeVar("Value")
 
 
@@ -37,9 +39,16 @@ def table_blocks(
 ) -> Iterator[list[tuple[int, Cells]]]:
     name = TABLE_NAMES[kind]
     header = Header(getattr(params, name).model_dump(), REQUIRED[kind], f"tables.{name}")
-    rows = read_table(path, header, params.encoding, max_line_mib)
+    numbered = read_table(path, header, params.encoding, max_line_mib)
+    rows = (row for row in numbered if not _is_footer(row[1]))
     while block := list(islice(rows, BLOCK_ROWS)):
         yield block
+
+
+def _is_footer(cells: Cells) -> bool:
+    """A spreadsheet's totals, or the end of the code fence that a table was copied with."""
+    is_labelled = str(cells["asin"]).strip(" :").lower() in FOOTERS
+    return is_labelled and not any(cells.get(column) for column in TEXT_COLUMNS)
 
 
 def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
