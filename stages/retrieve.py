@@ -23,8 +23,9 @@ def main(category: str) -> None:
         pq.write_table(examples, draft)
 
     made_with = Provenance.read(paths.snippets.with_name(PROVENANCE))
-    made_with |= Provenance({"retrieve": params.model_dump() | {"retriever": recipe.name}})
     made_with |= Provenance.of_recipe("retriever", recipe) | Provenance.of_data([paths.examples])
+    # After the recipe, which may hold only a part of this section.
+    made_with |= Provenance({"retrieve": params.model_dump() | {"retriever": recipe.name}})
     if reranker := reranker_recipe():
         weights = folder_digests(in_project("."), str(params.reranker))
         made_with |= Provenance(code=reranker.code, data=weights)

@@ -117,7 +117,8 @@ def _is_button(before: str, gap: str, label: str) -> bool:
     """In "I want to read more", the same words go on a sentence."""
     before = before[-_MAX_BUTTON_CHARS:].rstrip()
     if label.lower() == "more":
-        return before.endswith("…") or (before.endswith("...") and (label == "More" or not gap))
+        is_cut = before.endswith("...") and not before.endswith("....")
+        return before.endswith("…") or (is_cut and (label == "More" or not gap))
     if not before or before[-1] in ".!?…。！？" or gap.strip(" \r\n"):
         return True
     # Or it has a capital in mid-sentence, or is in a script that has none.

@@ -41,14 +41,13 @@ class Responder:
     def _answer(self, query: Query, evidence: Evidence, reply: Reply) -> Answer:
         question = evidence.question
         history = question.history if self._system.personalised else []
-        notes = [f"Do not trust this: {self._name} is {reply.warning}."] if reply.warning else []
-        if reply.text and not reply.checked and is_degenerate(reply.text):
-            notes.append("Degenerate: this answer stutters or holds no word.")
-        is_sound = not notes
-        supported = is_sound and self._support.is_supported(question, reply)
+        notes = []
         if not history:
             notes.append(f"Not personalised: {self._why_not_personalised(query)}.")
-        if is_sound and not supported and not reply.abstained:
+        doubts = self._doubts(reply)
+        notes += doubts
+        supported = self._support.is_supported(question, reply)
+        if not supported and not reply.abstained:
             cause = "no fact bears this answer out" if question.facts else NO_FACTS
             notes.append(f"Unsupported: {cause}, so it may be made up.")
         best_first = dict.fromkeys([*reply.ranking, *range(len(question.facts))])
@@ -62,13 +61,19 @@ class Responder:
             history=history,
             aspects=list(reply.aspects),
             personalised=bool(history),
-            supported=supported,
+            supported=supported and not doubts,
             notes=notes,
             citations=[evidence.citable[place] for place in reply.citations],
             verdict=cast(Verdict | None, verdict),
             abstained=reply.abstained,
             confidence=reply.confidence,
         )
+
+    def _doubts(self, reply: Reply) -> list[str]:
+        doubts = [f"Do not trust this: {self._name} is {reply.warning}."] if reply.warning else []
+        if reply.text and not reply.checked and is_degenerate(reply.text):
+            doubts.append("Degenerate: this answer stutters or holds no word.")
+        return doubts
 
     def _why_not_personalised(self, query: Query) -> str:
         if not self._system.personalised:

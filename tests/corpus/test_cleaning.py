@@ -115,7 +115,13 @@ def test_what_shops_and_scrapers_add_is_removed(raw, clean):
 @pytest.mark.parametrize(
     "text",
     [
-        *("I want to read more", "I Want To Read More", "Good book. Read more!", "Less is more"),
+        *(
+            "I want to read more",
+            "I Want To Read More",
+            "Good book. Read more!",
+            "Less is more",
+            "Wish it had.....more",
+        ),
         *(r"C:\new", r"C:\Program Files\nvidia\notes", r"\\nas\new", r"a yes\no switch"),
         *("Press <Select>, then <Menu> or <a>", "<tongue-in-cheek> x<y and z>w </rant>"),
         *("Mail <me@example.com> or <https://example.com/?a=1>", "if a <b or c = 2, it is"),

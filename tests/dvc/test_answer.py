@@ -117,7 +117,7 @@ def test_other_posts_are_refused_once_they_would_be_read(built, pageqa):
     ("path", "old", "new", "cause"),
     [
         ("models/page.py", "Eq. 13", "Eq. 31", "pipeline/models/page.py"),
-        ("corpus/cleaning.py", "import re", "import re  # Mine.", "pipeline/corpus/cleaning.py"),
+        ("corpus/markup.py", "import re", "import re  # Mine.", "pipeline/corpus/markup.py"),
         ("dataset/chunking.py", "2000", "2001", "pipeline/dataset/chunking.py"),
         ("models/registry.py", '"PAGE", history="memory"', '"PAGE", history="none"', "system page"),
     ],

@@ -23,7 +23,7 @@ def test_a_shops_tables_without_votes_reach_an_answer(fresh, tmp_path):
     assert sorted(found.facts) == ["Guitar 3 is loud.", "Guitar 7 is loud."]
     assert "Guitar 2 is loud." in found.history
     assert not found.supported
-    assert found.notes[0].startswith("Do not trust this: page is undertrained")
+    assert "Do not trust this: page is undertrained" in " ".join(found.notes)
 
 
 def test_line_aligned_files_reach_the_tables_which_say_what_needs_ids(fresh, tmp_path):

@@ -16,6 +16,7 @@ def test_pages_own_answers_score_as_page_does(built, pageqa):
     path, scores = predictions(built, built.answers("page").items()), built.json(SCORES)
     found = json.loads(pageqa("score", path, "--json"))
     means = {metric: score["mean"] for metric, score in found["scores"].items()}
+    del scores["page"]["verdict_flips"]  # That takes a second answer, for another user.
     assert means == pytest.approx(scores["page"], abs=1e-3)
     assert {"echo", "constant", "echo_constant", "page", "page_swapped"} <= found["against"].keys()
     assert found["against"]["page"]["rougeL"]["difference"]["p"] == 1
