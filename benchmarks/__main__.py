@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import answering, data, model, search, skewed
+from benchmarks import answering, data, model, search, shop, skewed
 from benchmarks.figures import Figure, report
 from pipeline.layout import Paths
 from pipeline.training.hardware import uses_bf16
@@ -24,6 +24,7 @@ class Part(StrEnum):
     DATA = "data"
     SKEWED = "skewed"
     ANSWER = "answer"
+    SHOP = "shop"
     SEARCH = "search"
 
 
@@ -62,6 +63,8 @@ def measure(
         is_labelled = Paths("PQA", trained).examples.exists()
         timer = answering.grounded_latency if is_labelled else answering.latency
         yield from in_new_process(timer, trained)
+    if Part.SHOP in parts and games:
+        yield from shop.shop(scratch / "shop", games)
     if Part.SEARCH in parts and phones:
         yield from in_new_process(search.train_and_search, scratch / "search", phones)
 
@@ -84,6 +87,8 @@ def main(
 ) -> None:
     if Part.ANSWER in (only or []) and not trained:
         raise typer.BadParameter("--only answer needs --trained")
+    if Part.SHOP in (only or []) and not games:
+        raise typer.BadParameter("--only shop needs --games")
     if Part.SEARCH in (only or []) and not cell_phones:
         raise typer.BadParameter("--only search needs --cell-phones")
     figures = []

@@ -20,7 +20,7 @@ Device = Literal["auto", "cuda", "mps", "cpu"]
 
 
 class Answerer:
-    """A trained system, loaded once, from a project or from a folder that `pageqa export` wrote.
+    """A trained system, loaded once, from a project, an export or a store.
 
     Threads and forked processes may share one. Threads take turns, a batch at a time.
     """
@@ -72,7 +72,10 @@ class Answerer:
         """Raise PageqaError if the query cannot be answered, as for an unknown product."""
         if not isinstance(query, Query):
             raise PageqaError(f"{query!r:.60} is not a Query")
-        with self._turns.take():
+        if isinstance(self._responder, _OwnAnswerer):  # Older code is not safe under threads.
+            with self._turns.take():
+                self._responder.check(query)
+        else:
             self._responder.check(query)
 
 
@@ -85,9 +88,8 @@ def _responder(
     from pipeline.training.params import RunSettings
 
     folder = open_for_answers(path, category, system)
-    return Responder(
-        folder.answering(system, seed), cache(folder.index), RunSettings(device=device)
-    )
+    catalogue = cache(lambda: folder.index())
+    return Responder(folder.answering(system, seed), catalogue, RunSettings(device=device))
 
 
 class _OwnAnswerer:

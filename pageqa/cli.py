@@ -5,13 +5,25 @@ from io import TextIOWrapper
 
 import typer
 
-from pageqa.commands import answer, export, listing, score, search, setup, study, upgrade
+from pageqa.commands import (
+    answer,
+    check,
+    export,
+    listing,
+    score,
+    search,
+    serve,
+    setup,
+    store,
+    study,
+    upgrade,
+)
 from pageqa.commands.handover import RemembersArguments
 
 app = typer.Typer(
     cls=RemembersArguments,
     help="Personalised answers to product questions, and explainable product search. "
-    "Set a project up, run `dvc repro`, then ask.",
+    "Researchers start with `init`, and shops with `index`.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -32,6 +44,10 @@ app.command()(upgrade.deps)
 app.command()(answer.answer)
 app.command("list")(listing.list_items)
 app.command()(export.export)
+app.command()(store.index)
+app.command()(store.remove)
+app.command()(serve.serve)
+app.command()(check.check)
 app.command()(score.score)
 app.command()(search.search)
 app.command()(study.study)

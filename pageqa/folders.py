@@ -1,6 +1,7 @@
-"""Where a model and its evidence can be: in a project, in an export, or on a model hub."""
+"""Where a model and its evidence can be: in a project, an export or a store, or on a model hub."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,12 @@ from pipeline.serving.freshness import TrainedWith
 from pipeline.serving.index import Index
 from pipeline.serving.indexing import current_index, index_inputs
 from pipeline.serving.trained import Trained
+from pipeline.store.attachment import attached_model
+from pipeline.store.reading import Store, is_store
+from pipeline.store.settings import with_defaults
 from pipeline.systems.registry import SYSTEMS
+
+STORE_SYSTEM = "grounded"
 
 
 class Project:
@@ -80,7 +86,9 @@ class Project:
         if not system or not runs_unfitted(system) or system in self.params.systems:
             return self.trained(system, seed)
         params = self.params.sections()
-        for key, value in params[system].items():  # A model's folder counts from the project.
+        for key, value in params.get(
+            system, {}
+        ).items():  # A model's folder counts from the project.
             if isinstance(value, str):
                 params[system][key] = name_or_folder(value, self.paths.root)
         return unfitted(system, params, self._params_file)
@@ -166,6 +174,34 @@ class Export:
             raise PageqaError(f"{self._folder} holds the {name} {held}, and not {wanted}")
 
 
+class StoreFolder:
+    def __init__(self, folder: Path) -> None:
+        self._store = Store(folder)
+
+    def answering(self, system: str | None, seed: int | None) -> Trained:
+        """The attached export, if any, or else a system that needs no fitting."""
+        settings, folder = self._store.settings(), self._store.folder
+        if export := self._store.attached_export():
+            trained = attached_model(export, settings)
+            if system in (None, trained.system) and seed in (None, trained.seed):
+                return with_all_candidates(trained) if runs_unfitted(trained.system) else trained
+        system = system or STORE_SYSTEM
+        if not runs_unfitted(system) or seed is not None:
+            raise PageqaError(
+                f"{folder} holds no trained {system}{'' if seed is None else f' of seed {seed}'}. "
+                "Attach an export with `pageqa index STORE --model DIR`."
+            )
+        return unfitted(system, with_defaults(settings, folder), folder)
+
+    def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
+        if what == "queries":
+            raise PageqaError(f"{self._store.folder} is a store, and only a project can search")
+        return self._store.listing(what, search, limit)
+
+    def index(self) -> Store:
+        return self._store
+
+
 class NoFolder:
     """For a system that works with published models alone, on facts that it is given."""
 
@@ -184,29 +220,37 @@ def runs_unfitted(system: str | None) -> bool:
 
 
 def unfitted(system: str, params: dict[str, Any], source: Path) -> Trained:
-    print(f"note: {system} is answering with published models, unfitted.", file=sys.stderr)
-    retrieve = params["retrieve"]
-    # Nothing was trained on a set number of facts, so it may choose among all the candidates.
-    facts = max(retrieve["facts"], min(retrieve["candidates"], MAX_SNIPPETS))
-    return Trained("", system, 0, params | {"retrieve": retrieve | {"facts": facts}}, None, source)
+    if SYSTEMS[system].fit_reads:
+        print(f"note: {system} is answering with published models, unfitted.", file=sys.stderr)
+    return with_all_candidates(Trained("", system, 0, params, None, source))
+
+
+def with_all_candidates(trained: Trained) -> Trained:
+    """For a system that was not trained on a set number of facts."""
+    retrieve = trained.retrieve
+    facts = max(retrieve.facts, min(retrieve.candidates, MAX_SNIPPETS))
+    changed = {"retrieve": retrieve.model_dump() | {"facts": facts}}
+    return replace(trained, params={**trained.params, **changed})
 
 
 def open_for_answers(
     path: Path, category: str | None, system: str | None
-) -> Project | Export | NoFolder:
+) -> Project | Export | StoreFolder | NoFolder:
     folder = path.expanduser()
     # Other programs use these two names too.
     files = filter(Path.is_file, [folder / PARAMS, folder / EXPORT_CONFIG])
     is_ours = any(b"format_version" in file.read_bytes() for file in files)
-    if folder.is_dir() and not is_ours and runs_unfitted(system):
+    if folder.is_dir() and not (is_ours or is_store(folder)) and runs_unfitted(system):
         return NoFolder()
     return open_folder(path, category)
 
 
-def open_folder(path: Path, category: str | None) -> Project | Export:
+def open_folder(path: Path, category: str | None) -> Project | Export | StoreFolder:
     path = path.expanduser().resolve()
     if (path / PARAMS).is_file():
         return Project(path, category)
     if (path / EXPORT_CONFIG).is_file():
         return Export(path, category)
-    raise PageqaError(f"{path} is neither a project nor an exported model")
+    if is_store(path):
+        return StoreFolder(path)
+    raise PageqaError(f"{path} is neither a project nor an exported model nor a store")

@@ -19,14 +19,17 @@ from typing import Any, TypeVar
 from pageqa.source import RUNNING_CODE, code_digests
 from pipeline.errors import PageqaError
 from pipeline.layout import EXPORT_CODE, EXPORT_CONFIG
+from pipeline.store.reading import Store, is_store
 
 PACKAGES = ("pageqa", "pipeline", "stages")
 Result = TypeVar("Result")
 
 
 def own_pageqa(folder: Path) -> ModuleType | None:
-    """The `pageqa` package of a project or export. None if it has no code but what is running."""
+    """The `pageqa` package of a project, export or store. None if it is what is running."""
     folder = folder.expanduser().resolve()
+    if is_store(folder):
+        folder = Store(folder).attached_export() or folder
     is_project = (folder / "params.yaml").is_file()
     is_export = not is_project and (folder / EXPORT_CONFIG).is_file()
     root = folder if is_project else folder / EXPORT_CODE

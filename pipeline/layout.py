@@ -15,6 +15,7 @@ RATINGS = Path("ratings")
 PROVENANCE, ORIGIN = "provenance.json", "origin.json"
 EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE = "config.json", "evidence.sqlite", "code"
 EXPORT_RERANKER, FOLDS = "reranker", "folds"
+STORE_POSTS, STORE_LOCK, STORE_MODELS = "store.sqlite", "lock", "models"
 
 
 def fitting_recipe(system: str) -> Path:

@@ -6,6 +6,9 @@ import pytest
 import torch
 from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from pageqa.cli import app
 
 settings.register_profile(
     "seeded",
@@ -40,3 +43,15 @@ def csv_limit():
 def hub_cache():
     """Where this machine keeps published models. Only tests that ask for them may see it."""
     return _HUB_CACHE
+
+
+@pytest.fixture
+def command():
+    """Runs a `pageqa` command in this process, and gives its output or its error."""
+
+    def run(*arguments, fails=False):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert bool(result.exit_code) == fails, result.output
+        return result.output if fails else result.stdout
+
+    return run

@@ -22,6 +22,7 @@ STEPS = [
     "ratings",
     "reporting",
     "serving",
+    "store",
     "search",
 ]
 

@@ -11,6 +11,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from pageqa.answerer import Answerer
+from pageqa.asked import ECHOED, FIELDS, read_asked
 from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json, Model, Seed, System
 from pageqa.commands.terminal import show_answers
@@ -22,8 +23,6 @@ from pipeline.serving.messages import Query
 
 MAX_LINE_MIB = 8
 BATCH_SIZE = 32
-ECHOED = ("id", "example_id")
-FIELDS = ("question", "asin", "user", "user_id", "facts", "history")
 Texts = list[str] | None
 
 
@@ -77,30 +76,13 @@ def _read_batch(path: Path) -> list[Row]:
     for number, record in read_records(path, MAX_LINE_MIB):
         place = f"{path}:{number}"
         with _located(place):
-            rows.append(_read_row(place, record))
+            rows.append(Row(place, *read_asked(record)))
         unused |= record.keys() - {name_key(name) for name in (*ECHOED, *FIELDS)}
     if not rows:
         raise PageqaError(f"{path} holds no questions")
     if unused:
         print(f"note: {path}: ignoring {sorted(unused)!r:.200}", file=sys.stderr)
     return rows
-
-
-def _read_row(place: str, record: dict[str, Any]) -> Row:
-    def cell(name: str) -> Any:
-        value = record.get(name_key(name))
-        # pandas saves a column of whole numbers as floats, if it has a gap.
-        return int(value) if type(value) is float and value.is_integer() else value
-
-    def id_cell(name: str) -> Any:
-        return str(cell(name)) if type(cell(name)) is int else cell(name)
-
-    echoed = {name: cell(name) for name in ECHOED if name_key(name) in record}
-    if not all(isinstance(id, str | int | None) for id in echoed.values()):
-        raise PageqaError("an id must be text or a whole number")
-    user = id_cell("user_id" if cell("user") is None else "user")
-    query = Query(cell("question"), id_cell("asin"), user, cell("facts"), cell("history"))
-    return Row(place, echoed, query)
 
 
 def _answer_batch(answerer: Answerer, rows: list[Row]) -> None:

@@ -54,8 +54,9 @@ def _parts(answer: Answer) -> dict[str, list[str]]:
 
 
 def _cited(citation: Citation) -> str:
-    is_known = citation.source != Source.UNKNOWN
-    return f"{citation.source}: {citation.text}" if is_known else citation.text
+    source = None if citation.source == Source.UNKNOWN else citation.source
+    label = " ".join(filter(None, [source, citation.id, citation.date]))
+    return " ".join(filter(None, [label and f"{label}:", citation.text, citation.url]))
 
 
 def _bullets(texts: list[str]) -> list[str]:

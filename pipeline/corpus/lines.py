@@ -82,15 +82,18 @@ def read_records(path: Path, max_line_mib: int) -> Iterator[tuple[int, dict[str,
     for number, line in numbered_lines(path, max_line_mib):
         try:
             if decode_line(line).strip():
-                record = parse_line(line)
-                named = {name_key(str(key)): value for key, value in record.items()}
-                if len(named) < len(record):
-                    raise MalformedError("two keys differ only in case or punctuation")
-                yield number, named
+                yield number, with_plain_keys(parse_line(line))
         except (MalformedError, PageqaError) as error:
             raise PageqaError(
                 f"{path}:{number}: {error}. JSON Lines has one {{...}} on each line, and no more."
             ) from None
+
+
+def with_plain_keys(record: dict[str, Any]) -> dict[str, Any]:
+    named = {name_key(str(key)): value for key, value in record.items()}
+    if len(named) < len(record):
+        raise MalformedError("two keys differ only in case or punctuation")
+    return named
 
 
 def decode_line(line: bytes) -> str:

@@ -15,7 +15,7 @@ from pipeline.rows import TEXTS
 Record = dict[str, Any]
 Row = tuple[Any, ...]
 
-# Days count from 1970-01-01. An unknown day, vote or user is null.
+# Days count from 1970-01-01. What is unknown is null. Only a store reads ids, ratings and URLs.
 ANSWERS = pa.schema(
     {
         "asin": pa.string(),
@@ -27,6 +27,8 @@ ANSWERS = pa.schema(
         "day": pa.date32(),
         "upvotes": pa.int32(),
         "votes": pa.int32(),
+        "id": pa.string(),
+        "url": pa.string(),
     }
 )
 REVIEWS = pa.schema(
@@ -38,6 +40,9 @@ REVIEWS = pa.schema(
         "text": pa.string(),
         "upvotes": pa.int32(),
         "summary": pa.string(),
+        "id": pa.string(),
+        "rating": pa.float64(),
+        "url": pa.string(),
     }
 )
 PRODUCTS = pa.schema(
@@ -47,6 +52,7 @@ PRODUCTS = pa.schema(
         "description": pa.list_(pa.string()),
         "features": pa.list_(pa.string()),
         **LISTING,
+        "url": pa.string(),
     }
 )
 # Examples that come split and with their evidence, in place of all three.
@@ -98,7 +104,7 @@ def answer_rows(record: Record) -> list[Row]:
             )
             for answer in _records(question.get("answers") or [], "answers")
         ]
-        rows += [asked + answer for answer in answers or [(None, None, None, 0, 0)]]
+        rows += [(*asked, *answer, None, None) for answer in answers or [(None, None, None, 0, 0)]]
     return rows
 
 
@@ -117,7 +123,9 @@ def review_rows(record: Record) -> list[Row]:
     parent = _asin(record, "parent_asin") if record.get("parent_asin") else asin
     text = _text(text, "review text")
     summary = optional_text(record.get("summary") or record.get("title"))
-    return [(asin, parent, _user(user), day, text, _count(upvotes), summary)]
+    rating = record.get("overall", record.get("rating"))
+    stars = float(rating) if isinstance(rating, _NUMBER) and 0 <= rating <= 5 else None
+    return [(asin, parent, _user(user), day, text, _count(upvotes), summary, None, stars, None)]
 
 
 def product_rows(record: Record) -> list[Row]:
@@ -130,6 +138,7 @@ def product_rows(record: Record) -> list[Row]:
             _texts(record.get("description"), "description"),
             _texts(record.get("feature") or record.get("features"), "features"),
             *listing_of(record),
+            None,
         )
     ]
 

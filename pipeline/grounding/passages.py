@@ -9,6 +9,10 @@ from pipeline.post_sources import Source
 _ASKED_AFTER = " Question: "  # As ePQA joins an answer to its question.
 
 
+def answer_as_fact(answer: str, asked: str) -> str:
+    return f"{answer}{_ASKED_AFTER}{asked}"
+
+
 class Passage(NamedTuple):
     text: str
     source: str

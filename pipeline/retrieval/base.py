@@ -25,13 +25,10 @@ class SearchQuery(NamedTuple):
 
 
 class Snippet:
-    __slots__ = ("_counts", "length", "post_id", "source", "text", "tokens")
+    __slots__ = ("_counts", "length", "source", "text", "tokens")
 
-    def __init__(
-        self, text: str, tokens: str, source: str = Source.UNKNOWN, post_id: str | None = None
-    ) -> None:
+    def __init__(self, text: str, tokens: str, source: str = Source.UNKNOWN) -> None:
         self.text, self.source = text, source
-        self.post_id = post_id  # The shop's own id, if it gave one.
         self.tokens = tokens  # In lower case, and joined by single spaces.
         self.length = tokens.count(" ") + 1 if tokens else 0
         self._counts: Counter[str] | None = None
@@ -74,6 +71,10 @@ class Retriever(ABC):
         for query, span, visible in searches:
             candidates = list(compress(snippets[span], visible))
             yield self.score(query, candidates) if len(candidates) > 1 else [0] * len(candidates)
+
+    def prepared_for(self, snippets: Sequence[Snippet]) -> "Retriever":
+        """One for many later searches of these very snippets. Override it to keep an index."""
+        return self
 
 
 class Reranker(Retriever):

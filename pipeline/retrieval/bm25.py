@@ -5,6 +5,7 @@ it may see, so a hidden post cannot even sway the order.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from itertools import chain
 
 import numpy as np
@@ -29,13 +30,20 @@ class Bm25(Retriever):
 
         retrieve: Retrieve = Retrieve()
 
+    _kept: "_Index | None" = None
+
+    def prepared_for(self, snippets: Sequence[Snippet]) -> "Bm25":
+        prepared = copy(self)
+        prepared._kept = _Index(snippets, self.params.retrieve.stemmer)
+        return prepared
+
     def score(self, query: SearchQuery, snippets: Sequence[Snippet]) -> Scores:
         return next(self.score_many([Search.of_all(query, snippets)], snippets))
 
     def score_many(
         self, searches: Iterable[Search], snippets: Sequence[Snippet]
     ) -> Iterator[Scores]:
-        index = _Index(snippets, self.params.retrieve.stemmer)
+        index = self._kept or _Index(snippets, self.params.retrieve.stemmer)
         block: list[Search] = []
         size = 0
         for search in searches:

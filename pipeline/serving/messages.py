@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pipeline.errors import PageqaError
 from pipeline.grounding.verdicts import Verdict
@@ -11,19 +12,39 @@ from pipeline.systems.messages import Aspect
 
 MAX_QUESTION_CHARS = 10_000
 MAX_GIVEN_CHARS = 1_000_000
+UNKNOWN_PRODUCT = "unknown product"  # Every release's message for one starts so.
 Fact = str | Mapping[str, str | None]  # A text, or its `text`, `source` and `id`.
+
+
+class Post(NamedTuple):
+    """A review, a customer's answer, or a part of a product's listing."""
+
+    text: str
+    source: str = Source.UNKNOWN.value
+    id: str | None = None
+    date: str | None = None
+    rating: float | None = None
+    url: str | None = None
+    question: str | None = None  # The one that a customer was answering.
 
 
 @dataclass(frozen=True)
 class Citation:
-    text: str
+    text: str  # The snippet that the system read.
     source: str = Source.UNKNOWN.value
-    id: str | None = None  # The post's, where it is known.
+    # The next five are the post's, where they are known.
+    id: str | None = None
+    date: str | None = None
+    rating: float | None = None
+    url: str | None = None
+    question: str | None = None
+    post: str | None = None  # Its whole text.
+    passages: tuple[str, ...] = ()  # The parts of that which the answer used.
 
 
-def as_post(given: object, name: str = "facts") -> Citation:
+def as_post(given: object, name: str = "facts") -> Post:
     if isinstance(given, str):
-        return Citation(given)
+        return Post(given)
     if name != "facts" or not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
         raise PageqaError(f"{name} must be a list of texts")
     source, id = str(given.get("source") or Source.UNKNOWN).strip().lower(), given.get("id")
@@ -31,7 +52,7 @@ def as_post(given: object, name: str = "facts") -> Citation:
         raise PageqaError(f"a fact's source is one of {', '.join(Source)}, not {source!r:.60}")
     if not isinstance(id, str | int | None):
         raise PageqaError("a fact's id must be text or a whole number")
-    return Citation(given["text"], source, None if id is None else str(id))
+    return Post(given["text"], source, None if id is None else str(id))
 
 
 @dataclass(frozen=True)

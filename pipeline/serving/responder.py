@@ -5,8 +5,8 @@ from typing import cast
 
 from pipeline.grounding.degeneration import is_degenerate
 from pipeline.grounding.verdicts import Verdict, opening_verdict
-from pipeline.serving.evidence import Evidence, EvidenceFinder
-from pipeline.serving.index import Index
+from pipeline.serving.catalogue import Catalogue
+from pipeline.serving.evidence import Evidence, EvidenceFinder, Withholds
 from pipeline.serving.messages import Answer, Query
 from pipeline.serving.support import SupportCheck
 from pipeline.serving.trained import Trained
@@ -17,11 +17,13 @@ NO_FACTS = "there are no facts to draw on"
 
 
 class Responder:
-    def __init__(self, trained: Trained, index: Callable[[], Index], run: RunSettings) -> None:
+    def __init__(
+        self, trained: Trained, catalogue: Callable[[], Catalogue], run: RunSettings
+    ) -> None:
         self._name, self._system = trained.system, trained.load_system(run)
         self._support = SupportCheck(run.device)
         self._evidence = EvidenceFinder(
-            index,
+            catalogue,
             trained.chunk.snippet_tokens,
             trained.load_retriever(),
             trained.retrieve,
@@ -31,8 +33,10 @@ class Responder:
     def check(self, query: Query) -> None:
         self._evidence.check(query)
 
-    def answer_batch(self, queries: Sequence[Query]) -> list[Answer]:
-        found = [self._evidence.find(query) for query in queries]
+    def answer_batch(
+        self, queries: Sequence[Query], withholds: Withholds | None = None
+    ) -> list[Answer]:
+        found = [self._evidence.find(query, withholds) for query in queries]
         questions = [evidence.question for evidence in found]
         replies = self._system.answer_many(questions)
         check_replies(self._name, questions, replies)
@@ -63,7 +67,7 @@ class Responder:
             personalised=bool(history),
             supported=supported and not doubts,
             notes=notes,
-            citations=[evidence.citable[place] for place in reply.citations],
+            citations=[evidence.citation(at, reply.excerpts.get(at, ())) for at in reply.citations],
             verdict=cast(Verdict | None, verdict),
             abstained=reply.abstained,
             confidence=reply.confidence,

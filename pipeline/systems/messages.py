@@ -1,7 +1,7 @@
 """What a system is given, and what it gives back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
 from pipeline.dataset.labels import Judgement, judgements_of
@@ -74,6 +74,8 @@ class Reply:
     verdict: str | None = None  # yes, no or mixed. Without one, the text's first word counts.
     abstained: bool = False
     ranking: Sequence[int] = ()  # Places of the facts, best first, even if it cites none.
+    # By place, the sentences that it used of a cited fact, if not all of it.
+    excerpts: Mapping[int, Sequence[str]] = field(default_factory=dict)
     warning: str = ""  # Why the system should not be trusted, such as "undertrained, as…".
     checked: bool = False  # The system has itself checked each claim against what it cites.
 

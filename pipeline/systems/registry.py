@@ -18,12 +18,17 @@ SYSTEMS: Registry[SystemEntry] = Registry(
     "system",
     "systems",
     {
-        "bm25": SystemEntry("top_fact.TopFact", "BM25"),
+        "bm25": SystemEntry("top_fact.TopFact", "BM25", runs_unfitted=True),
         **neural_entries(),  # PAGE and its baselines, from models/registry.py.
         "grounded": _grounded("grounded.system.Grounded", "Grounded", runs_unfitted=True),
         "grounded_unfitted": _grounded("grounded.system.Unfitted", "Grounded, unfitted"),
         "llm": SystemEntry(
-            "llm.system.Llm", "LLM", reads=("llm",), fit_reads=("llm.checker",), baseline=False
+            "llm.system.Llm",
+            "LLM",
+            reads=("llm",),
+            fit_reads=("llm.checker",),
+            baseline=False,
+            runs_unfitted=True,
         ),
     },
 )

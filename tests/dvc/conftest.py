@@ -3,9 +3,7 @@
 import shutil
 
 import pytest
-from typer.testing import CliRunner
 
-from pageqa.cli import app
 from pageqa.project.creation import create_project
 from tests.dvc.project import TINY, Project
 
@@ -37,19 +35,7 @@ def built(_built, tmp_path):
 
 
 @pytest.fixture
-def command():
-    """Runs a `pageqa` command in this process, and gives its output or its error."""
-
-    def run(*arguments, fails=False):
-        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-        assert bool(result.exit_code) == fails, result.output
-        return result.output if fails else result.stdout
-
-    return run
-
-
-@pytest.fixture
 def pageqa(built, command, monkeypatch):
-    """The same, in `built`."""
+    """`command`, in `built`."""
     monkeypatch.chdir(built.folder)
     return command

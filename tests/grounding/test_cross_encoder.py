@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from transformers import BertModel
 
+from pipeline import encoder_speedups
 from pipeline.cross_encoder import NLI_LABELS, CrossEncoder
 from pipeline.errors import PageqaError
 from tests.grounding.stand_ins import write_cross_encoder
@@ -21,6 +22,15 @@ def test_batches_and_memory_change_no_score(tmp_path):
         assert np.allclose(alone.states, states, atol=1e-4)
     assert len(set(together.logits[:, 0].tolist())) == len(set(PAIRS))
     assert model.relevance([]).shape == (0,)
+
+
+def test_the_speedups_change_no_score_and_no_saved_weight(tmp_path, monkeypatch):
+    fast = CrossEncoder(write_cross_encoder(tmp_path / "a"), "p", "cpu")
+    fast.save(tmp_path / "b")
+    monkeypatch.setattr(encoder_speedups, "speed_up", lambda model: None)
+    plain = CrossEncoder(str(tmp_path / "b"), "p", "cpu")
+    for ours, theirs in zip(fast.read(PAIRS), plain.read(PAIRS), strict=True):
+        assert np.allclose(ours, theirs, atol=1e-4)
 
 
 def test_entailment_labels_are_found_by_name(tmp_path):

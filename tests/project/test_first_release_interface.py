@@ -75,5 +75,8 @@ def test_its_params_have_the_same_values(first):
         "train": {"patience": None, "min_improvement": 0},
         "evaluate": {"faithfulness_model": None},
     }
+    for table, columns in now["tables"].items():  # Only a store reads these.
+        if table in ("answers", "reviews", "products"):
+            assert {columns.pop(name, None) for name in ("id", "rating", "url")} == {None}
     del now["grounded"], now["llm"]  # Only the systems of those names read them.
     assert now == merge(then, added)

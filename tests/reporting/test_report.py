@@ -2,19 +2,14 @@
 
 import html
 import json
-import os
 import re
-import shutil
 import subprocess
 
 import pandas as pd
-import pytest
 
 from pipeline.reporting.report import render_report
+from tests.browser import BROWSER, needs_browser
 
-BROWSER = next(
-    filter(None, map(shutil.which, ["chromium", "google-chrome", "chromium-browser"])), None
-)
 FLAGS = (
     "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync"
     " --disable-background-networking --disable-component-update --dump-dom"
@@ -49,7 +44,7 @@ document.body.replaceChildren(element("pre", "", JSON.stringify(seen)));
 </script>"""
 
 
-@pytest.mark.skipif(not BROWSER and not os.environ.get("CI"), reason="no Chromium")
+@needs_browser
 def test_the_page_stands_alone_browses_examples_and_keeps_text_as_text(made_up, tmp_path):
     curve = pd.DataFrame({"step": [5, 10], "train_nll": [3.0, 2.0], "valid_nll": [2.5, 2.5]})
     curves = {"bm25": curve[:0], "tfmr": curve[:1], "page": curve}

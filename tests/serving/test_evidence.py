@@ -20,10 +20,11 @@ def test_given_texts_are_cleaned_cut_and_ranked_without_an_index():
 def test_a_given_fact_keeps_its_source_and_id_when_it_is_cut():
     finder = EvidenceFinder(None, 5, Bm25(Bm25.Params()), RetrieveParams(facts=3, history=0))
     facts = [{"text": "It is red. The battery lasts.", "source": "Review", "id": 7}, "Nice."]
-    assert finder.find(Query("Good battery?", facts=facts)).citable == [
-        Citation("It is red.", "review", "7"),
-        Citation("The battery lasts.", "review", "7"),
-        Citation("Nice.", "unknown"),
+    evidence, post = finder.find(Query("Good battery?", facts=facts)), facts[0]["text"]
+    assert [evidence.citation(place) for place in range(3)] == [
+        Citation("It is red.", "review", "7", post=post, passages=("It is red.",)),
+        Citation("The battery lasts.", "review", "7", post=post, passages=("The battery lasts.",)),
+        Citation("Nice.", "unknown", post="Nice.", passages=("Nice.",)),
     ]
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pageqa import Answerer
-from pipeline.serving import evidence
+from pipeline.serving import snippets
 from pipeline.serving.index import Index
 
 STORED = Path(__file__).with_name("export-v1")
@@ -38,7 +38,7 @@ os._exit(0)
 
 
 def test_each_thread_gets_its_own_users_history(monkeypatch):
-    monkeypatch.setattr(evidence, "CACHED_COLLECTIONS", 0)
+    monkeypatch.setattr(snippets, "CACHED_SNIPPETS", 0)
     asked = list(map(json.loads, STORED.with_suffix(".answers.jsonl").read_text().splitlines()))
     users = [row["user"] for row in Index(STORED / "evidence.sqlite").listing("users", "", 8)]
     answerer = Answerer(STORED)

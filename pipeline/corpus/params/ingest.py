@@ -34,6 +34,9 @@ class AnswerColumns(Section):
     votes: str | None = "votes"
     asker_id: str | None = "asker_id"
     question_date: str | None = "question_date"
+    # Only a store has a use for ids, ratings and URLs, so they go unread unless it names them.
+    id: str | None = None
+    url: str | None = None
 
 
 class ReviewColumns(Section):
@@ -41,6 +44,9 @@ class ReviewColumns(Section):
     text: str = "text"
     user_id: str | None = "user_id"
     date: str | None = "date"
+    id: str | None = None
+    rating: str | None = None
+    url: str | None = None
 
 
 class ProductColumns(Section):
@@ -48,6 +54,7 @@ class ProductColumns(Section):
     title: str | None = "title"
     description: str | None = "description"
     features: str | None = "features"
+    url: str | None = None
 
 
 class TablesParams(Section):

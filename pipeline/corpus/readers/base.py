@@ -36,6 +36,11 @@ class Reader(ABC):
         """For one of `history.categories`, which needs only its reviews or its answers."""
         return self.find(folder, category)
 
+    def find_all(self, folder: Path, category: str | None) -> list[Found]:
+        """For a store, which can do with any one table, and takes every category if given none."""
+        found = self.find(folder, category or folder.name)
+        return [found] if found else []
+
     @abstractmethod
     def read(
         self, kind: Kind, files: list[Path], destination: Path, limits: IngestParams

@@ -35,13 +35,20 @@ class OwnTables(Reader):
         files = {kind: _find_table(folder, kind) for kind in POST_KINDS}
         return Found(files) if any(files.values()) else None
 
+    def find_all(self, folder: Path, category: str | None) -> list[Found]:
+        files = {kind: _find_table(folder, kind) for kind in Kind}
+        return [Found(files)] if any(files.values()) else []
+
     def read(
         self, kind: Kind, files: list[Path], destination: Path, limits: IngestParams
     ) -> Counts:
         return ingest_table(files[0], kind, destination, limits, self.params.tables)
 
     def needs(self, category: str) -> str:
-        return "Tables of your own need answers.csv (or .tsv, .jsonl, .parquet)."
+        return (
+            "Tables of your own need answers.csv (or .tsv, .jsonl, .parquet). "
+            "With reviews alone, use `pageqa index`."
+        )
 
 
 def _find_table(folder: Path, kind: Kind) -> list[Path]:

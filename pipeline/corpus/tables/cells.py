@@ -40,6 +40,11 @@ _JAVA_FLOAT = re.compile(r"\d\.\d+E\d\d?")  # Spark writes this, with every digi
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 # Exporters put an apostrophe before a text that a spreadsheet would take for a formula.
 _FORMULA_GUARD = re.compile(r"\A'(?=[-+=@])")
+# As in "4,5", "4/5", "4 stars" and "Rated 4.0 out of 5 stars".
+_RATING = re.compile(
+    r"(?:[^\W\d]+:? )?(\d{1,3}(?:[.,]\d+)?)(?![.,]?\d)(?:\D+\d{1,3}(?:[.,]0)?)?\D*"
+)
+_STARS = re.compile("[★⭐]+☆*")
 
 
 def is_blank(value: Any) -> bool:
@@ -101,6 +106,22 @@ def as_votes(value: Any) -> tuple[int, int | None]:
     if whole := _WHOLE.fullmatch(text):
         return _number(whole[1]), None
     return _worded_votes(text.lower())
+
+
+def as_rating(value: Any) -> float | None:
+    """On whatever scale the shop has."""
+    if is_blank(value):
+        return None
+    text = " ".join(_scalar(value).replace("\ufe0f", "").split())[:MAX_VOTES_CHARS]
+    if _STARS.fullmatch(text):
+        return len(text.rstrip("☆"))
+    if rating := _RATING.fullmatch(text):
+        return float(rating[1].replace(",", "."))
+    raise MalformedError("is not a rating")
+
+
+def as_url(value: Any) -> str | None:
+    return None if is_blank(value) else without_controls(_scalar(value)).strip() or None
 
 
 def as_day(value: Any, order: str | None) -> int | None:

@@ -20,7 +20,13 @@ from pipeline.delimited import MAX_TITLE_ROWS, find_delimiter
 from pipeline.errors import PageqaError
 from pipeline.names import name_key
 
-ID_COLUMNS = ("asin", "user_id", "asker_id")
+ID_COLUMNS = ("asin", "user_id", "asker_id", "id")
+# For a column that is not mapped, and is not there under its own name.
+OTHER_NAMES = {
+    "id": ("review_id", "answer_id", "post_id"),
+    "rating": ("stars", "star_rating"),
+    "url": ("review_url", "answer_url", "product_url", "link", "permalink"),
+}
 HAS_EXTRA_CELLS = ""  # A key in each CSV row. No column can have this name.
 
 Cells = dict[str, Any]
@@ -51,6 +57,8 @@ class Header:
         keys = list(map(name_key, found))
         positions = {}
         for column, name in self._names.items():
+            others = OTHER_NAMES.get(column, ()) if name == column else ()
+            name = next((each for each in (name, *others) if name_key(each) in keys), name)
             if keys.count(name_key(name)) > 1:
                 raise PageqaError(f"{path} has two columns named {name}")
             if name_key(name) in keys:

@@ -15,8 +15,10 @@ from pipeline.corpus.tables.cells import (
     as_count,
     as_day,
     as_id,
+    as_rating,
     as_text,
     as_texts,
+    as_url,
     as_votes,
     is_blank,
 )
@@ -59,18 +61,20 @@ def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
     asin = read("asin", as_id)
     if not asin:
         raise MalformedError("no asin")
+    url = read("url", as_url)
     if kind is Kind.META:
         title = read("title", as_text) or None
         description, features = read("description", as_texts), read("features", as_texts)
-        return [(asin, title, description, features, *listing_of({}))]
-    user, day = read("user_id", as_id), read("date", as_ordered_day)
+        return [(asin, title, description, features, *listing_of({}), url)]
+    id, user, day = read("id", as_id), read("user_id", as_id), read("date", as_ordered_day)
     if kind is Kind.REVIEWS:
-        return [(asin, asin, user, day, read("text", as_text), None, None)]
+        text, rating = read("text", as_text), read("rating", as_rating)
+        return [(asin, asin, user, day, text, None, None, id, rating, url)]
     question = read("question", as_text)
     asker, question_day = read("asker_id", as_id), read("question_date", as_ordered_day)
     answer = read("answer", as_text)
     upvotes, votes = _votes(cells)
-    return [(asin, question, asker, question_day, answer, user, day, upvotes, votes)]
+    return [(asin, question, asker, question_day, answer, user, day, upvotes, votes, id, url)]
 
 
 def _votes(cells: Cells) -> tuple[int | None, int | None]:

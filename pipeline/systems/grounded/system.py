@@ -22,6 +22,7 @@ from pipeline.grounding.orders import gives_orders
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.wording import DECLINED, checked_sentence, opening, speaker_of
+from pipeline.grounding.words import sentences_of
 from pipeline.layout import in_project
 from pipeline.params import Section
 from pipeline.post_sources import Source
@@ -136,9 +137,13 @@ class Grounded(System):
         if question.history and (aside := _aside(passages, cited, interests)):
             sentences.append(self._say_aside(question.text, aside))
             cited.append(aside)
+        excerpts: dict[int, list[str]] = {}
+        for each in cited:
+            excerpts.setdefault(each.place, []).extend(sentences_of(each.excerpt.text))
         return Reply(
             " ".join(sentences),
-            citations=list(dict.fromkeys(each.place for each in cited)),
+            citations=list(excerpts),
+            excerpts=excerpts,
             confidence=confidence,
             aspects=interests.aspects(),
             verdict=verdict,

@@ -1,0 +1,74 @@
+"""`pageqa serve`."""
+
+import logging
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pageqa.answerer import Answerer
+from pageqa.commands.options import Category, Model, Seed, System
+from pipeline.errors import PageqaError, short_errors
+
+if TYPE_CHECKING:
+    from pipeline.serving.catalogue import Catalogue
+
+NEEDED = ("fastapi", "fastapi_offline", "prometheus_client", "uvicorn")
+
+
+def serve(
+    model: Model = Path(),
+    host: Annotated[str, typer.Option(help="Any but loopback needs PAGEQA_TOKEN.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    batch_size: Annotated[int, typer.Option(min=1, help="The most questions in a batch.")] = 8,
+    max_queue: Annotated[int, typer.Option(min=1, help="The most that may wait.")] = 64,
+    show_history: Annotated[
+        bool, typer.Option("--show-history", help="Put the user's id and history in replies.")
+    ] = False,
+    log_questions: Annotated[
+        bool, typer.Option("--log-questions", help="Put each question's text in the log.")
+    ] = False,
+    category: Category = None,
+    system: System = None,
+    seed: Seed = None,
+) -> None:
+    """Answer over HTTP from a store, an export or a project, with a page to try it."""
+    with short_errors():
+        if missing := [name for name in NEEDED if not find_spec(name)]:
+            raise PageqaError(f"serving needs {missing[0]}: install pageqa with its `serve` extra")
+        import uvicorn
+
+        from pageqa.server.app import create_app
+        from pageqa.server.guards import TOKEN_VARIABLE, bind
+        from pageqa.server.monitoring import log
+        from pageqa.server.service import AnswerService, ServerOptions
+
+        token = os.environ.get(TOKEN_VARIABLE, "").strip()
+        listener = bind(host, port, token)
+        options = ServerOptions(token, batch_size, max_queue, show_history, log_questions)
+        print("Loading the model.", file=sys.stderr)
+        answerer = Answerer(model, category=category, system=system, seed=seed)
+        service = AnswerService(answerer, options)
+        app = create_app(service, _catalogue(model, category, system), options)
+        listener.listen()
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    log.setLevel(logging.INFO)
+    address, port = listener.getsockname()[:2]
+    print(f"Serving on http://{f'[{address}]' if ':' in address else address}:{port}", flush=True)
+    # uvicorn's own log of requests would hold their query strings.
+    config = uvicorn.Config(app, access_log=False, log_level="warning", server_header=False)
+    uvicorn.Server(config).run([listener])
+
+
+def _catalogue(model: Path, category: str | None, system: str | None) -> "Catalogue | None":
+    from pageqa.folders import open_for_answers
+
+    try:
+        return open_for_answers(model, category, system).index()
+    except PageqaError as error:
+        print(f"note: the page cannot list products: {error}", file=sys.stderr)
+        return None

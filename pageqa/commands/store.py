@@ -1,0 +1,96 @@
+"""`pageqa index` and `pageqa remove`."""
+
+import shlex
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pageqa.commands.options import StoreFolder
+from pipeline.errors import PageqaError, short_errors
+
+if TYPE_CHECKING:
+    from pipeline.store.sources import Ingested
+
+Names = list[str] | None
+OUTCOMES = {"removed": "left out as removed earlier", "no_text": "without text"}
+
+
+def index(
+    store: StoreFolder,
+    source: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Tables or Amazon's files; or a base URL, or generated."),
+    ] = None,
+    category: Annotated[str | None, typer.Option(help="Read only this one.")] = None,
+    params: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="YAML params, such as a column mapping.")
+    ] = None,
+    assignments: Annotated[
+        Names, typer.Option("--set", "-S", metavar="KEY=VALUE", help="One param. Repeatable.")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="An export to answer with.")
+    ] = None,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="Answer with the published models again.")
+    ] = False,
+) -> None:
+    """Make a shop's store of products and posts, or add to it. It remembers its params."""
+    from pipeline.store.indexing import index_store
+    from pipeline.store.reading import Store, is_store
+
+    with short_errors():
+        store = store.expanduser()
+        if not source and not is_store(store):
+            raise PageqaError(f"{store} is not a store yet, so give --source")
+        if model and detach:
+            raise PageqaError("give --model or --detach, not both")
+        for ingested, counts in index_store(
+            store, source, category, params, assignments or [], model, detach
+        ):
+            print(f"{ingested.file.name}: {_outcomes(ingested, counts)}")
+        held = ", ".join(f"{name}: {count:,}" for name, count in Store(store).counts().items())
+    print(f"The store now holds {held}. Next: pageqa serve --model {shlex.quote(str(store))}")
+
+
+def remove(
+    store: StoreFolder,
+    post: Annotated[Names, typer.Option(metavar="ID", help="A review or an answer.")] = None,
+    product: Annotated[Names, typer.Option(metavar="ASIN", help="With all its posts.")] = None,
+    user: Annotated[Names, typer.Option(metavar="ID", help="All that they wrote.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Let later updates add it again.")] = False,
+) -> None:
+    """Erase posts, products or users from a store, and keep them out of later updates."""
+    from pipeline.store import removal
+    from pipeline.store.reading import Store
+    from pipeline.store.writing import writing
+
+    given = {removal.Target.POST: post, removal.Target.PRODUCT: product, removal.Target.USER: user}
+    given = {target: names for target, names in given.items() if names}
+    with short_errors():
+        # --post with --product could be meant as that product's post.
+        if len(given) != 1:
+            raise PageqaError("give one of --post, --product and --user, as often as you like")
+        ((target, names),) = given.items()
+        names = list(dict.fromkeys(name.strip() for name in names or []))
+        if not all(map(str.isprintable, names)):
+            raise PageqaError(f"--{target} is not an id")
+        folder = Store(store.expanduser()).folder
+        with writing(folder) as writer:
+            with writer.transaction() as connection:
+                if undo:
+                    for name in names:
+                        removal.allow_again(connection, target, name)
+                    print("The next `pageqa index` may add that again.")
+                    return
+                posts = sum(removal.remove(connection, target, name) for name in names)
+            writer.rewrite()
+    print(f"Removed {posts:,} {'post' if posts == 1 else 'posts'}, for good.")
+
+
+def _outcomes(ingested: "Ingested", counts: Counter[str]) -> str:
+    counts = counts + Counter(ingested.counts["dropped"])
+    parts = [f"{count:,} {OUTCOMES.get(outcome, outcome)}" for outcome, count in counts.items()]
+    return ", ".join(parts) or "nothing"

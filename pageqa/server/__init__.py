@@ -1,0 +1,1 @@
+"""`pageqa serve`: answers over HTTP, and a page to try them."""

@@ -1,0 +1,109 @@
+"""The routes."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi.security import HTTPBearer
+from fastapi_offline import FastAPIOffline
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from pageqa.server import schemas
+from pageqa.server.guards import read_json, require_access
+from pageqa.server.monitoring import Monitor
+from pageqa.server.service import AnswerService, ServerOptions
+from pageqa.source import VERSION
+from pipeline.serving.catalogue import Catalogue
+from pipeline.serving.messages import Answer
+
+PAGE_FILES = {
+    "/": ("page.html", "text/html"),
+    "/page.js": ("page.js", "text/javascript"),
+    "/page.css": ("page.css", "text/css"),
+}
+PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(
+    service: AnswerService, catalogue: Catalogue | None, options: ServerOptions
+) -> FastAPI:
+    app = FastAPIOffline(
+        title="pageqa",
+        version=VERSION,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    monitor = Monitor(options.log_questions)
+    service.report_to(monitor)
+    app.middleware("http")(monitor.watch)
+
+    async def may_ask(request: Request) -> None:
+        require_access(request, options.token)
+
+    # HTTPBearer only gives the docs their "Authorize" button.
+    guarded = APIRouter(dependencies=[Depends(may_ask), Depends(HTTPBearer(auto_error=False))])
+
+    @guarded.post(
+        "/v1/answer",
+        response_model=Answer,
+        responses=schemas.PROBLEMS,
+        openapi_extra=schemas.body(schemas.QUESTION),
+    )
+    async def answer(request: Request) -> Response:
+        """Answer one question."""
+        (found,) = await service.answer([await read_json(request)], is_batch=False)
+        return _json(found)
+
+    @guarded.post(
+        "/v1/answers",
+        response_model=list[Answer],
+        responses=schemas.PROBLEMS,
+        openapi_extra=schemas.body({"type": "array", "items": schemas.QUESTION}),
+    )
+    async def answers(request: Request) -> Response:
+        """Answer a list of questions, in order. One bad question refuses them all."""
+        records = await read_json(request)
+        if not isinstance(records, list):
+            raise HTTPException(422, "a batch must be a JSON list of questions")
+        return _json(await service.answer(records, is_batch=True))
+
+    @guarded.get("/v1/products", response_model=list[schemas.Product])
+    def products(
+        search: Annotated[str, Query(max_length=200)] = "",
+        limit: Annotated[int, Query(ge=1, le=100)] = 10,
+    ) -> list[dict[str, Any]]:
+        """Find products by id or title. Those with the most posts come first."""
+        if not catalogue:
+            raise HTTPException(404, "this model has no list of products")
+        return catalogue.listing("products", search, limit)
+
+    @guarded.get("/metrics", response_class=Response)
+    def metrics() -> Response:
+        """For Prometheus."""
+        return Response(generate_latest(monitor.registry), media_type=CONTENT_TYPE_LATEST)
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """The model is loaded. This needs no token."""
+        return {"status": "ok", "version": VERSION}
+
+    app.include_router(guarded)
+    for route, (name, media_type) in PAGE_FILES.items():
+        _add_file(app, route, Path(__file__).with_name(name).read_bytes(), media_type)
+    return app
+
+
+def _add_file(app: FastAPI, route: str, content: bytes, media_type: str) -> None:
+    @app.get(route, include_in_schema=False)
+    async def file() -> Response:
+        return Response(content, media_type=media_type, headers=PAGE_HEADERS)
+
+
+def _json(value: Any) -> Response:
+    """In ASCII, as `--json` prints it. A caller's id may hold what UTF-8 cannot."""
+    return Response(json.dumps(value), media_type="application/json")

@@ -1,0 +1,55 @@
+"""What the OpenAPI docs show. `read_asked` does the checking, as it does for a batch file."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from pipeline.post_sources import Source
+from pipeline.serving.messages import MAX_QUESTION_CHARS
+
+_TEXT, _ID = {"type": "string"}, {"type": ["string", "integer", "null"]}
+_FACT = {
+    "type": "object",
+    "required": ["text"],
+    "properties": {"text": _TEXT, "source": {"enum": list(Source)}, "id": _ID},
+}
+QUESTION = {
+    "type": "object",
+    "required": ["question"],
+    "description": "It needs `asin` or `facts`.",
+    "properties": {
+        "question": _TEXT | {"maxLength": MAX_QUESTION_CHARS},
+        "asin": _ID | {"description": "The product."},
+        "user": _ID | {"description": "Whose history to read."},
+        "facts": {"type": "array", "items": {"anyOf": [_TEXT, _FACT]}},
+        "history": {"type": "array", "items": _TEXT},
+        "id": _ID | {"description": "It is copied to the answer."},
+    },
+    "examples": [{"question": "Is it loud?", "facts": ["It is silent."]}],
+}
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Product(BaseModel):
+    asin: str
+    posts: int
+    title: str
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Problem, "description": description}
+    for status, description in {
+        401: "The token is missing or wrong",
+        404: "The product is unknown",
+        413: "The body or the batch is too large",
+        422: "The body is not JSON, or not a question",
+        503: "The queue is full",
+    }.items()
+}
+
+
+def body(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}

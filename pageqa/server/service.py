@@ -1,0 +1,92 @@
+"""From a request's JSON to its answers, or to the status that says why not."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from fastapi import HTTPException
+from fastapi.concurrency import run_in_threadpool
+
+from pageqa.answerer import Answerer
+from pageqa.asked import Asked, read_asked
+from pageqa.server.batching import Batcher, QueueFullError
+from pageqa.server.guards import without_personal_data
+from pageqa.server.monitoring import Monitor, log
+from pipeline.corpus.lines import MalformedError, with_plain_keys
+from pipeline.errors import PageqaError
+from pipeline.serving.database import UnreadableError
+from pipeline.serving.messages import UNKNOWN_PRODUCT, Answer, Query
+
+# It takes `grounded` through all three of its models.
+WARM_UP = Query("Is the cable long?", facts=["Yes, the cable is long. It is six feet long."])
+
+
+@dataclass(frozen=True)
+class ServerOptions:
+    token: str
+    batch_size: int
+    max_queue: int
+    show_history: bool
+    log_questions: bool
+
+
+class AnswerService:
+    def __init__(self, answerer: Answerer, options: ServerOptions) -> None:
+        self._answerer, self._show_history = answerer, options.show_history
+        self._monitor: Monitor | None = None
+        self._batcher = Batcher(self._answer_batch, options.batch_size, options.max_queue)
+        self._batcher.submit([WARM_UP])[0].result()
+
+    def report_to(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+        monitor.waiting.set_function(lambda: self._batcher.waiting)
+
+    async def answer(self, records: list[Any], is_batch: bool) -> list[dict[str, Any]]:
+        limit = self._batcher.max_queue
+        if len(records) > limit:
+            raise HTTPException(413, f"a batch may hold at most {limit} questions")
+        asked = await run_in_threadpool(self._read, records, is_batch)
+        try:
+            futures = self._batcher.submit([each.query for each in asked])
+        except QueueFullError:
+            raise HTTPException(
+                503, f"the queue of {limit} questions is full", {"Retry-After": "1"}
+            ) from None
+        with _as_status(500):
+            answers = await asyncio.gather(*map(asyncio.wrap_future, futures))
+        if not self._show_history:
+            answers = list(map(without_personal_data, answers))
+        return [each.echoed | asdict(answer) for each, answer in zip(asked, answers, strict=True)]
+
+    def _read(self, records: list[Any], is_batch: bool) -> list[Asked]:
+        asked = []
+        for number, record in enumerate(records, 1):
+            with _as_status(422, f"question {number}: " if is_batch else ""):
+                if not isinstance(record, dict):
+                    raise PageqaError("a question must be a JSON object")
+                asked.append(read_asked(with_plain_keys(record)))
+                self._answerer.check(asked[-1].query)
+        return asked
+
+    def _answer_batch(self, queries: list[Query]) -> list[Answer]:
+        answers = self._answerer.answer_many(queries, batch_size=max(1, len(queries)))
+        if self._monitor:
+            self._monitor.note_batch(answers)
+        return answers
+
+
+@contextmanager
+def _as_status(status: int, place: str = "") -> Iterator[None]:
+    try:
+        yield
+    except (PageqaError, MalformedError) as error:
+        # By its message, as the error may come from a project's own, older code.
+        if str(error).startswith(UNKNOWN_PRODUCT):
+            status = 404
+        elif isinstance(error, UnreadableError):
+            status = 500
+        if status == 500:
+            log.error("cannot answer: %s", error)
+        raise HTTPException(status, f"{place}{error}") from None

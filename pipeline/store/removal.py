@@ -1,0 +1,102 @@
+"""Taking posts, products and users out of a store, so that no later update brings them back."""
+
+import sqlite3
+from enum import StrEnum
+from typing import NamedTuple
+
+from pipeline.errors import PageqaError
+from pipeline.post_sources import Source
+from pipeline.store.schema import AUTO_ID, auto_id, digest
+
+
+class Target(StrEnum):
+    POST = "post"
+    PRODUCT = "product"
+    USER = "user"
+
+
+class Removed:
+    """What was removed is remembered only as digests."""
+
+    def __init__(self, store: sqlite3.Connection) -> None:
+        self._digests = {each for (each,) in store.execute("SELECT digest FROM removed")}
+
+    def __bool__(self) -> bool:
+        return bool(self._digests)
+
+    def has_product(self, asin: str) -> bool:
+        return bool(self) and digest(Target.PRODUCT, asin) in self._digests
+
+    def has_user(self, user: str | None) -> bool:
+        return bool(user) and digest(Target.USER, user) in self._digests
+
+    def has_post(self, product: str, source: str, id: str | None, wording: int, user: str) -> bool:
+        return not self._digests.isdisjoint(_post_digests(product, source, id, wording, user))
+
+
+class _Gone(NamedTuple):
+    posts: int
+    digests: list[int]  # Empty if the store had no such thing.
+
+
+def remove(store: sqlite3.Connection, target: Target, name: str) -> int:
+    """Return how many posts went. To remove something again is no error."""
+    removers = {Target.POST: _post, Target.PRODUCT: _product, Target.USER: _user}
+    gone, request = removers[target](store, name), digest(target, name)
+    earlier = store.execute("SELECT 1 FROM removed WHERE request = ?", [request]).fetchall()
+    if not gone.digests and not earlier:
+        raise PageqaError(f"the store has no {target} {name!r:.60}, so nothing was removed")
+    rows = [(each, request) for each in gone.digests]
+    store.executemany("INSERT OR IGNORE INTO removed VALUES (?, ?)", rows)
+    return gone.posts
+
+
+def allow_again(store: sqlite3.Connection, target: Target, name: str) -> None:
+    if not store.execute("DELETE FROM removed WHERE request = ?", [digest(target, name)]).rowcount:
+        raise PageqaError(f"the {target} {name!r:.60} was never removed")
+
+
+def _post(store: sqlite3.Connection, name: str) -> _Gone:
+    """`name` is a citation's id. Where that is not enough, it is `source/product/id`."""
+    store.create_function("auto_id", 1, auto_id, deterministic=True)
+    shown = "coalesce(id, auto_id(wording))" if name.startswith(AUTO_ID) else "id"
+    found = store.execute(
+        f"""SELECT row, product, source, id, wording, user, text FROM posts
+        WHERE source IN ('{Source.REVIEW}', '{Source.ANSWER}')
+        AND ? IN ({shown}, source || '/' || product || '/' || id) ORDER BY source, product""",
+        [name],
+    ).fetchall()
+    if len({text for *_, text in found}) > 1:
+        choices = [f"{source}/{product}/{id}" for _, product, source, id, *_ in found[:5]]
+        raise PageqaError(
+            f"{len(found):,} different posts have the id {name!r:.60}. Name one in full, "
+            f"as in {', '.join(choices)}."
+        )
+    digests = []
+    for row, *identity, _ in found:
+        store.execute("DELETE FROM posts WHERE row = ?", [row])
+        digests += _post_digests(*identity)
+    return _Gone(len(found), digests)
+
+
+def _product(store: sqlite3.Connection, asin: str) -> _Gone:
+    """With its variants."""
+    family = "FROM products WHERE ? IN (asin, parent)"
+    asins = [each for (each,) in store.execute(f"SELECT asin {family}", [asin])]
+    posts = store.execute(f"DELETE FROM posts WHERE product IN (SELECT asin {family})", [asin])
+    store.execute(f"DELETE {family}", [asin])
+    return _Gone(posts.rowcount, [digest(Target.PRODUCT, each) for each in asins])
+
+
+def _user(store: sqlite3.Connection, user: str) -> _Gone:
+    """With the answers to their questions, which repeat those questions."""
+    # The empty user stands for every unknown author.
+    query = "DELETE FROM posts WHERE ?1 != '' AND ?1 IN (user, asker)"
+    posts = store.execute(query, [user]).rowcount
+    return _Gone(posts, [digest(Target.USER, user)] if posts else [])
+
+
+def _post_digests(product: str, source: str, id: str | None, wording: int, user: str) -> list[int]:
+    """So that it stays out if either its text or its id changes."""
+    by_wording = digest("wording", wording, user)
+    return [by_wording] if id is None else [by_wording, digest("id", product, source, id)]

@@ -1,0 +1,50 @@
+"""The tables of a store, and how its posts are told apart. docs/shop.md describes the format."""
+
+from hashlib import blake2b
+from pathlib import Path
+
+from pipeline.errors import PageqaError
+
+STORE_VERSION = 1
+QUESTION = "question"  # The source of a post that is only its asker's history, and no fact.
+AUTO_ID = "auto-"
+TABLES = (
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID",
+    # `words` are those of the id and the title, to search by.
+    """CREATE TABLE products (
+        asin TEXT PRIMARY KEY, parent TEXT NOT NULL, title TEXT, url TEXT, words TEXT NOT NULL
+    ) WITHOUT ROWID""",
+    "CREATE INDEX by_parent ON products (parent)",
+    # A post replaces one with its id, and one with its wording and author. It then gets a row
+    # number that was never used, which is how a running server notices.
+    """CREATE TABLE posts (
+        row INTEGER PRIMARY KEY AUTOINCREMENT,
+        product TEXT NOT NULL, source TEXT NOT NULL, id TEXT, user TEXT NOT NULL, asker TEXT,
+        wording INTEGER NOT NULL, date TEXT, rating REAL, url TEXT, question TEXT,
+        text TEXT NOT NULL,
+        UNIQUE (product, source, id), UNIQUE (wording, user)
+    )""",
+    "CREATE INDEX by_user ON posts (user) WHERE user != ''",
+    # `request` is the digest of what the owner named, which may have taken in several things.
+    "CREATE TABLE removed (digest INTEGER, request INTEGER, PRIMARY KEY (digest, request))",
+    f"PRAGMA user_version = {STORE_VERSION}",
+)
+
+
+def digest(*parts: object) -> int:
+    joined = "\0".join(map(str, parts)).encode()
+    return int.from_bytes(blake2b(joined, digest_size=8).digest(), signed=True)
+
+
+def wording_of(product: str, source: str, question: str | None, text: str) -> int:
+    """It leaves the author out, as it is shown in place of an id that the shop did not give."""
+    return digest(product, source, question or "", text)
+
+
+def auto_id(wording: int) -> str:
+    return AUTO_ID + wording.to_bytes(8, signed=True).hex()
+
+
+def require_known_version(version: int, path: Path) -> None:
+    if version > STORE_VERSION:
+        raise PageqaError(f"{path}: store format {version} needs a newer pageqa")

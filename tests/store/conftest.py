@@ -1,0 +1,32 @@
+import itertools
+
+import pytest
+
+from pipeline.store.reading import Store
+from pipeline.systems.grounded import reading
+from tests.grounding.stand_ins import WordMatcher
+from tests.store.shop import whole_shop, write_tables
+
+
+@pytest.fixture(autouse=True)
+def word_matchers(monkeypatch):
+    monkeypatch.setattr(reading, "CrossEncoder", WordMatcher)
+    monkeypatch.setattr(reading, "_IN_USE", {})
+
+
+@pytest.fixture
+def store(tmp_path, command):
+    command("index", tmp_path / "store", "--source", whole_shop(tmp_path / "shop"))
+    return Store(tmp_path / "store")
+
+
+@pytest.fixture
+def index(tmp_path, command):
+    """Runs `pageqa index` on the given tables."""
+    numbers = itertools.count()
+
+    def run(*options, fails=False, **tables):
+        source = write_tables(tmp_path / f"tables{next(numbers)}", **tables)
+        return command("index", tmp_path / "store", "--source", source, *options, fails=fails)
+
+    return run

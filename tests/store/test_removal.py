@@ -1,0 +1,77 @@
+import pytest
+
+from pageqa import Answerer, PageqaError
+from tests.store.shop import ANSWERS, REVIEWS, whole_shop
+
+
+def on_disk(store):
+    return b"".join(path.read_bytes() for path in store.folder.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "posts", "gone"),
+    [
+        ("--post", "r3", 1, ["Zanzibar"]),
+        ("--product", "KETTLE", 2, ["Zanzibar", "KETTLE", "kettle"]),
+        ("--user", "ann", 2, ["Zanzibar", "cable", "ann"]),
+        ("--user", "dan", 2, ["dimmable", "dan"]),
+    ],
+)
+def test_what_is_removed_leaves_the_disk_and_does_not_come_back(
+    store, command, tmp_path, option, name, posts, gone
+):
+    assert all(text.encode() in on_disk(store) for text in gone)
+    assert f"Removed {posts} post" in command("remove", store.folder, option, name)
+    assert "Removed 0 posts" in command("remove", store.folder, option, name)
+    assert "left out as removed" in command("index", store.folder, "--source", tmp_path / "shop")
+    assert not [text for text in gone if text.encode() in on_disk(store)]
+    assert b"washable" in on_disk(store)
+
+
+def test_an_open_answerer_forgets_at_once(store, command):
+    answerer = Answerer(store.folder)
+    assert answerer.answer("Is the cable long?", asin="LAMP", user="ann").personalised
+    command("remove", store.folder, "--user", "ann")
+    found = answerer.answer("Is the cable long?", asin="LAMP", user="ann")
+    assert found.abstained and not found.history and "cable" not in str(found.facts)
+    command("remove", store.folder, "--product", "LAMP")
+    with pytest.raises(PageqaError, match="unknown product"):
+        answerer.answer("Is it?", asin="LAMP")
+
+
+def test_a_removed_post_stays_out_under_another_text_or_id(store, command, index):
+    command("remove", store.folder, "--post", "r2")
+    edited, renamed = list(REVIEWS[2]), list(REVIEWS[2])
+    edited[1], renamed[4] = "Edited.", "r9"
+    assert "2 left out" in index(reviews=[REVIEWS[0], edited, renamed])
+
+
+def test_a_post_without_an_id_goes_by_the_id_that_its_citation_has(store, command, index):
+    index(reviews=[("asin", "text"), ("MUG", "It is blue."), ("MUG", "It is big.")])
+    (cited,) = Answerer(store.folder).answer("Is it blue?", asin="MUG").citations
+    command("remove", store.folder, "--post", cited.id)
+    assert [post.text for post in store.product_posts("MUG")] == ["It is big."]
+
+
+def test_a_doubtful_name_removes_nothing(store, command, index):
+    index(answers=[ANSWERS[0], ("LAMP", "Is it red?", "No.", "", "", "r1")])
+    before = store.counts()
+    for arguments, message in [
+        (["--post", "r1"], "as in answer/LAMP/r1, review/LAMP/r1"),
+        (["--user", "bob", "--user", "nobody"], "has no user 'nobody'"),
+        (["--user", " "], "has no user"),
+        (["--post", "r2", "--product", "LAMP"], "give one of"),
+        (["--user", "bob", "--undo"], "was never removed"),
+    ]:
+        assert message in command("remove", store.folder, *arguments, fails=True)
+    assert store.counts() == before
+    command("remove", store.folder, "--post", "answer/LAMP/r1")
+    assert store.counts() == before | {"answers": 1}
+
+
+def test_a_product_can_be_allowed_again(store, command, tmp_path):
+    before = store.counts()
+    command("remove", store.folder, "--product", "LAMP")
+    command("remove", store.folder, "--product", "LAMP", "--undo")
+    command("index", store.folder, "--source", whole_shop(tmp_path / "again"))
+    assert store.counts() == before
