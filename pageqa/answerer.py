@@ -1,6 +1,7 @@
 """The Python API for answers."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import astuple
 from functools import cache
 from os import PathLike
@@ -43,6 +44,8 @@ class Answerer:
                 )
             else:
                 self._responder = _responder(Path(path), category, system, seed, device)
+        # The first release, which has no version, cannot check while it answers.
+        self._checks_in_turn = own is not None and not hasattr(own, "__version__")
 
     def answer(
         self,
@@ -72,10 +75,7 @@ class Answerer:
         """Raise PageqaError if the query cannot be answered, as for an unknown product."""
         if not isinstance(query, Query):
             raise PageqaError(f"{query!r:.60} is not a Query")
-        if isinstance(self._responder, _OwnAnswerer):  # Older code is not safe under threads.
-            with self._turns.take():
-                self._responder.check(query)
-        else:
+        with self._turns.take() if self._checks_in_turn else nullcontext():
             self._responder.check(query)
 
 

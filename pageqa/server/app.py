@@ -83,7 +83,7 @@ def create_app(
         return catalogue.listing("products", search, limit)
 
     @guarded.get("/metrics", response_class=Response)
-    def metrics() -> Response:
+    async def metrics() -> Response:
         """For Prometheus."""
         return Response(generate_latest(monitor.registry), media_type=CONTENT_TYPE_LATEST)
 

@@ -19,6 +19,7 @@ from pipeline.errors import PageqaError
 from pipeline.serving.database import UnreadableError
 from pipeline.serving.messages import UNKNOWN_PRODUCT, Answer, Query
 
+MAX_CHECKED = 32  # Requests that may wait to be checked, however short the queue.
 # It takes `grounded` through all three of its models.
 WARM_UP = Query("Is the cable long?", facts=["Yes, the cable is long. It is six feet long."])
 
@@ -36,6 +37,7 @@ class AnswerService:
     def __init__(self, answerer: Answerer, options: ServerOptions) -> None:
         self._answerer, self._show_history = answerer, options.show_history
         self._monitor: Monitor | None = None
+        self._being_checked = 0
         self._batcher = Batcher(self._answer_batch, options.batch_size, options.max_queue)
         self._batcher.submit([WARM_UP])[0].result()
 
@@ -47,13 +49,17 @@ class AnswerService:
         limit = self._batcher.max_queue
         if len(records) > limit:
             raise HTTPException(413, f"a batch may hold at most {limit} questions")
-        asked = await run_in_threadpool(self._read, records, is_batch)
+        full = HTTPException(503, f"the queue of {limit} questions is full", {"Retry-After": "1"})
+        if self._being_checked >= max(limit, MAX_CHECKED):
+            raise full
+        self._being_checked += 1
         try:
+            asked = await run_in_threadpool(self._read, records, is_batch)
             futures = self._batcher.submit([each.query for each in asked])
         except QueueFullError:
-            raise HTTPException(
-                503, f"the queue of {limit} questions is full", {"Retry-After": "1"}
-            ) from None
+            raise full from None
+        finally:
+            self._being_checked -= 1
         with _as_status(500):
             answers = await asyncio.gather(*map(asyncio.wrap_future, futures))
         if not self._show_history:

@@ -6,14 +6,14 @@ from pipeline.grounding.verdicts import without_verdict
 from pipeline.grounding.words import sentences_of
 
 CUSTOMERS_DISAGREE, SOURCES_DISAGREE = "Customers disagree.", "The sources disagree."
-ANOTHER_POINT = "On another point,"
+ANOTHER_POINT, ASKED_THE_SAME = "On another point,", "Asked the same,"
 _SPEAKER = (
     r"(?:there is )?(?:a|one|another|some|several) (?:customer|reviewer|buyer|user|review)s?"
     r"|the (?:product )?(?:description|listing|title|page|feature list|manufacturer|seller)"
 )
 _SAYS = r"(?:also )?(?:says?|said|saying|writes?|wrote|adds?|states?|mentions?|reports?|gives?)"
 _ATTRIBUTION = re.compile(
-    rf"(?:asked “[^”]*”, |{ANOTHER_POINT} )?\b(?:{_SPEAKER}) {_SAYS}\b(?: that\b)?[:,]?"
+    rf"(?:asked “[^”]*”, |{ASKED_THE_SAME} |{ANOTHER_POINT} )?\b(?:{_SPEAKER}) {_SAYS}\b(?: that\b)?[:,]?"
     rf"|according to (?:{_SPEAKER}),?",
     re.IGNORECASE,
 )

@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterable
 
 from pipeline.grounding.check import Checker
-from pipeline.grounding.claims import CUSTOMERS_DISAGREE, SOURCES_DISAGREE, claims_of
+from pipeline.grounding.claims import (
+    ASKED_THE_SAME,
+    CUSTOMERS_DISAGREE,
+    SOURCES_DISAGREE,
+    claims_of,
+)
 from pipeline.grounding.hedges import replies_to_another
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.persons import FIRST_PERSON, in_third_person
@@ -37,6 +42,7 @@ _VERB = re.compile(
     r"|comes?|came|works?|fits?|lasts?|runs?|holds?|includes?|makes?|takes?|covers?|\w{3,}ed)\b|n['’]t",
     re.IGNORECASE,
 )
+_ASKED = re.compile("Asked “[^”]*”,")
 _NUMERAL = re.compile(r"\w [A-Z]\w+ I\b")  # As in "set in World War I".
 _THEY = re.compile(r"\b(they|them|their)\b", re.IGNORECASE)
 
@@ -77,6 +83,14 @@ def quotation(question: str, passage: Passage, excerpt: str, speaker: str) -> st
         speaker = f"Asked {_quoted(passage.asked)}, {speaker.lower()}"
     ending = "…" if len(excerpt.split()) > LONGEST_REPORTED else "."
     return f"{speaker} says: {_quoted(_ended(excerpt, ending))}"
+
+
+def asking_once(sentences: list[str]) -> list[str]:
+    """Two customers' replies to one question need not both quote it."""
+    asked = _ASKED.match(sentences[0])
+    if not asked:
+        return sentences
+    return [sentences[0], *(each.replace(asked[0], ASKED_THE_SAME, 1) for each in sentences[1:])]
 
 
 def _needs_its_question(question: str, passage: Passage, excerpt: str) -> bool:

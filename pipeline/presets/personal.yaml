@@ -39,6 +39,8 @@ train:
 decode:
   beam_size: 4
   max_tokens: 80
+  # Chosen on the validation answers, with benchmarks/lengths.py.
+  length_penalty: 1.5
 evaluate:
   resamples: 2000
 ratings:

@@ -68,7 +68,7 @@ def _swapped(test: pa.Table) -> tuple[pa.Table, pa.Table]:
     """The examples that have a donor, as they are and with the donor's history."""
     pairs = donors(test["history_owner"].to_pylist())
     own, lent = (test.take(pa.array(rows, pa.int64())) for rows in (pairs.keys(), pairs.values()))
-    # What either example may not see stays hidden.
+    # Each history ends at its own author's answer. Whatever else either may not see stays hidden.
     columns = {name: lent[name].to_pylist() for name in ("history_owner", "hidden_from_day")}
     for name in ("hidden_wordings", "hidden_threads", "hidden_products"):
         both = zip(own[name].to_pylist(), lent[name].to_pylist(), strict=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from scipy.stats import binomtest
 
 from pipeline.dataset.answers import is_distinctive, text_key
-from pipeline.dataset.copies import Phrases
+from pipeline.dataset.copies import OwnAnswers
 from pipeline.errors import PageqaError
 from pipeline.grounding.verdicts import agreed_verdict, statement_of
 from pipeline.progress import progress
@@ -35,13 +35,13 @@ class Thread(NamedTuple):
         return agreed_verdict(self.answers) if statement_of(self.question) else None
 
     def withholds(self) -> Withholds:
-        """Its own answers, and any post that repeats one."""
+        """Its own answers, and any post that repeats most of one."""
         question = text_key(self.question)
-        answers = Phrases(filter(is_distinctive, map(text_key, self.answers)))
+        answers = OwnAnswers(set(filter(is_distinctive, map(text_key, self.answers))))
 
         def is_withheld(post: Post) -> bool:
             is_in_thread = post.question is not None and text_key(post.question) == question
-            return is_in_thread or bool(answers.found_in(text_key(post.text)))
+            return is_in_thread or bool(answers.copied_by(text_key(post.text)))
 
         return is_withheld
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from pipeline.errors import PageqaError
 from pipeline.post_sources import Source
-from pipeline.store.schema import AUTO_ID, auto_id, digest
+from pipeline.store.schema import AUTO_ID, QUESTION, auto_id, digest
+
+DISTINCTIVE_CHARS = 50  # Two people may well write the same shorter text.
 
 
 class Target(StrEnum):
@@ -31,7 +33,8 @@ class Removed:
         return bool(user) and digest(Target.USER, user) in self._digests
 
     def has_post(self, product: str, source: str, id: str | None, wording: int, user: str) -> bool:
-        return not self._digests.isdisjoint(_post_digests(product, source, id, wording, user))
+        by_id = id is not None and digest("id", product, source, id) in self._digests
+        return by_id or digest("wording", wording, user) in self._digests
 
 
 class _Gone(NamedTuple):
@@ -61,22 +64,34 @@ def _post(store: sqlite3.Connection, name: str) -> _Gone:
     store.create_function("auto_id", 1, auto_id, deterministic=True)
     shown = "coalesce(id, auto_id(wording))" if name.startswith(AUTO_ID) else "id"
     found = store.execute(
-        f"""SELECT row, product, source, id, wording, user, text FROM posts
+        f"""SELECT row, question, product, source, id, wording, user, text FROM posts
         WHERE source IN ('{Source.REVIEW}', '{Source.ANSWER}')
         AND ? IN ({shown}, source || '/' || product || '/' || id) ORDER BY source, product""",
         [name],
     ).fetchall()
     if len({text for *_, text in found}) > 1:
-        choices = [f"{source}/{product}/{id}" for _, product, source, id, *_ in found[:5]]
+        choices = [f"{source}/{product}/{id}" for _, _, product, source, id, *_ in found[:5]]
         raise PageqaError(
             f"{len(found):,} different posts have the id {name!r:.60}. Name one in full, "
             f"as in {', '.join(choices)}."
         )
     digests = []
-    for row, *identity, _ in found:
+    for row, question, product, *identity, _ in found:
         store.execute("DELETE FROM posts WHERE row = ?", [row])
-        digests += _post_digests(*identity)
+        digests += _post_digests(product, *identity)
+        if question:
+            digests += _unanswered(store, product, question)
     return _Gone(len(found), digests)
+
+
+def _unanswered(store: sqlite3.Connection, product: str, question: str) -> list[int]:
+    """A question goes with its last answer, as it has no id of its own to be removed by."""
+    return _delete(
+        store,
+        f"""product = ?1 AND source = '{QUESTION}' AND text = ?2
+        AND NOT EXISTS (SELECT 1 FROM posts WHERE product = ?1 AND question = ?2)""",
+        [product, question],
+    ).digests
 
 
 def _product(store: sqlite3.Connection, asin: str) -> _Gone:
@@ -90,13 +105,27 @@ def _product(store: sqlite3.Connection, asin: str) -> _Gone:
 
 def _user(store: sqlite3.Connection, user: str) -> _Gone:
     """With the answers to their questions, which repeat those questions."""
-    # The empty user stands for every unknown author.
-    query = "DELETE FROM posts WHERE ?1 != '' AND ?1 IN (user, asker)"
-    posts = store.execute(query, [user]).rowcount
-    return _Gone(posts, [digest(Target.USER, user)] if posts else [])
+    if not user:  # This stands for every unknown author.
+        return _Gone(0, [])
+    # An earlier table may have had the same text under no user, or under another kind of id.
+    posts, digests = _delete(
+        store,
+        f"""?1 IN (user, asker) OR (
+            id IS NULL AND (user = '' OR length(text) >= {DISTINCTIVE_CHARS})
+            AND wording IN (SELECT wording FROM posts WHERE user = ?1 AND user != '')
+        )""",
+        [user],
+    )
+    return _Gone(posts, [digest(Target.USER, user), *digests] if posts else [])
+
+
+def _delete(store: sqlite3.Connection, condition: str, values: list[str]) -> _Gone:
+    query = f"DELETE FROM posts WHERE {condition} RETURNING product, source, id, wording, user"
+    gone = store.execute(query, values).fetchall()
+    return _Gone(len(gone), [each for post in gone for each in _post_digests(*post)])
 
 
 def _post_digests(product: str, source: str, id: str | None, wording: int, user: str) -> list[int]:
-    """So that it stays out if either its text or its id changes."""
-    by_wording = digest("wording", wording, user)
-    return [by_wording] if id is None else [by_wording, digest("id", product, source, id)]
+    """So that it stays out if its text or its id changes, or its author is blanked."""
+    digests = [digest("wording", wording, author) for author in {user, ""}]
+    return digests if id is None else [*digests, digest("id", product, source, id)]

@@ -24,6 +24,10 @@ TABLES = (
         text TEXT NOT NULL,
         UNIQUE (product, source, id), UNIQUE (wording, user)
     )""",
+    # As when a table is read again, this time with its column of users.
+    """CREATE TRIGGER author_found BEFORE INSERT ON posts WHEN new.user != '' BEGIN
+        DELETE FROM posts WHERE wording = new.wording AND user = '' AND id IS NULL;
+    END""",
     "CREATE INDEX by_user ON posts (user) WHERE user != ''",
     # `request` is the digest of what the owner named, which may have taken in several things.
     "CREATE TABLE removed (digest INTEGER, request INTEGER, PRIMARY KEY (digest, request))",

@@ -11,6 +11,7 @@ from pipeline.config import validate
 from pipeline.errors import PageqaError
 from pipeline.params import read_yaml
 from pipeline.presets import DEMO_PARAMS
+from pipeline.retrieval.registry import RETRIEVERS
 
 READING = ("data", "ingest", "tables")
 ANSWERING = ("retrieve", "grounded", "llm", "decode")
@@ -52,7 +53,8 @@ def changed(settings: Settings, file: Path | None, assignments: Iterable[str]) -
                     f"It has {', '.join([*READING, *ANSWERING])}."
                 )
         settings = merged(settings, change)
-        with_defaults(settings, source)
+        retriever = with_defaults(settings, source)["retrieve"]["retriever"]
+        RETRIEVERS.require([retriever], str(source))
     return settings
 
 

@@ -22,13 +22,15 @@ from pipeline.words import words_of
 
 BATCH_ROWS = 10_000
 _LISTING = ", ".join(f"'{each}'" for each in (Source.TITLE, Source.DESCRIPTION, Source.FEATURE))
-# A post that is there already keeps its row.
+# A post that is there already keeps its row, and a nameless copy of one is not added.
 _ADD_POST = """
     INSERT OR REPLACE INTO posts
         (product, source, id, user, asker, date, rating, url, question, text, wording)
     SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 WHERE NOT EXISTS (
         SELECT 1 FROM posts WHERE wording = ?11 AND user = ?4
         AND (id, asker, date, rating, url) IS (?3, ?5, ?6, ?7, ?8)
+    ) AND NOT EXISTS (
+        SELECT 1 FROM posts WHERE ?3 IS NULL AND ?4 = '' AND wording = ?11 AND user > ''
     )"""
 _ADD_PRODUCT = """
     INSERT INTO products VALUES (?1, ?2, NULL, NULL, ?3)
@@ -70,7 +72,7 @@ class Update:
         added = max(0, self._count(counted) - before)
         return +Counter(
             added=added,
-            replaced=counts["written"] - added,
+            replaced=max(0, counts["written"] - added),
             unchanged=counts["unchanged"],
             removed=counts["removed"],
         )
@@ -81,6 +83,9 @@ class Update:
         for asin, url, title, *texts in rows_of(batch, *columns):
             if self._removed.has_product(asin):
                 counts["removed"] += 1
+                continue
+            if not any([url, title, *texts]):  # A list of prices, say, must not wipe the listings.
+                self._know([(asin, asin)])
                 continue
             if asin not in self._relisted:
                 self._relisted.add(asin)

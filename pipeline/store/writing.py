@@ -5,7 +5,7 @@ import json
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from pipeline.errors import PageqaError
 from pipeline.files import DRAFT, remove
 from pipeline.layout import STORE_LOCK, STORE_POSTS
-from pipeline.store.reading import is_store
+from pipeline.store.reading import Store, is_store
 from pipeline.store.schema import TABLES, require_known_version
 
 CACHE_KIB = 256 * 1024
@@ -87,6 +87,9 @@ def writing(folder: Path) -> Iterator[StoreWriter]:
         yield writer
     finally:
         remove(writer.scratch)
+        # A reader leaves the log's files behind, which one on a read-only mount could not make.
+        with suppress(PageqaError):
+            Store(folder)
         lock.release()
 
 

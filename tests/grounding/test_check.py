@@ -7,6 +7,7 @@ from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import claims_of
 from pipeline.grounding.orders import gives_orders
 from pipeline.grounding.passages import Passage
+from pipeline.grounding.wording import asking_once
 from pipeline.grounding.words import sentences_of
 from pipeline.serving.support import SupportCheck
 from pipeline.systems.messages import Reply
@@ -152,3 +153,11 @@ def test_sentences_lose_nothing_and_no_text_breaks_the_check(text):
     assert "".join("".join(sentences_of(text)).split()) == "".join(text.split())
     passage = Passage.of_fact(text, "unknown")
     assert not Checker(Credulous()).bears_out(passage, "It lasts 2 hours.")
+
+
+def test_two_replies_to_one_question_quote_it_once_and_keep_their_claims():
+    said = ["Asked “Is it red?”, one customer says: “It is.”"]
+    said.append("Asked “Is it red?”, another customer says: “Mine is blue.”")
+    shorter = asking_once(said)
+    assert shorter == [said[0], "Asked the same, another customer says: “Mine is blue.”"]
+    assert claims_of(" ".join(shorter)) == ["It is.", "Mine is blue."]

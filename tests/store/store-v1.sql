@@ -22,11 +22,15 @@ INSERT INTO "products" VALUES('KETTLE','KETTLE','Steel kettle',NULL,'kettle stee
 INSERT INTO "products" VALUES('LAMP','LAMP','Étoile desk lamp','https://shop.test/lamp','lamp étoile desk lamp');
 CREATE TABLE removed (digest INTEGER, request INTEGER, PRIMARY KEY (digest, request));
 INSERT INTO "removed" VALUES(7995978547769498184,-8044204609262446583);
+INSERT INTO "removed" VALUES(-6789032823618845871,-8044204609262446583);
 INSERT INTO "removed" VALUES(6933050099329497265,-8044204609262446583);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 INSERT INTO "settings" VALUES('params','{"grounded": {"threshold": 0.6}}');
 CREATE INDEX by_parent ON products (parent);
 CREATE INDEX by_user ON posts (user) WHERE user != '';
+CREATE TRIGGER author_found BEFORE INSERT ON posts WHEN new.user != '' BEGIN
+        DELETE FROM posts WHERE wording = new.wording AND user = '' AND id IS NULL;
+    END;
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('posts',8);
 COMMIT;

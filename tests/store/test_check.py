@@ -15,7 +15,7 @@ ANSWERS = [
 
 @pytest.fixture
 def checked(store, index, command, tmp_path):
-    index(answers=ANSWERS, reviews=[("asin", "text"), ("LAMP", f"As I said. {COPIED}")])
+    index(answers=ANSWERS, reviews=[("asin", "text"), ("LAMP", COPIED.removeprefix("Yes, "))])
     output = command("check", store.folder, "--sheet", tmp_path / "sheet.csv", "--json")
     with (tmp_path / "sheet.csv").open(encoding="utf-8-sig") as file:
         return list(map(json.loads, output.splitlines())), list(csv.DictReader(file))

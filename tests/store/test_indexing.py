@@ -68,6 +68,8 @@ def test_an_update_adds_and_replaces_and_an_open_answerer_sees_it(store, index):
     assert "reviews.csv: 1 added, 1 replaced, 1 unchanged" in output
     assert ask().verdict == "no" and "It is blue." in ask().history
     assert answerer.answer("Is it blue?", asin="MUG").verdict == "yes"
+    index(products=[("asin", "price"), ("LAMP", "9")])
+    assert "Étoile desk lamp" in texts(store)
     index(products=[("asin", "title"), ("LAMP", "Lamp II"), ("LAMP", "")])
     assert "Lamp II" in texts(store) and not any("E27" in text for text in texts(store))
     assert store.listing("products", "étoile", 0) == []
@@ -117,6 +119,7 @@ def test_a_column_mapping_is_remembered(index, tmp_path, command):
     [
         (["-S", "grounded.threshold=2"], "grounded.threshold: Input should be less than"),
         (["-S", "tables.reviews.txt=a"], "tables.reviews.txt: unknown param"),
+        (["-S", "retrieve.retriever=nope"], "unknown retriever nope"),
         (["-S", "train.epochs=1"], "no params under 'train'"),
         (["-S", "threshold"], "-S takes section.key=value"),
         (["--params", "nothing.yaml"], "nothing.yaml not found"),
@@ -126,6 +129,12 @@ def test_a_column_mapping_is_remembered(index, tmp_path, command):
 def test_a_bad_option_changes_nothing(store, index, options, message):
     assert message in index(*options, reviews=[("asin", "text"), ("LAMP", "New.")], fails=True)
     assert "New." not in texts(store) and store.settings() == {}
+
+
+def test_a_failed_update_leaves_the_files_that_a_read_only_replica_needs(index, tmp_path):
+    index(reviews=REVIEWS)
+    index(reviews=[("asin", "text"), ("", "No product.")], fails=True)
+    assert len(list((tmp_path / "store").glob("store.sqlite-*"))) == 2
 
 
 def test_one_id_on_two_texts_is_refused_whole(store, index):

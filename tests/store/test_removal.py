@@ -12,6 +12,7 @@ def on_disk(store):
     ("option", "name", "posts", "gone"),
     [
         ("--post", "r3", 1, ["Zanzibar"]),
+        ("--post", "a1", 1, ["dimmable"]),
         ("--product", "KETTLE", 2, ["Zanzibar", "KETTLE", "kettle"]),
         ("--user", "ann", 2, ["Zanzibar", "cable", "ann"]),
         ("--user", "dan", 2, ["dimmable", "dan"]),
@@ -75,3 +76,23 @@ def test_a_product_can_be_allowed_again(store, command, tmp_path):
     command("remove", store.folder, "--product", "LAMP", "--undo")
     command("index", store.folder, "--source", whole_shop(tmp_path / "again"))
     assert store.counts() == before
+
+
+ADDRESS = "I live at 5 Elm St, where this lamp lights the whole porch."
+
+
+@pytest.mark.parametrize("columns", [["customer", "user_id"], ["user_id", "customer"]])
+def test_a_table_read_with_and_without_its_users_holds_a_post_once(store, index, columns):
+    for column in columns:
+        index(reviews=[("asin", "text", column), ("MUG", "Good.", "eve")])
+    assert len(store.product_posts("MUG")) == len(store.user_posts("eve")) == 1
+
+
+def test_a_users_text_goes_under_any_id_and_stays_out_when_anonymised(store, command, index):
+    header = ("asin", "text", "user_id", "id")
+    index(reviews=[header, ("MUG", ADDRESS, "eve@shop.test", ""), ("MUG", "Good.", "bob", "")])
+    index(reviews=[header, ("MUG", ADDRESS, "eve", ""), ("MUG", "Good.", "eve", "m1")])
+    command("remove", store.folder, "--user", "eve")
+    index(reviews=[header, ("MUG", ADDRESS, "", ""), ("MUG", "Edited.", "", "m1")])
+    assert [post.text for post in store.product_posts("MUG")] == ["Good."]
+    assert b"Elm" not in on_disk(store)

@@ -21,7 +21,7 @@ from pipeline.grounding.hedges import (
 from pipeline.grounding.orders import gives_orders
 from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import statement_of
-from pipeline.grounding.wording import DECLINED, checked_sentence, opening, speaker_of
+from pipeline.grounding.wording import DECLINED, asking_once, checked_sentence, opening, speaker_of
 from pipeline.grounding.words import sentences_of
 from pipeline.layout import in_project
 from pipeline.params import Section
@@ -132,7 +132,7 @@ class Grounded(System):
             cited = [_preferred(findings, interests)]
         sentences = [
             *opening(verdict, [each.whole for each in cited]),
-            *self._say(question.text, cited),
+            *asking_once(self._say(question.text, cited)),
         ]
         if question.history and (aside := _aside(passages, cited, interests)):
             sentences.append(self._say_aside(question.text, aside))
