@@ -13,7 +13,8 @@ _SPEAKER = (
 )
 _SAYS = r"(?:also )?(?:says?|said|saying|writes?|wrote|adds?|states?|mentions?|reports?|gives?)"
 _ATTRIBUTION = re.compile(
-    rf"(?:asked “[^”]*”, |{ASKED_THE_SAME} |{ANOTHER_POINT} )?\b(?:{_SPEAKER}) {_SAYS}\b(?: that\b)?[:,]?"
+    rf"(?:asked “[^”]*”, |{ASKED_THE_SAME} |{ANOTHER_POINT} )?"
+    rf"\b(?:{_SPEAKER}) {_SAYS}\b(?: that\b)?[:,]?"
     rf"|according to (?:{_SPEAKER}),?",
     re.IGNORECASE,
 )

@@ -137,6 +137,11 @@ def test_a_failed_update_leaves_the_files_that_a_read_only_replica_needs(index, 
     assert len(list((tmp_path / "store").glob("store.sqlite-*"))) == 2
 
 
+def test_a_row_of_totals_is_passed_over_when_the_id_comes_first(index):
+    rows = [("id", "asin", "text", "rating"), ("1", "LAMP", "Good.", "4"), ("Total", "", "", "4")]
+    assert "reviews.csv: 1 added\n" in index(reviews=rows)
+
+
 def test_one_id_on_two_texts_is_refused_whole(store, index):
     rows = [("asin", "text", "id"), ("LAMP", "One.", "9"), ("LAMP", "Two.", "9")]
     output = index(products=[("asin",), ("MUG",)], reviews=rows, fails=True)
@@ -146,13 +151,21 @@ def test_one_id_on_two_texts_is_refused_whole(store, index):
 
 @pytest.mark.parametrize(
     ("written", "rating"),
-    [(4, 4), ("4,5", 4.5), ("4/5", 4), ("Rated 4.0 out of 5 stars", 4), ("★★★☆☆", 3), ("-", None)],
+    [
+        (4, 4),
+        ("4,5", 4.5),
+        ("4/5", 4),
+        ("Rated 4.0 out of 5 stars", 4),
+        ("★★★☆☆", 3),
+        ("４．５", 4.5),
+        ("-", None),
+    ],
 )
 def test_ratings_as_shops_write_them(written, rating):
     assert as_rating(written) == rating
 
 
-@pytest.mark.parametrize("written", ["good", "2024-06-05", "-1", "12345"])
+@pytest.mark.parametrize("written", ["good", "2024-06-05", "-1", "12345", "4-5", "4·5"])
 def test_what_is_no_rating_is_not_guessed_at(written):
     with pytest.raises(MalformedError):
         as_rating(written)

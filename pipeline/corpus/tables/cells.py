@@ -3,6 +3,7 @@
 import contextlib
 import math
 import re
+import unicodedata
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -42,7 +43,7 @@ _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 _FORMULA_GUARD = re.compile(r"\A'(?=[-+=@])")
 # As in "4,5", "4/5", "4 stars" and "Rated 4.0 out of 5 stars".
 _RATING = re.compile(
-    r"(?:[^\W\d]+:? )?(\d{1,3}(?:[.,]\d+)?)(?![.,]?\d)(?:\D+\d{1,3}(?:[.,]0)?)?\D*"
+    r"(?:[^\W\d]+:? )?(\d{1,3}(?:[.,]\d+)?)(?![.,]?\d)(?:(?: ?/ ?| ?[^\W\d]+(?: [^\W\d]+)* )\d{1,3}(?:[.,]0)?)?\D*"
 )
 _STARS = re.compile("[★⭐]+☆*")
 
@@ -112,7 +113,8 @@ def as_rating(value: Any) -> float | None:
     """On whatever scale the shop has."""
     if is_blank(value):
         return None
-    text = " ".join(_scalar(value).replace("\ufe0f", "").split())[:MAX_VOTES_CHARS]
+    written = unicodedata.normalize("NFKC", _scalar(value)[:MAX_VOTES_CHARS])
+    text = " ".join(written.replace("\ufe0f", "").split())
     if _STARS.fullmatch(text):
         return len(text.rstrip("☆"))
     if rating := _RATING.fullmatch(text):

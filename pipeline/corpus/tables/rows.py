@@ -49,7 +49,7 @@ def table_blocks(
 
 def _is_footer(cells: Cells) -> bool:
     """A spreadsheet's totals, or the end of the code fence that a table was copied with."""
-    is_labelled = str(cells["asin"]).strip(" :").lower() in FOOTERS
+    is_labelled = str(cells["asin"] or cells.get("id")).strip(" :").lower() in FOOTERS
     return is_labelled and not any(cells.get(column) for column in TEXT_COLUMNS)
 
 
