@@ -1,6 +1,6 @@
 """A published model that reads two texts together, for relevance or for entailment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,10 +10,11 @@ import numpy as np
 from pipeline.errors import PageqaError
 
 MAX_SUBWORDS = 160  # Of a pair. The longer text is cut first.
-BATCH_SIZE = 8
-MAX_PADDING = 30  # Subwords. A further batch costs about as much as so many.
+BATCH_SIZE = 8  # Small batches of like length waste little on padding.
 MAX_REMEMBERED = 50_000
 NLI_LABELS = ("entailment", "neutral", "contradiction")
+# Their heads read only the first token, and their layers have the same parts.
+BERT_LIKE = ("bert", "electra", "deberta-v2")
 Pair = tuple[str, str]
 
 
@@ -37,7 +38,6 @@ class CrossEncoder:
             raise PageqaError(
                 f"{param} needs transformers: install pageqa with its `grounded` extra"
             ) from error
-        from pipeline.encoder_speedups import speed_up
         from pipeline.training.hardware import pick_device
 
         transformers.logging.set_verbosity_error()
@@ -54,7 +54,7 @@ class CrossEncoder:
         if found["missing_keys"]:  # transformers would fill them with random numbers.
             raise PageqaError(f"{self._place} is not a trained cross-encoder")
         self._model: Any = model.to(pick_device(device)).eval()
-        speed_up(self._model)
+        _trim_last_layer(self._model)
         self._remembered: dict[Pair, tuple[np.ndarray, np.ndarray]] = {}
 
     def relevance(self, pairs: Sequence[Pair]) -> np.ndarray:
@@ -72,7 +72,9 @@ class CrossEncoder:
     def read(self, pairs: Sequence[Pair]) -> Reading:
         """Results are kept, as folds, swapped histories and systems that agree repeat pairs."""
         known = {pair: self._remembered[pair] for pair in pairs if pair in self._remembered}
-        for batch in self._batches(sorted(set(pairs) - known.keys())):
+        new = sorted(set(pairs) - known.keys(), key=lambda pair: (len("".join(pair)), pair))
+        for start in range(0, len(new), BATCH_SIZE):
+            batch = new[start : start + BATCH_SIZE]
             known.update(zip(batch, zip(*self._run(batch), strict=True), strict=True))
         if len(self._remembered) > MAX_REMEMBERED:
             self._remembered = {}
@@ -87,34 +89,18 @@ class CrossEncoder:
         self._model.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
 
-    def _batches(self, pairs: list[Pair]) -> Iterator[list[Pair]]:
-        """Of like length, to waste little on padding."""
-        lengths = map(len, self._encode(pairs)["input_ids"]) if pairs else []
-        batch: list[Pair] = []
-        subwords = 0
-        for length, pair in sorted(zip(lengths, pairs, strict=True)):
-            if len(batch) == BATCH_SIZE or length * len(batch) - subwords > MAX_PADDING:
-                yield batch
-                batch, subwords = [], 0
-            batch.append(pair)
-            subwords += length
-        if batch:
-            yield batch
-
-    def _encode(self, pairs: list[Pair], **options: Any) -> Any:
-        return self._tokenizer(
-            [first for first, _ in pairs],
-            [second for _, second in pairs],
-            truncation=True,
-            max_length=MAX_SUBWORDS,
-            split_special_tokens=True,  # So that "[SEP]" in a review stays text.
-            **options,
-        )
-
     def _run(self, batch: list[Pair]) -> Reading:
         import torch
 
-        inputs = self._encode(batch, padding=True, return_tensors="pt")
+        inputs = self._tokenizer(
+            [first for first, _ in batch],
+            [second for _, second in batch],
+            padding=True,
+            truncation=True,
+            max_length=MAX_SUBWORDS,
+            split_special_tokens=True,  # So that "[SEP]" in a review stays text.
+            return_tensors="pt",
+        )
         with torch.inference_mode():
             output = self._model(**inputs.to(self._model.device), output_hidden_states=True)
         # The last layer has kept little but what the model's own task needs.
@@ -130,3 +116,10 @@ class CrossEncoder:
         if not columns.keys() >= set(NLI_LABELS):
             raise PageqaError(f"{self._place} lacks the labels {', '.join(NLI_LABELS)}")
         return [columns[label] for label in NLI_LABELS]
+
+
+def _trim_last_layer(model: Any) -> None:
+    """Its feed-forward network then works on the first token alone, with the same result."""
+    if model.config.model_type in BERT_LIKE:
+        attention = model.base_model.encoder.layer[-1].attention
+        attention.output.register_forward_hook(lambda module, inputs, output: output[:, :1])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from transformers import BertModel
 
-from pipeline import encoder_speedups
+from pipeline import cross_encoder
 from pipeline.cross_encoder import NLI_LABELS, CrossEncoder
 from pipeline.errors import PageqaError
 from tests.grounding.stand_ins import write_cross_encoder
@@ -24,12 +24,11 @@ def test_batches_and_memory_change_no_score(tmp_path):
     assert model.relevance([]).shape == (0,)
 
 
-def test_the_speedups_change_no_score_and_no_saved_weight(tmp_path, monkeypatch):
-    fast = CrossEncoder(write_cross_encoder(tmp_path / "a"), "p", "cpu")
-    fast.save(tmp_path / "b")
-    monkeypatch.setattr(encoder_speedups, "speed_up", lambda model: None)
-    plain = CrossEncoder(str(tmp_path / "b"), "p", "cpu")
-    for ours, theirs in zip(fast.read(PAIRS), plain.read(PAIRS), strict=True):
+def test_trimming_the_last_layer_changes_no_score(tmp_path, monkeypatch):
+    trimmed = CrossEncoder(write_cross_encoder(tmp_path), "p", "cpu")
+    monkeypatch.setattr(cross_encoder, "BERT_LIKE", ())
+    whole = CrossEncoder(str(tmp_path), "p", "cpu")
+    for ours, theirs in zip(trimmed.read(PAIRS), whole.read(PAIRS), strict=True):
         assert np.allclose(ours, theirs, atol=1e-4)
 
 

@@ -43,7 +43,8 @@ _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 _FORMULA_GUARD = re.compile(r"\A'(?=[-+=@])")
 # As in "4,5", "4/5", "4 stars" and "Rated 4.0 out of 5 stars".
 _RATING = re.compile(
-    r"(?:[^\W\d]+:? )?(\d{1,3}(?:[.,]\d+)?)(?![.,]?\d)(?:(?: ?/ ?| ?[^\W\d]+(?: [^\W\d]+)* )\d{1,3}(?:[.,]0)?)?\D*"
+    r"(?:[^\W\d]+:? )?(\d{1,3}(?:[.,]\d+)?)(?![.,]?\d)"
+    r"(?:(?: ?/ ?| ?[^\W\d]+(?: [^\W\d]+)* )\d{1,3}(?:[.,]0)?)?\D*"
 )
 _STARS = re.compile("[★⭐]+☆*")
 
