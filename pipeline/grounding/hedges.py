@@ -6,6 +6,7 @@ from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import opening_verdict, statement_of
 from pipeline.grounding.words import clauses_of, content_stems, is_negated, stems_in_order
 
+ALIKE_QUESTIONS = 2 / 3  # The share of a question's words that another must have.
 _UNSURE = re.compile(
     r"not sure|n['’]?t know|not know|no idea|n['’]t (?:tried|remember)", re.IGNORECASE
 )
@@ -44,6 +45,14 @@ def replies_to_another(question: str, passage: Passage) -> bool:
     if len(ours & said) > len(ours) / 2 and not any(stem[-1].isdigit() for stem in ours - said):
         return False
     return bool(theirs - ours - said) and bool(ours - theirs - said)
+
+
+def is_bare_reply_to_another(question: str, passage: Passage) -> bool:
+    """Such as "Yes." under a question that only resembles this one. It is no evidence at all."""
+    ours = content_stems(question)
+    is_bare = ours.isdisjoint(content_stems(passage.text))
+    is_alike = len(ours & content_stems(passage.asked)) >= ALIKE_QUESTIONS * len(ours)
+    return is_bare and not is_alike and replies_to_another(question, passage)
 
 
 def may_give_verdict(question: str, passage: Passage) -> bool:

@@ -10,6 +10,8 @@ from pipeline.corpus.cleaning import clean_text
 from pipeline.dataset.chunking import query_of
 from pipeline.dataset.tokens import tokens_of
 from pipeline.errors import PageqaError
+from pipeline.grounding.hedges import is_bare_reply_to_another
+from pipeline.grounding.passages import Passage
 from pipeline.retrieval.base import (
     Reranker,
     Retriever,
@@ -68,7 +70,8 @@ class EvidenceFinder:
         text = clean_text(query.question)
         tokens = tokens_of(text)
         search = SearchQuery(text, tuple(query_of(tokens)))
-        facts = self._facts(query, search, withholds)
+        found = cast(list[PostSnippet], self._facts(query, search, withholds))
+        facts = [each for each in found if not _answers_another(text, each)]
         history, whole = self._history(query, search)
         question = Question(
             text,
@@ -80,7 +83,7 @@ class EvidenceFinder:
             sources=[snippet.source for snippet in facts],
             topic_tokens=topic_lines(whole, history, self._counts.topic_snippets),
         )
-        return Evidence(question, cast(list[PostSnippet], facts))
+        return Evidence(question, facts)
 
     def _facts(
         self, query: Query, asked: SearchQuery, withholds: Withholds | None
@@ -128,3 +131,10 @@ class EvidenceFinder:
     def _given(self, items: Sequence[Fact]) -> Collection:
         posts = (post._replace(text=clean_text(post.text)) for post in map(as_post, items))
         return Collection(posts, self._snippet_tokens, self._retriever)
+
+
+def _answers_another(question: str, snippet: PostSnippet) -> bool:
+    post = snippet.post
+    return bool(post.question) and is_bare_reply_to_another(
+        question, Passage(snippet.own_text, post.source, post.question or "")
+    )

@@ -52,6 +52,13 @@ def test_a_long_question_is_never_passed_off_as_what_a_customer_says(index, tmp_
     assert found.citations[0].text == "It is fine." and len(found.facts) == 1
 
 
+def test_a_bare_yes_is_evidence_only_for_a_like_question(index, tmp_path):
+    index(answers=[("asin", "question", "answer"), ("GAME", "Do you need Kinect to play?", "Yes.")])
+    answerer = Answerer(tmp_path / "store")
+    assert not answerer.answer("Do you need Xbox Live to play?", asin="GAME").facts
+    assert answerer.answer("Do I need a Kinect?", asin="GAME").verdict == "yes"
+
+
 def test_a_users_history_is_what_they_wrote_and_asked(store):
     assert len(store.user_posts("ann")) == 2 and store.user_posts("") == []
     assert [post.text for post in store.user_posts("dan")] == ["Is it dimmable?"]
