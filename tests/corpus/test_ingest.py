@@ -53,9 +53,10 @@ def test_each_release_gives_the_same_review(read):
         | {"timestamp": 1402000000000, "helpful_vote": 1024},
     ]
     expected = {"asin": "P", "parent_asin": "P", "user_id": "R1", "text": "Fine"}
+    expected |= dict.fromkeys(["summary", "id", "rating", "url"])
     for record in spellings:
         rows, _ = read(Kind.REVIEWS, record)
-        assert rows == [expected | {"day": date(2014, 6, 5), "upvotes": 1024, "summary": None}]
+        assert rows == [expected | {"day": date(2014, 6, 5), "upvotes": 1024}]
 
 
 def test_duplicates_and_empty_reviews_are_dropped_and_counted(read, monkeypatch):

@@ -19,12 +19,12 @@ ROWS = [
     ["007", "Is it loud; or not?", 'No, it is "quiet".\nCafé-quiet.', "U1", "2014-06-05", 4, 1],
     ["B2", "Colour?", "None", "", "", 0, 0],
 ]
-UNASKED = {"asker_id": None, "question_day": None}
+NOT_GIVEN = dict.fromkeys(["asker_id", "question_day", "id", "url"])
 EXPECTED = [
     {"asin": "007", "question": "Is it loud; or not?", "answer": 'No, it is "quiet". Café-quiet.'}
-    | {"user_id": "U1", "day": date(2014, 6, 5), "upvotes": 4, "votes": 5, **UNASKED},
+    | {"user_id": "U1", "day": date(2014, 6, 5), "upvotes": 4, "votes": 5, **NOT_GIVEN},
     {"asin": "B2", "question": "Colour?", "answer": "None"}
-    | {"user_id": None, "day": None, "upvotes": 0, "votes": 0, **UNASKED},
+    | {"user_id": None, "day": None, "upvotes": 0, "votes": 0, **NOT_GIVEN},
 ]
 
 

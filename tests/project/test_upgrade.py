@@ -49,7 +49,9 @@ def test_an_untouched_project_becomes_a_new_one(old, tmp_path):
     assert upgrade(old) == []
     create_project(tmp_path / "new")
     upgraded, new = files_of(old), files_of(Project(tmp_path / "new"))
+    systems = load_params(tmp_path / "new/params.yaml").systems
     Project(tmp_path / "new").set(  # An upgrade keeps the old behaviour.
+        systems=[name for name in systems if name != "page_no_persona"],
         demo={"verdicts": False, "hobbyists": 0},
         retrieve={"stemmer": None, "topic_snippets": 0},
         model={"topics_first": False, "normalise_topics": False}
