@@ -2,6 +2,7 @@
 # `configure` refuses a category whose name would mean something to a shell.
 # A stage's deps are its inputs, then the code that it imports, which `pageqa deps` writes.
 # The code and params of a reader, retriever, system or metric come through artifacts/settings.
+# `pageqa run` gives a GPU to each stage whose `meta` says that it uses a device.
 stages:
   configure:
     desc: Check PAGE's params, and write the recipe of each reader, retriever, system and metric.
@@ -265,6 +266,7 @@ stages:
 
   retrieve:
     desc: Rank facts and history.
+    meta: {uses_device: true}
     matrix:
       category: ${categories}
     cmd: python -m stages.retrieve '${item.category}'
@@ -359,6 +361,7 @@ stages:
 
   swap:
     desc: Give each test example another user's history, and none.
+    meta: {uses_device: true}
     matrix:
       category: ${categories}
     cmd: python -m stages.swap '${item.category}'
@@ -392,6 +395,7 @@ stages:
 
   train:
     desc: Fit a system, if it has anything to learn.
+    meta: {uses_device: true}
     matrix:
       category: ${categories}
       system: ${systems}
@@ -432,6 +436,7 @@ stages:
 
   generate:
     desc: Answer the test questions, and list the topics.
+    meta: {uses_device: true}
     matrix:
       category: ${categories}
       system: ${systems}
@@ -465,6 +470,7 @@ stages:
 
   evaluate:
     desc: Score the answers and the controls, and test their differences.
+    meta: {uses_device: true}
     matrix:
       category: ${categories}
     cmd: python -m stages.evaluate '${item.category}'
@@ -474,8 +480,14 @@ stages:
       - artifacts/${item.category}/topics
       - artifacts/${item.category}/examples.parquet
       - data/vectors
+      - predictions
+      - pipeline/corpus/lines.py
+      - pipeline/corpus/tables/parquet.py
+      - pipeline/corpus/tables/quoting.py
+      - pipeline/corpus/tables/reading.py
       - pipeline/dataset/labels.py
       - pipeline/dataset/tokens.py
+      - pipeline/delimited.py
       - pipeline/errors.py
       - pipeline/evaluation/analysis.py
       - pipeline/evaluation/answers.py
@@ -486,6 +498,7 @@ stages:
       - pipeline/evaluation/daggers.py
       - pipeline/evaluation/health.py
       - pipeline/evaluation/history_use.py
+      - pipeline/evaluation/leaders.py
       - pipeline/evaluation/lengths.py
       - pipeline/evaluation/metrics/base.py
       - pipeline/evaluation/metrics/entry.py
@@ -493,6 +506,7 @@ stages:
       - pipeline/evaluation/metrics/rouge.py
       - pipeline/evaluation/params.py
       - pipeline/evaluation/plan.py
+      - pipeline/evaluation/predictions.py
       - pipeline/evaluation/probes.py
       - pipeline/evaluation/scoring.py
       - pipeline/evaluation/significance.py
@@ -506,9 +520,12 @@ stages:
       - pipeline/grounding/verdicts.py
       - pipeline/grounding/words.py
       - pipeline/layout.py
+      - pipeline/names.py
       - pipeline/params.py
+      - pipeline/progress.py
       - pipeline/recipe.py
       - pipeline/registry.py
+      - pipeline/rows.py
       - pipeline/spreadsheet.py
       - pipeline/words.py
       - stages/__init__.py
@@ -563,15 +580,18 @@ stages:
           cache: false
 
   tables:
-    desc: Markdown, CSV and LaTeX.
+    desc: Markdown, CSV and LaTeX, and the scores that `pageqa compare` reads.
     matrix:
       category: ${categories}
     cmd: python -m stages.tables '${item.category}'
     deps:
       - metrics/${item.category}/dataset.json
       - metrics/${item.category}/ratings.json
+      - metrics/${item.category}/training
       - artifacts/${item.category}/analysis.json
+      - artifacts/${item.category}/scored.parquet
       - pipeline/errors.py
+      - pipeline/evaluation/answer_scores.py
       - pipeline/evaluation/metrics/entry.py
       - pipeline/evaluation/plan.py
       - pipeline/evaluation/significance.py
@@ -585,11 +605,15 @@ stages:
       - pipeline/reporting/charts.py
       - pipeline/reporting/correctness_tables.py
       - pipeline/reporting/dataset_tables.py
+      - pipeline/reporting/drawing.py
+      - pipeline/reporting/glossary.py
       - pipeline/reporting/history_tables.py
+      - pipeline/reporting/latex.py
       - pipeline/reporting/published.yaml
       - pipeline/reporting/rating_tables.py
       - pipeline/reporting/results.py
       - pipeline/reporting/score_tables.py
+      - pipeline/reporting/table_files.py
       - pipeline/reporting/tables.py
       - pipeline/reporting/templates/curves.svg
       - pipeline/reporting/templates/report.css
@@ -603,6 +627,8 @@ stages:
       - stages/tables.py
     outs:
       - metrics/tables/${item.category}:
+          cache: false
+      - metrics/${item.category}/answer_scores.parquet:
           cache: false
 
   report:
@@ -622,6 +648,7 @@ stages:
       - pipeline/evaluation/plan.py
       - pipeline/evaluation/significance.py
       - pipeline/files.py
+      - pipeline/grounding/verdicts.py
       - pipeline/layout.py
       - pipeline/params.py
       - pipeline/ratings/forms.py
@@ -631,7 +658,10 @@ stages:
       - pipeline/reporting/charts.py
       - pipeline/reporting/correctness_tables.py
       - pipeline/reporting/dataset_tables.py
+      - pipeline/reporting/drawing.py
+      - pipeline/reporting/glossary.py
       - pipeline/reporting/history_tables.py
+      - pipeline/reporting/page.py
       - pipeline/reporting/published.yaml
       - pipeline/reporting/rating_tables.py
       - pipeline/reporting/report.py
@@ -644,7 +674,6 @@ stages:
       - pipeline/reporting/templates/report.js
       - pipeline/reporting/templates/survey.svg
       - pipeline/reporting/text_tables.py
-      - pipeline/spreadsheet.py
       - stages/__init__.py
       - stages/common.py
       - stages/report.py

@@ -8,8 +8,10 @@ import typer
 from pageqa.commands import (
     answer,
     check,
+    compare,
     export,
     listing,
+    run,
     score,
     search,
     serve,
@@ -41,6 +43,8 @@ app.command()(setup.init)
 app.command()(setup.preset)
 app.command()(upgrade.upgrade)
 app.command()(upgrade.deps)
+app.command()(run.run)
+app.command()(compare.compare)
 app.command()(answer.answer)
 app.command("list")(listing.list_items)
 app.command()(export.export)

@@ -19,6 +19,7 @@ _CONFIGURATION = (
     ".dvc/config",
     ".dvc/.gitignore",
     "ratings/README.md",
+    "predictions/README.md",
 )
 
 

@@ -10,7 +10,8 @@ READER_RECIPES, RETRIEVER_RECIPE = SETTINGS / "readers.json", SETTINGS / "retrie
 RERANKER_RECIPE, EVALUATION_PLAN = SETTINGS / "reranker.json", SETTINGS / "evaluation.json"
 WORD_VECTORS = Path("data/vectors")
 DOWNLOADS = "data/downloads"  # Unfinished ones, and those of `history.categories`.
-RATINGS = Path("ratings")
+RATINGS, PREDICTIONS = Path("ratings"), Path("predictions")
+ANSWER_SCORES = "answer_scores.parquet"  # In a category's metrics, of either pipeline.
 # Each of these is in the folder that it describes.
 PROVENANCE, ORIGIN = "provenance.json", "origin.json"
 EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE = "config.json", "evidence.sqlite", "code"
@@ -153,6 +154,14 @@ class Paths:
         return self.metrics / "scores.json"
 
     @property
+    def answer_scores(self) -> Path:
+        return self.metrics / ANSWER_SCORES
+
+    @property
+    def predictions(self) -> Path:
+        return self.root / PREDICTIONS / self.category
+
+    @property
     def precision_curve(self) -> Path:
         return self.metrics / "precision_coverage.csv"
 
@@ -231,3 +240,15 @@ class SearchPaths:
     @property
     def tables(self) -> Path:
         return self.metrics / "tables"
+
+    @property
+    def topic_scores(self) -> Path:
+        return self.analysis.with_name("topics.parquet")
+
+    @property
+    def answer_scores(self) -> Path:
+        return self.metrics / ANSWER_SCORES
+
+    @property
+    def report(self) -> Path:
+        return self.artifacts / "report.html"

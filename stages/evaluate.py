@@ -9,6 +9,7 @@ from pipeline.evaluation.analysis import analyse
 from pipeline.evaluation.answers import read_answers
 from pipeline.evaluation.params import EvaluateParams
 from pipeline.evaluation.plan import EvaluationPlan
+from pipeline.evaluation.predictions import outside_answers
 from pipeline.evaluation.scoring import mean_scores, score_systems, scorer_for
 from pipeline.files import read_json, staged, write_json
 from pipeline.layout import EVALUATION_PLAN, ORIGIN, WORD_VECTORS, Paths
@@ -22,16 +23,21 @@ def main(category: str) -> None:
     paths, params = Paths(category), load_section("evaluate", EvaluateParams)
     stored_plan = read_json(EVALUATION_PLAN)
     plan = EvaluationPlan.from_json(stored_plan)
+    examples, device = pd.read_parquet(paths.examples), load_section("run", RunSettings).device
     answers = read_answers(paths, plan.labels, plan.seeds)
     topics = {name: read_json(paths.topics(f"{name}-{plan.seeds[0]}")) for name in plan.labels}
+    outside = outside_answers(paths.predictions, examples, plan)
+    answers = pd.concat([answers, *outside.values()])
+    stored_plan["labels"] |= {name: name for name in outside}
+    plan = EvaluationPlan.from_json(stored_plan)
     origin = read_json(WORD_VECTORS / ORIGIN)
     vectors = WORD_VECTORS / origin["file"] if "file" in origin else origin.get("package")
 
-    examples, device = pd.read_parquet(paths.examples), load_section("run", RunSettings).device
     scorer = scorer_for(examples, plan, answers["answer"], vectors, device)
     scored = score_systems(answers, scorer)
     analysis: dict[str, Any] = {
         "plan": stored_plan | {"metric_recipes": []},  # The tables need no metric's code.
+        "outside": list(outside),
         "vectors": origin.get("file") or origin.get("package") or "fitted on the training text",
         **analyse(answers, scored, topics, scorer, params.resamples),
     }

@@ -14,7 +14,7 @@ def main(category: str) -> None:
     results = Results.read(paths)
     test = pd.read_parquet(paths.examples, filters=[("split", "=", "test")])
     seed = results.plan.seeds[0]
-    curves = {name: pd.read_csv(paths.curve(f"{name}-{seed}")) for name in results.plan.labels}
+    curves = {name: pd.read_csv(paths.curve(f"{name}-{seed}")) for name in results.own_systems}
     page = render_report(results, test, pd.read_parquet(paths.scored), curves)
     with staged(paths.report) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -6,9 +6,11 @@ import pytest
 import torch
 from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 from typer.testing import CliRunner
 
 from pageqa.cli import app
+from tests.browser import BROWSER
 
 settings.register_profile(
     "seeded",
@@ -43,6 +45,12 @@ def csv_limit():
 def hub_cache():
     """Where this machine keeps published models. Only tests that ask for them may see it."""
     return _HUB_CACHE
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER)
 
 
 @pytest.fixture

@@ -21,11 +21,16 @@ if TYPE_CHECKING:
 
 def score(
     context: typer.Context,
-    predictions: Annotated[Path, typer.Argument(help="JSON Lines of example_id and answer.")],
+    predictions: Annotated[
+        Path, typer.Argument(help="JSON Lines, CSV or Parquet, of example_id and answer.")
+    ],
     against: Annotated[
         list[str] | None,
         typer.Option(help="A trained system, in place of page and grounded. Repeatable."),
     ] = None,
+    pilot: Annotated[
+        bool, typer.Option("--pilot", help="Score only the test examples that the file answers.")
+    ] = False,
     as_json: Json = False,
     category: Category = None,
 ) -> None:
@@ -37,7 +42,8 @@ def score(
     from pageqa.folders import Project
     from pipeline.evaluation.metrics.registry import METRICS
     from pipeline.evaluation.plan import EvaluationPlan
-    from pipeline.evaluation.predictions import compare_predictions, read_predictions
+    from pipeline.evaluation.prediction_scores import compare_predictions, on_pilot
+    from pipeline.evaluation.predictions import read_predictions
     from pipeline.evaluation.scoring import score_controls, scorer_for
     from pipeline.reporting.prediction_tables import prediction_tables
     from pipeline.reporting.tables import as_markdown
@@ -51,11 +57,14 @@ def score(
         plan = EvaluationPlan.make(SYSTEMS, METRICS, project.params.sections())
         examples = pd.read_parquet(project.made_by(f"retrieve@{name}", project.paths.examples))
         test = examples[examples["split"] == "test"]
-        answers = read_predictions(predictions, dict(rows_of(test, "example_id", "facts")))
+        answers = read_predictions(predictions, dict(rows_of(test, "example_id", "facts")), pilot)
         vectors, device = _vectors(params.vectors), project.params.run.device
         scorer = scorer_for(examples, plan, answers["answer"], vectors, device)
         rivals = _with_systems(score_controls(scorer), project.paths.scored, against, plan.metrics)
+        if len(answers) < len(test):
+            rivals = on_pilot(rivals, answers.index, scorer)
         found = compare_predictions(scorer.score(answers), rivals, plan.metrics, params.resamples)
+    found |= {"answered": len(answers), "test_examples": len(test)}
     synthetic = project.params.data.source == GENERATED
     if as_json:
         print(json.dumps({"category": name, "synthetic": synthetic, **found}, allow_nan=False))
@@ -76,7 +85,7 @@ def _with_systems(
     """The controls need no training, so a project that has trained nothing can still score."""
     import pandas as pd
 
-    from pipeline.evaluation.predictions import is_comparable
+    from pipeline.evaluation.prediction_scores import is_comparable
 
     stored = pd.read_parquet(path) if path.exists() else None
     if stored is None or not is_comparable(stored, controls, metrics):

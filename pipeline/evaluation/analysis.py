@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from pipeline.evaluation.case_study import case_study
-from pipeline.evaluation.comparison import contrasts, estimates
+from pipeline.evaluation.comparison import contrasts, estimates, leaders_by_metric
 from pipeline.evaluation.confidence import calibration, precision_curves
 from pipeline.evaluation.health import warnings_of
 from pipeline.evaluation.history_use import EARLIER, history_use
@@ -33,6 +33,7 @@ def analyse(
         "has_ids": scorer.has_ids,
         "has_labels": scorer.has_labels,
         "estimates": estimates(scored, plan, resamples, distrusted=warnings),
+        "leaders": leaders_by_metric(scored, plan, resamples),
         "contrasts": contrasts(scored, plan, resamples),
         "contrasts_t5": contrasts(scored, plan, resamples, "page_t5"),
         "contrasts_grounded": contrasts(scored, plan, resamples, "grounded"),

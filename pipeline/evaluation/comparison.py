@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from pipeline.evaluation.daggers import earn_daggers
+from pipeline.evaluation.leaders import find_leader
 from pipeline.evaluation.metrics.entry import CONTRASTS
-from pipeline.evaluation.plan import ORACLE, EvaluationPlan
+from pipeline.evaluation.plan import FIXED_CONTROLS, ORACLE, EvaluationPlan
 from pipeline.evaluation.significance import compare, estimate
 
 ByMetric = dict[str, dict[str, Any]]
@@ -38,6 +39,17 @@ def estimates(
                 "beats_baselines": system in winners and system not in distrusted,
                 "deviation": deviations.get((system, key)),
             }
+    return found
+
+
+def leaders_by_metric(scored: pd.DataFrame, plan: EvaluationPlan, resamples: int) -> ByMetric:
+    keys = [key for key in plan.metrics_in(CONTRASTS) if plan.metrics[key].sign]
+    tables, found = by_system(scored, keys), {}
+    for key in keys:
+        scores = {system: table[key] for system, table in tables.items()}
+        sign = plan.metrics[key].sign
+        if leader := find_leader(scores, sign, plan.labels, FIXED_CONTROLS, resamples):
+            found[key] = leader
     return found
 
 

@@ -11,10 +11,9 @@ from pipeline.registry import Registry, SystemEntry
 
 ORACLE = "oracle"  # The reference, scored as if it were a system.
 SWAPPED_CONTROLS = {"page": "page_swapped"}  # A system, and itself given another user's history.
-CONTROLS = (
-    *("echo", "constant", "echo_constant", "stock", "other_answer", "always_yes", "random_fact"),
-    *(*SWAPPED_CONTROLS.values(), ORACLE),
-)
+# Those that take neither a model nor a person.
+FIXED_CONTROLS = ("echo", "constant", "echo_constant", "stock", "always_yes", "random_fact")
+CONTROLS = (*FIXED_CONTROLS, "other_answer", *SWAPPED_CONTROLS.values(), ORACLE)
 # Those of scored.parquet besides the metrics.
 COLUMNS = (
     *("system", "seed", "example_id", "question_id", "answer", "history"),

@@ -1,26 +1,28 @@
-"""Another program's answers, read from a file and scored as the pipeline's own are."""
+"""Another program's answers, read from a file."""
 
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from pipeline.corpus.lines import read_records
+from pipeline.corpus.lines import MalformedError, parse_value, read_records
+from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Header, read_table
 from pipeline.errors import PageqaError
-from pipeline.evaluation.comparison import by_system
-from pipeline.evaluation.metrics.entry import MetricEntry
-from pipeline.evaluation.significance import Estimate, compare, estimate
+from pipeline.evaluation.plan import CONTROLS, EvaluationPlan
 from pipeline.names import name_key
+from pipeline.rows import rows_of
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")
+LISTS = ("citations", "ranking", "facts")
 MAX_LINE_MIB = 1
 MAX_ANSWER_CHARS = 20_000  # ROUGE-L takes the product of the two lengths.
 NAMED_IDS = 20
-WANTED = dict.fromkeys(["citations", "ranking", "facts"], "a list of the example's facts") | {
+WANTED = dict.fromkeys(LISTS, "a list of the example's facts") | {
     "confidence": "from 0 to 1",
     "verdict": "yes, no or mixed",
     "abstained": "true or false",
@@ -47,13 +49,46 @@ class _Optional(BaseModel):
         return value.strip().lower() or None if isinstance(value, str) else value
 
 
-def read_predictions(path: Path, facts: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+def outside_answers(
+    folder: Path, examples: pd.DataFrame, plan: EvaluationPlan
+) -> dict[str, pd.DataFrame]:
+    """The files in a category's folder, each as the answers of a system with one seed."""
+    facts = dict(rows_of(examples[examples["split"] == "test"], "example_id", "facts"))
+    taken = [*plan.labels, *plan.labels.values(), *CONTROLS]
+    return {
+        name: read_predictions(path, facts)
+        .reset_index(names="example_id")
+        .astype({"confidence": float})
+        .assign(system=name, seed=plan.seeds[0], history="own")
+        for name, path in _prediction_files(folder, taken).items()
+    }
+
+
+def _prediction_files(folder: Path, taken: Collection[str]) -> dict[str, Path]:
+    for path in folder.parent.glob("[!.]*.*"):
+        if path.is_file() and path.suffix.lower() != ".md":
+            raise PageqaError(f"move {path} into its category's folder, such as {folder}/")
+    files: dict[str, Path] = {}
+    for path in sorted(folder.glob("[!.]*")):
+        if path.suffix.lower() == ".md":
+            continue
+        if path.suffix.lower() not in (".jsonl", *TABLE_SUFFIXES):
+            raise PageqaError(f"{path}: predictions must be JSON Lines, CSV or Parquet files")
+        if path.stem in taken or path.stem in files:
+            raise PageqaError(f"rename {path}: there is a system or control of that name already")
+        files[path.stem] = path
+    return files
+
+
+def read_predictions(
+    path: Path, facts: Mapping[str, Sequence[str]], is_pilot: bool = False
+) -> pd.DataFrame:
     """A row for each test example, by its id. `facts` holds each one's facts."""
     test_ids = facts.keys()
     answers: dict[str, dict[str, Any]] = {}
     ignored: dict[str, list[int]] = defaultdict(list)
     faults: dict[str, list[str]] = {"unknown": [], "repeated": []}
-    for number, record in read_records(path, MAX_LINE_MIB):
+    for number, record in _records(path):
         id, answer = (record.get(name_key(key)) for key in ("example_id", "answer"))
         if not isinstance(id, str) or not isinstance(answer, str):
             raise PageqaError(f"{path}:{number}: needs `example_id` and `answer`, both as text")
@@ -68,7 +103,8 @@ def read_predictions(path: Path, facts: Mapping[str, Sequence[str]]) -> pd.DataF
             answers[id] = {"answer": text} | fields
             for name in sorted(unusable):
                 ignored[name].append(number)
-    faults["missing"] = sorted(set(test_ids) - answers.keys())
+    if not (is_pilot and answers):
+        faults["missing"] = sorted(set(test_ids) - answers.keys())
     problems = [_describe(fault, ids) for fault, ids in faults.items() if ids]
     if problems:
         raise PageqaError("\n  ".join([f"{path} must answer each test example once", *problems]))
@@ -79,6 +115,26 @@ def read_predictions(path: Path, facts: Mapping[str, Sequence[str]]) -> pd.DataF
             file=sys.stderr,
         )
     return pd.DataFrame(answers.values(), list(answers))
+
+
+def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        yield from read_records(path, MAX_LINE_MIB)
+        return
+    required = ["example_id", "answer"]
+    header = Header({name: name for name in [*required, *WANTED]}, required, param=None)
+    for number, cells in read_table(path, header, "utf-8", MAX_LINE_MIB):
+        if cells.pop(HAS_EXTRA_CELLS, False):
+            raise PageqaError(
+                f"{path}:{number}: more cells than columns. Put the answer in quotes."
+            )
+        for name in WANTED:
+            if cells.get(name) == "":
+                cells[name] = None
+            elif name in LISTS and isinstance(cells.get(name), str):
+                with suppress(MalformedError):  # Left as text, it gets a warning later.
+                    cells[name] = parse_value(cells[name])
+        yield number, {name_key(name): value for name, value in cells.items()}
 
 
 def _optional_fields(
@@ -115,45 +171,3 @@ def _place_among(facts: Sequence[str], wanted: object) -> int | None:
 def _describe(fault: str, ids: list[str]) -> str:
     named = ids if len(ids) <= NAMED_IDS else [*ids[:NAMED_IDS], "..."]
     return f"{len(ids):,} {fault}: {', '.join(named)}"
-
-
-def is_comparable(stored: pd.DataFrame, controls: pd.DataFrame, metrics: Collection[str]) -> bool:
-    """Whether stored scores are of today's examples, metrics and params.
-
-    The `echo` control is in both tables, and scores the same in each only if they are.
-    """
-    if not set(metrics) <= set(stored.columns):
-        return False
-    then = by_system(stored[stored["system"] == "echo"], metrics)["echo"]
-    now = by_system(controls[controls["system"] == "echo"], metrics)["echo"]
-    return then.index.equals(now.index) and np.allclose(then, now, atol=1e-3, equal_nan=True)
-
-
-def compare_predictions(
-    own: pd.DataFrame, rivals: pd.DataFrame, metrics: Mapping[str, MetricEntry], resamples: int
-) -> dict[str, Any]:
-    """By metric: the predictions' `scores`, and each rival's mean and paired `difference`."""
-    scores = by_system(own.assign(system="own"), metrics)["own"]
-    defined = [metric for metric in metrics if scores[metric].notna().any()]
-    return {
-        "scores": {metric: estimate(scores[metric], resamples)._asdict() for metric in defined},
-        "unavailable": [metric for metric in metrics if metric not in defined],
-        "against": {
-            name: {
-                metric: {
-                    "mean": float(table[metric].mean()) if table[metric].notna().any() else None,
-                    "difference": _difference(
-                        scores[metric], table[metric], metrics[metric], resamples
-                    ),
-                }
-                for metric in defined
-            }
-            for name, table in by_system(rivals, metrics).items()
-        },
-    }
-
-
-def _difference(
-    own: pd.Series, rival: pd.Series, metric: MetricEntry, resamples: int
-) -> dict[str, Any]:
-    return (compare(own, rival, resamples) if metric.paired else Estimate(None, 0))._asdict()

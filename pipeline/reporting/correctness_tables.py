@@ -2,7 +2,7 @@
 
 from pipeline.evaluation.metrics.entry import CORRECTNESS
 from pipeline.reporting.results import Results
-from pipeline.reporting.score_tables import DAGGER, INTERVALS, VERDICTS, score_grid
+from pipeline.reporting.score_tables import DAGGER, INTERVALS, VERDICTS, score_grid, with_best
 from pipeline.reporting.tables import Cell, Figure, Table
 
 RANKING = (
@@ -27,7 +27,8 @@ def correctness_table(results: Results) -> Table:
     if "faithfulness" in metrics:
         notes.append(FAITHFUL)
     grid = score_grid(results, list(results.analysis["estimates"]), metrics, "coverage")
-    return Table("correctness", f"Correctness on the {results.category} test set", *grid, notes)
+    title = f"Correctness on the {results.category} test set"
+    return with_best(Table("correctness", title, *grid, notes), results)
 
 
 def calibration_table(results: Results) -> Table | None:

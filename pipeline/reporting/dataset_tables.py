@@ -34,12 +34,12 @@ def dataset_table(results: Results) -> Table:
                 row.append(Figure(100 * value))
             if paper:
                 row.append(Figure(paper[key][index] if key in paper else None, digits))
-    title = f"The {results.category} data set (Table 2)"
+    title = f"The {results.category} data set"
     notes = ["Lengths are in tokens, and history in posts."]
     notes += results.without_ids("#User and #History are")
     if leaked := results.dataset.get("held_out_leaked"):
         notes.append(f"{leaked:,} held-out answers are also in training or in their own evidence.")
-    return Table("dataset", title, header, list(rows.values()), notes)
+    return Table("dataset", title, header, list(rows.values()), notes, "Table 2")
 
 
 def funnel_table(results: Results) -> Table:

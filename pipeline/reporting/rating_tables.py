@@ -22,9 +22,9 @@ def rating_table(results: Results) -> Table:
     rows.append(["Fleiss' κ", Figure(rated["rated"], 0), *kappas])
     notes = _notes(rated)
     if paper:
-        notes.append(f"The paper's figures are over all its categories, with κ = {paper['kappa']}.")
+        notes.append(f"Deng et al. rate all their categories together, with κ = {paper['kappa']}.")
     header = ["System", "Rated", *map(str.capitalize, ANSWERS.scales)]
-    return Table("ratings", f"Human ratings on {results.category} (Table 10)", header, rows, notes)
+    return Table("ratings", f"Human ratings on {results.category}", header, rows, notes, "Table 10")
 
 
 def survey_table(results: Results) -> Table:
@@ -46,11 +46,13 @@ def survey_table(results: Results) -> Table:
         )
     if paper := results.published.get("survey"):
         notes.append(
-            f"In the paper, {paper['subjective']}% of questions are subjective, and"
+            f"In Deng et al., {paper['subjective']}% of questions are subjective, and"
             f" {paper['personal']}% of answers show experience or an aspect."
         )
-    title = f"What helpful answers in {results.category} show of their authors (Figure 1)"
-    return Table("survey", title, ["Question", *KIND_LABELS.values(), "All"], rows, notes)
+    title = f"What helpful answers in {results.category} show of their authors"
+    return Table(
+        "survey", title, ["Question", *KIND_LABELS.values(), "All"], rows, notes, "Figure 1"
+    )
 
 
 def _ratings(means: dict[str, float]) -> list[Cell]:

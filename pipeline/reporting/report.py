@@ -1,15 +1,20 @@
-"""One HTML page that needs no other file: tables, curves, topics and every test answer."""
+"""What the report of PAGE's pipeline shows: findings, tables, curves and every test answer."""
 
 from itertools import groupby
 from typing import Any
 
 import pandas as pd
 
+from pipeline.evaluation.metrics.entry import CONTRASTS
 from pipeline.evaluation.plan import ORACLE
+from pipeline.grounding.verdicts import opening_verdict
+from pipeline.reporting import glossary
 from pipeline.reporting.catalogue import all_tables
-from pipeline.reporting.charts import TEMPLATES, curve_figure, precision_figure, survey_figure
+from pipeline.reporting.charts import precision_figure, survey_figure
+from pipeline.reporting.drawing import Curve
+from pipeline.reporting.glossary import Term
+from pipeline.reporting.page import Page, ShownAnswer, ShownExample, finding
 from pipeline.reporting.results import Results
-from pipeline.reporting.tables import SYNTHETIC
 
 SOURCES = {
     "vocabulary": "Vocabulary",
@@ -19,57 +24,126 @@ SOURCES = {
     "persona": "Persona words",
 }
 CURVES = {"valid_nll": "Validation NLL per token", "train_nll": "Training NLL per token"}
+FIRST_METRIC = "rougeL"
+EXAMPLES_NOTE = (
+    "These are the first seed's answers. A number in brackets is a fact that the answer cites. "
+    "A pointer's words are coloured by where it took them from:"
+)
 
 
 def render_report(
     results: Results, test: pd.DataFrame, scored: pd.DataFrame, curves: dict[str, pd.DataFrame]
 ) -> str:
     """Curves and answers are those of the first seed."""
-    trained = {results.label_of(system): curve for system, curve in curves.items() if len(curve)}
-    figures = []
-    for column, title in CURVES.items():
-        points = {label: curve[["step", column]].dropna() for label, curve in trained.items()}
-        lines = {label: line.to_numpy().tolist() for label, line in points.items() if len(line)}
-        if lines:
-            figures.append(curve_figure(title, lines))
-    return TEMPLATES.get_template("report.html").render(
-        results=results,
-        warning=SYNTHETIC if results.dataset["synthetic"] else "",
+    metrics = results.plan.metrics
+    keys = sorted(results.metrics_in(CONTRASTS), key=lambda key: key != FIRST_METRIC)
+    leaders = results.analysis["leaders"]
+    findings = [
+        finding(
+            metrics[key].label,
+            metrics[key].digits,
+            metrics[key].sign,
+            leaders[key],
+            results.label_of,
+        )
+        for key in keys
+        if key in leaders
+    ]
+    for system, warning in results.analysis["warnings"].items():
+        findings.append(f"Warning: {results.label_of(system)} is {warning}.")
+    figures = {"survey": survey_figure(results), "correctness": precision_figure(results)}
+    return Page(
+        title=f"pageqa: {results.category}",
+        synthetic=results.dataset["synthetic"],
+        findings=findings,
         tables=all_tables(results),
-        curves=figures,
-        survey=survey_figure(results),
-        precision=precision_figure(results) or "",
-        sources=SOURCES,
-        examples=_examples(results, test, scored),
-    )
+        terms=_terms(results),
+        examples=_examples(results, test, scored, keys),
+        scores={metrics[key].label: metrics[key].digits for key in keys},
+        colours=SOURCES,
+        examples_note=EXAMPLES_NOTE,
+        figures={table: figure for table, figure in figures.items() if figure},
+        curves=_curves(results, curves),
+    ).render()
 
 
-def _examples(results: Results, test: pd.DataFrame, scored: pd.DataFrame) -> list[dict[str, Any]]:
+def _terms(results: Results) -> dict[str, list[Term]]:
+    ran = results.analysis["estimates"]
+    columns = [
+        Term(metric.label, metric.about)
+        for key, metric in results.plan.metrics.items()
+        if metric.about and results.shows(key)
+    ]
+    systems = [
+        Term(results.label_of(name), meaning)
+        for name, meaning in glossary.SYSTEMS.items()
+        if name in ran
+    ]
+    controls = [
+        Term(results.label_of(name), term.meaning)
+        for name, term in glossary.CONTROLS.items()
+        if name in ran
+    ]
+    return {
+        "Columns": [*columns, *glossary.COLUMNS],
+        "Systems": systems,
+        "Controls, which show what a score is worth": [*controls, glossary.ORACLE],
+    }
+
+
+def _curves(results: Results, curves: dict[str, pd.DataFrame]) -> dict[str, dict[str, Curve]]:
+    found: dict[str, dict[str, Curve]] = {}
+    for column, title in CURVES.items():
+        for system, curve in curves.items():
+            if points := curve[["step", column]].dropna().to_numpy().tolist():
+                found.setdefault(title, {})[results.label_of(system)] = points
+    return found
+
+
+def _examples(
+    results: Results, test: pd.DataFrame, scored: pd.DataFrame, metrics: list[str]
+) -> list[ShownExample]:
     """Answers to one question come together, so that stepping through them compares users."""
     examples = {
-        row.example_id: {
-            "id": row.example_id,
-            "asin": "" if pd.isna(row.asin) else row.asin,
-            "question": row.question,
-            "facts": list(row.facts),
-            "history": list(row.history),
-            "reference": row.answer,
-            "answers": [],
-        }
+        row.example_id: ShownExample(
+            id=row.example_id,
+            title=row.question,
+            origin=f"Product {'unknown' if pd.isna(row.asin) else row.asin}",
+            lists=[
+                ("Facts", list(row.facts)),
+                ("The user's history", list(row.history)),
+                ("What the user wrote", [row.answer] if row.answer else []),
+            ],
+            has_history=bool(len(row.history)),
+            answers=[],
+        )
         for row in test.sort_values(["question_id", "example_id"]).itertuples()
     }
     shown = scored[scored["system"] != ORACLE].drop_duplicates(["system", "example_id"])
-    for row in shown.itertuples():
-        rouge = "–" if pd.isna(row.rougeL) else f"{row.rougeL:.1f}"
-        answer = [results.label_of(row.system), rouge, _spans(row)]
-        examples[row.example_id]["answers"].append(answer)
+    for row in shown.to_dict("records"):
+        scores = [None if pd.isna(row[key]) else round(row[key], 3) for key in metrics]
+        cites = [] if pd.api.types.is_scalar(row["citations"]) else list(map(int, row["citations"]))
+        answer = ShownAnswer(
+            results.label_of(row["system"]), scores, _spans(row), cites, _remarks(row)
+        )
+        examples[row["example_id"]].answers.append(answer)
     return list(examples.values())
 
 
-def _spans(row: Any) -> list[tuple[str, str]]:
+def _remarks(row: dict[str, Any]) -> list[str]:
+    if pd.notna(row["abstained"]) and row["abstained"]:
+        remarks = ["Declined"]
+    else:
+        verdict = row["verdict"] if pd.notna(row["verdict"]) else opening_verdict(row["answer"])
+        remarks = [f"Verdict: {verdict}"] if verdict else []
+    if pd.notna(row["confidence"]):
+        remarks.append(f"{row['confidence']:.0%} sure")
+    return remarks
+
+
+def _spans(row: dict[str, Any]) -> list[tuple[str, str]]:
     """The answer as runs of words from one source."""
-    if pd.api.types.is_scalar(row.sources) or not len(row.sources):
-        cited = [] if pd.api.types.is_scalar(row.citations) else row.citations
-        return [("vocabulary", row.answer + "".join(f" [{place + 1}]" for place in cited))]
-    runs = groupby(zip(row.sources, row.pieces, strict=True), key=lambda pair: pair[0])
+    if pd.api.types.is_scalar(row["sources"]) or not len(row["sources"]):
+        return [("vocabulary", row["answer"])]
+    runs = groupby(zip(row["sources"], row["pieces"], strict=True), key=lambda pair: pair[0])
     return [(source, "".join(piece for _, piece in run)) for source, run in runs]

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 from pipeline.evaluation.plan import ORACLE, EvaluationPlan
 from pipeline.files import read_json
 from pipeline.layout import Paths
+from pipeline.reporting.glossary import CONTROL
 
 UNAVAILABLE = "unavailable"
 
@@ -28,11 +29,16 @@ class Results:
         plan = EvaluationPlan.from_json(analysis["plan"])
         return cls(paths.category, dataset, analysis, read_json(paths.rating_summary), plan)
 
+    @property
+    def own_systems(self) -> list[str]:
+        """Those that the pipeline ran, without the files in predictions/."""
+        return [name for name in self.plan.labels if name not in self.analysis["outside"]]
+
     def label_of(self, name: str) -> str:
         """Of a system or a control."""
         if name == ORACLE:
             return "ORACLE"
-        return self.plan.labels.get(name, f"Control: {name}")
+        return self.plan.labels.get(name, CONTROL + name)
 
     def shows(self, metric: str) -> bool:
         """A metric that needs labels or a model has no column where it has no value."""

@@ -1,15 +1,16 @@
 """Tables 3-8, and three that the paper lacks: contrasts, lengths and seeds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pipeline.evaluation.metrics.entry import GENERATION, PERSONALISATION
 from pipeline.evaluation.plan import ORACLE
 from pipeline.evaluation.significance import LEVEL
 from pipeline.reporting.results import UNAVAILABLE, Results
-from pipeline.reporting.tables import Cell, Figure, Table
+from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table
 
-INTERVALS = "Brackets hold 95% intervals, from resampling questions."
+INTERVALS = f"{BRACKETS}, from resampling questions."
 DAGGER = f"†: better than the best baseline, at p < {LEVEL}."
 DIFFERS = f"‡: differs from zero at p < {LEVEL}, uncorrected for the number of tests."
 # By table of contrasts.
@@ -32,9 +33,10 @@ def generation_table(results: Results) -> Table:
     ]
     notes += results.without_ids("other_answer is")
     if results.published:
-        notes.append("The paper does not name its word vectors, so its ES is on another scale.")
-    title = f"Answer generation on the {results.category} test set (Tables 3–5)"
-    return Table("generation", title, *score_grid(results, systems, metrics, "rouge1"), notes)
+        notes.append("Deng et al. do not name their word vectors, so their ES is on another scale.")
+    title = f"Answer generation on the {results.category} test set"
+    grid = score_grid(results, systems, metrics, "rouge1")
+    return with_best(Table("generation", title, *grid, notes, "Tables 3–5"), results)
 
 
 def personalisation_table(results: Results) -> Table:
@@ -42,19 +44,21 @@ def personalisation_table(results: Results) -> Table:
     notes = [
         DAGGER,
         INTERVALS,
-        "Coverage and uPPL (lower is better) are over the answers whose author has a history,"
-        " and uPPL leaves out empty ones.",
+        "Coverage and uPPL are over the answers whose author has a history, and uPPL leaves out"
+        " empty ones.",
+        "A low uPPL means predictable, not good: bland answers get the lowest, and what people"
+        " really wrote (ORACLE) gets a high one. Its † marks a lower figure.",
         "Shared uDist leaves out questions with only one test answer.",
         "Verdict flips (lower is better) is the share of answers to yes/no questions that turn from"
         " yes to no, or back, with another user's history.",
         *results.without_ids("uDist and other_answer are"),
     ]
     if results.published:
-        notes.append("The paper's figures cannot be reproduced exactly from its definitions.")
-        notes.append("It compares uPPL among Transformers only; a † here is over all baselines.")
-    title = f"Personalisation on the {results.category} test set (Tables 6–8)"
+        notes.append("The figures of Deng et al. cannot be reproduced exactly from their text.")
+        notes.append("They compare uPPL among Transformers only; a † here is over all baselines.")
+    title = f"Personalisation on the {results.category} test set"
     grid = score_grid(results, systems, metrics, "persona_coverage")
-    return Table("personalisation", title, *grid, notes)
+    return with_best(Table("personalisation", title, *grid, notes, "Tables 6–8"), results)
 
 
 def contrast_table(results: Results, name: str = "contrasts") -> Table | None:
@@ -134,6 +138,12 @@ def score_grid(
             for system, row in zip(systems, rows, strict=True):
                 row.append(Figure(paper["scores"].get(system, {}).get(key), metric.digits))
     return header, rows
+
+
+def with_best(table: Table, results: Results) -> Table:
+    """Only systems compete, and only in metrics that score all of them on the same answers."""
+    signs = {metric.label: metric.sign for metric in results.plan.metrics.values() if metric.paired}
+    return replace(table, signs=signs, competing=frozenset(results.plan.labels.values()))
 
 
 def _score_cell(results: Results, system: str, key: str) -> Cell:

@@ -1,22 +1,14 @@
-"""A table, written as Markdown, CSV and LaTeX. Whatever is not a `Figure` stays plain text."""
+"""A table, and its Markdown. Whatever is not a `Figure` stays plain text."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from pylatexenc.latexencode import unicode_to_latex
 from tabulate import tabulate
 
-from pipeline.spreadsheet import write_csv
-
-SYNTHETIC = "Synthetic data: not comparable with the paper."
-WRAPPED_CHARS = 40  # In LaTeX, a column with longer text is set as a paragraph.
-_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=[?!`])(?=`)")  # TeX would set two characters as one.
+SYNTHETIC = "Synthetic data: not comparable with published results."
+BRACKETS = "Brackets hold 95% intervals"  # Opens the note on them.
 # An underscore inside a word is plain already. The last two would start a link.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
-# pylatexenc spells far more, but with commands that need other packages or fonts.
-NOT_IN_LATEX = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿŁłŒœŠšŽž‘’“”–—…•†‡κ°£€©®™±¼½¾]")
 
 
 @dataclass(frozen=True)
@@ -26,6 +18,7 @@ class Figure:
     interval: tuple[float, float] | None = None
     mark: str = ""
     unit: str = ""
+    below: float | None = None  # A smaller value is shown only as being under this.
 
     def __str__(self) -> str:
         return f"{self.headline} {self.bounds}".rstrip()
@@ -34,6 +27,8 @@ class Figure:
     def headline(self) -> str:
         if self.value is None:
             return "–"
+        if self.below and self.value < self.below:
+            return f"< {self.below}"
         return f"{self.value:z.{self.digits}f}{self.unit}{self.mark}"
 
     @property
@@ -52,9 +47,39 @@ class Table:
     header: list[str]
     rows: list[list[Cell]]
     notes: list[str]
+    paper_place: str = ""  # Where the paper has this table.
+    # By column name: 1 if its highest figure is the best, and -1 if its lowest is.
+    signs: dict[str, int] = field(default_factory=dict)
+    competing: frozenset[str] = frozenset()  # The rows that can be the best, by name.
 
-    def caption(self, synthetic: bool) -> str:
-        return f"{self.title}. {SYNTHETIC}" if synthetic else f"{self.title}."
+    def heading(self, with_paper_place: bool = True) -> str:
+        return (
+            f"{self.title} ({self.paper_place})"
+            if self.paper_place and with_paper_place
+            else self.title
+        )
+
+    def caption(self, synthetic: bool, with_paper_place: bool = True) -> str:
+        heading = self.heading(with_paper_place)
+        return f"{heading}. {SYNTHETIC}" if synthetic else f"{heading}."
+
+    @property
+    def best_cells(self) -> set[tuple[int, int]]:
+        """By row and column. Figures that look the same share the place."""
+        best = set()
+        for column, name in enumerate(self.header):
+            merits = {
+                row: self.signs[name] * round(cell.value, cell.digits)
+                for row, cell in enumerate(self.columns[column])
+                if self.signs.get(name)
+                and self.rows[row][0] in self.competing
+                and isinstance(cell, Figure)
+                and cell.value is not None
+            }
+            if len(set(merits.values())) > 1:
+                top = max(merits.values())
+                best |= {(row, column) for row, merit in merits.items() if merit == top}
+        return best
 
     @property
     def columns(self) -> list[list[Cell]]:
@@ -62,95 +87,23 @@ class Table:
 
     @property
     def numeric(self) -> list[bool]:
-        return [_is_numeric(column) for column in self.columns]
+        return [any(isinstance(cell, Figure) for cell in column) for column in self.columns]
 
 
-def write_table(table: Table, folder: Path, synthetic: bool) -> None:
-    (folder / f"{table.name}.md").write_text(as_markdown(table, synthetic), encoding="utf-8")
-    (folder / f"{table.name}.tex").write_text(_latex(table, synthetic), encoding="utf-8")
-    columns = []
-    for name, cells in zip(table.header, table.columns, strict=True):
-        columns += _csv_columns(name, cells)
-    origin = "synthetic" if synthetic else "real"
-    origins = [origin] * len(table.rows)
-    columns.append(["Data", *origins])
-    notes = [" ".join(table.notes) if index == 0 else "" for index in range(len(table.rows))]
-    columns.append(["Notes", *notes])
-    write_csv(folder / f"{table.name}.csv", zip(*columns, strict=True))
+def p_figure(p: float | None) -> Figure:
+    return Figure(p, 3, below=0.001)
+
+
+def markdown_text(cell: Cell) -> str:
+    if isinstance(cell, Figure):
+        return str(cell)
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(cell.split()))
 
 
 def as_markdown(table: Table, synthetic: bool) -> str:
-    def escaped(cell: Cell) -> str:
-        if isinstance(cell, Figure):
-            return str(cell)
-        return _MARKDOWN.sub(r"\\\g<0>", " ".join(cell.split()))
-
-    rows = [list(map(escaped, row)) for row in table.rows]
-    align = ["right" if numeric else "left" for numeric in table.numeric] if rows else None
-    grid = tabulate(rows, table.header, "pipe", colalign=align, disable_numparse=True)
-    notes = " ".join(map(escaped, table.notes))
-    return "\n\n".join(filter(None, [escaped(table.caption(synthetic)), grid, notes])) + "\n"
-
-
-def _latex(table: Table, synthetic: bool) -> str:
-    def escaped(cell: Cell) -> str:
-        text = unicode_to_latex(NOT_IN_LATEX.sub("?", " ".join(str(cell).split())))
-        text = _LIGATURE.sub("{}", text)
-        # After the previous row's \\, a bracket or a star would be read as its argument.
-        if text.startswith(("[", "*")):
-            text = "{}" + text
-        return text.replace("|", r"\textbar{}")
-
-    column_types = "".join(map(_latex_column_type, table.columns))
-    grid: list[Sequence[Cell]] = [table.header, *table.rows]
-    header, *rows = [" & ".join(map(escaped, row)) + r" \\" for row in grid]
-    lines = [
-        r"\begin{table}",
-        rf"\caption{{{escaped(' '.join([table.caption(synthetic), *table.notes]))}}}",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{column_types}}}",
-        r"\toprule",
-        header,
-        r"\midrule",
-        *rows,
-        r"\bottomrule",
-        r"\end{tabular}}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _latex_column_type(column: list[Cell]) -> str:
-    if _is_numeric(column):
-        return "r"
-    if any(len(str(cell)) > WRAPPED_CHARS for cell in column):
-        return r"p{0.7\linewidth}"
-    return "l"
-
-
-def _is_numeric(column: list[Cell]) -> bool:
-    return any(isinstance(cell, Figure) for cell in column)
-
-
-def _csv_columns(name: str, column: list[Cell]) -> list[list[object]]:
-    """A column for CSV, then one each for its figures' bounds and marks, if any has them."""
-
-    def number(value: float | None, digits: int) -> object:
-        return "" if value is None else round(value, digits or None)
-
-    figures = [cell if isinstance(cell, Figure) else Figure(None) for cell in column]
-    values = [cell if isinstance(cell, str) else number(cell.value, cell.digits) for cell in column]
-    units = {figure.unit for figure in figures if figure.value is not None}
-    if units == {"%"}:
-        name += " (%)"
-    columns: list[list[object]] = [[name, *values]]
-    if any(figure.interval for figure in figures):
-        for index, end in enumerate(["low", "high"]):
-            bounds = [
-                number(figure.interval[index], figure.digits) if figure.interval else ""
-                for figure in figures
-            ]
-            columns.append([f"{name} {end}", *bounds])
-        marks = [figure.mark for figure in figures]
-        columns.append([f"{name} mark", *marks])
-    return columns
+    rows = [list(map(markdown_text, row)) for row in table.rows]
+    align = ["right" if numeric else "left" for numeric in table.numeric]
+    header = [re.sub(r"[|<`\[]", r"\\\g<0>", name) for name in table.header]
+    grid = tabulate(rows, header, "pipe", colalign=align, disable_numparse=True) if rows else ""
+    notes = " ".join(map(markdown_text, table.notes))
+    return "\n\n".join(filter(None, [markdown_text(table.caption(synthetic)), grid, notes])) + "\n"

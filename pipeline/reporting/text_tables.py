@@ -16,10 +16,12 @@ def topic_table(results: Results) -> Table | None:
         ]
         for topic in found["topics"]
     ]
-    title = f"{results.label_of(found['system'])}'s topics in {results.category} (Table 9)"
+    title = f"{results.label_of(found['system'])}'s topics in {results.category}"
     notes = ["Over training users with a history. Coherence is the top words' mean NPMI, -1 to 1."]
     notes += results.without_ids("the share of users is")
-    return Table("topics", title, ["Topic", "Users", "Coherence", "Top words"], rows, notes)
+    return Table(
+        "topics", title, ["Topic", "Users", "Coherence", "Top words"], rows, notes, "Table 9"
+    )
 
 
 def case_table(results: Results) -> Table:
@@ -31,7 +33,7 @@ def case_table(results: Results) -> Table:
         texts.append(("Reference", user["reference"]))
         texts += [(results.label_of(system), answer) for system, answer in user["answers"].items()]
         rows += [[f"User {number}", part, text] for part, text in texts]
-    title = f"One {results.category} question, answered for several users (Table 11)"
+    title = f"One {results.category} question, answered for several users"
     rule = "It is the test question with the most answerers who have a history."
     notes = results.without_ids("a comparison of users is") or [rule]
-    return Table("case", title, ["For", "Part", "Text"], rows, notes)
+    return Table("case", title, ["For", "Part", "Text"], rows, notes, "Table 11")

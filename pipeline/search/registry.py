@@ -26,6 +26,10 @@ class SearchEntry(SystemEntry):
     def is_latent(self) -> bool:
         return self.target.startswith("latent.")
 
+    @property
+    def is_seeded(self) -> bool:
+        return bool({"train", "train.seed"} & set(self.reads))
+
     def recipe(self, name: str, folder: str, params: Mapping[str, Any]) -> Recipe:
         return replace(
             super().recipe(name, folder, params),

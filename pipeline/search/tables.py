@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from pipeline.reporting.tables import Cell, Figure, Table
-from pipeline.search.registry import LABELS
+from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table
+from pipeline.search.registry import LABELS, SYSTEMS
 
 HEADINGS = {"map": "MAP", "mrr": "MRR", "ndcg10": "NDCG@10", "ndcg50": "NDCG@50"}
 FIDELITY = {
@@ -51,7 +51,7 @@ def retrieval_table(category: str, size: Json, analysis: Json) -> Table:
     notes = [
         f"{test['topics']:,} test topics, of {test['queries']:,} queries.",
         "† is above the best baseline, controls aside, at p < 0.05 by Fisher's randomisation test.",
-        "Brackets hold 95% intervals over topics.",
+        f"{BRACKETS} over topics.",
         "Queries are made of category names, so the category relation gives relevance away.",
     ]
     seen = test["queries_seen_in_training"]
@@ -62,7 +62,10 @@ def retrieval_table(category: str, size: Json, analysis: Json) -> Table:
             "There is no review text: no model has its word losses, and QL, BM25, LambdaMART and "
             "LSE cannot run."
         )
-    return Table("retrieval", f"Search on {category}", ["System", *HEADINGS.values()], rows, notes)
+    header, title = ["System", *HEADINGS.values()], f"Search on {category}"
+    systems = frozenset(system.label for system in SYSTEMS.values())
+    signs = dict.fromkeys(HEADINGS.values(), 1)
+    return Table("retrieval", title, header, rows, notes, signs=signs, competing=systems)
 
 
 def contrast_table(category: str, analysis: Json) -> Table:
@@ -73,7 +76,7 @@ def contrast_table(category: str, analysis: Json) -> Table:
         rows.append([system, against, Figure(contrast["gain"], 3), *p_values])
     header = ["System", "Against", "Gain in MAP", "p by topic", "p by query"]
     note = (
-        "The paper tests by topic. Topics that share a query are alike, so only the test by query "
+        "Topics that share a query are alike, so only the test by query "
         "speaks of other queries. Neither is corrected for the number of tests."
     )
     return Table("contrasts", f"Differences on {category}", header, rows, [note])

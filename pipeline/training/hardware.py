@@ -14,11 +14,13 @@ from pathlib import Path
 import torch
 
 from pipeline.errors import PageqaError
+from pipeline.training.gpu_claims import claim_gpus, visible_gpus
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From glibc's malloc.h.
 
 
-def pick_device(wanted: str = "auto", index: int = 0) -> torch.device:
+def pick_device(wanted: str = "auto", index: int | None = None) -> torch.device:
+    """Without an `index`, a GPU is the one that other processes use least."""
     present = {
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),
@@ -35,11 +37,19 @@ def pick_device(wanted: str = "auto", index: int = 0) -> torch.device:
             _say_once(logging.WARNING, f"warning: running on the {kind}. {_why_no_gpu()}")
         _say_once(logging.INFO, f"Device: {kind}, with {torch.get_num_threads()} CPU thread(s).")
         return torch.device(kind)
+    if index is None:
+        index = _own_gpu()
     if index >= torch.cuda.device_count():
         raise PageqaError(f"train.processes: this node has only {torch.cuda.device_count()} GPUs")
     torch.cuda.set_device(index)
     _say_once(logging.INFO, f"Device: cuda:{index}, {torch.cuda.get_device_name(index)}.")
     return torch.device(kind, index)
+
+
+@cache
+def _own_gpu() -> int:
+    gpus = visible_gpus(torch.cuda.device_count())
+    return gpus.index(claim_gpus(gpus, 1)[0])
 
 
 def _why_no_gpu() -> str:

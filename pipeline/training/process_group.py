@@ -12,6 +12,7 @@ from torch import Tensor, distributed
 
 from pipeline.errors import PageqaError
 from pipeline.orphans import exit_with_parent
+from pipeline.training.gpu_claims import claim_gpus, visible_gpus
 from pipeline.training.hardware import pick_device
 from pipeline.training.params import RunSettings, TrainSettings
 
@@ -60,6 +61,8 @@ def restart_under_torchrun(settings: TrainSettings, run: RunSettings) -> NoRetur
         ]
     sizes = [f"--nnodes={settings.nodes}", f"--nproc-per-node={settings.processes}"]
     torchrun = [sys.executable, "-m", "torch.distributed.run"]
+    if run.device != "cpu" and (gpus := visible_gpus(torch.cuda.device_count())):
+        os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(claim_gpus(gpus, settings.processes))
     os.environ[LAUNCHER] = str(os.getpid())  # torchrun takes over this process and its id.
     os.execv(sys.executable, [*torchrun, *sizes, *rendezvous, "-m", main.name, *sys.argv[1:]])
 

@@ -102,6 +102,7 @@ stages:
 
   train:
     desc: Train a latent model, and rank the test topics.
+    meta: {uses_device: true}
     wdir: ../..
     matrix:
       category: ${categories}
@@ -129,6 +130,7 @@ stages:
       - pipeline/search/latent/training.py
       - pipeline/search/runs.py
       - pipeline/training/checkpoint.py
+      - pipeline/training/gpu_claims.py
       - pipeline/training/hardware.py
       - pipeline/training/resume.py
       - pipeline/words.py
@@ -163,6 +165,7 @@ stages:
       - artifacts/${item.category}/search/systems/drem_hgn_no_category
       - pipeline/errors.py
       - pipeline/evaluation/daggers.py
+      - pipeline/evaluation/leaders.py
       - pipeline/evaluation/significance.py
       - pipeline/files.py
       - pipeline/layout.py
@@ -272,7 +275,7 @@ stages:
           cache: false
 
   tables:
-    desc: Markdown, CSV and LaTeX.
+    desc: Markdown, CSV and LaTeX, one HTML page, and the scores that `pageqa compare` reads.
     wdir: ../..
     matrix:
       category: ${categories}
@@ -281,23 +284,40 @@ stages:
       - metrics/search/${item.category}/benchmark.json
       - metrics/search/${item.category}/fidelity.json
       - metrics/search/${item.category}/study.json
+      - artifacts/${item.category}/search/benchmark
       - artifacts/${item.category}/search/evaluation
       - artifacts/${item.category}/search/cases.json
       - pipeline/errors.py
+      - pipeline/evaluation/answer_scores.py
+      - pipeline/evaluation/metrics/entry.py
+      - pipeline/evaluation/plan.py
+      - pipeline/evaluation/significance.py
       - pipeline/files.py
       - pipeline/layout.py
       - pipeline/params.py
       - pipeline/ratings/forms.py
       - pipeline/recipe.py
       - pipeline/registry.py
+      - pipeline/reporting/drawing.py
+      - pipeline/reporting/glossary.py
+      - pipeline/reporting/latex.py
+      - pipeline/reporting/page.py
+      - pipeline/reporting/table_files.py
       - pipeline/reporting/tables.py
+      - pipeline/reporting/templates/curves.svg
+      - pipeline/reporting/templates/report.css
+      - pipeline/reporting/templates/report.html
+      - pipeline/reporting/templates/report.js
+      - pipeline/reporting/templates/survey.svg
       - pipeline/search/benchmark/data.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/words.py
       - pipeline/search/boosting.py
+      - pipeline/search/catalogue.py
       - pipeline/search/explanations/graph.py
       - pipeline/search/explanations/statements.py
       - pipeline/search/registry.py
+      - pipeline/search/report.py
       - pipeline/search/runs.py
       - pipeline/search/study/features.py
       - pipeline/search/study/predictor.py
@@ -311,3 +331,6 @@ stages:
     outs:
       - metrics/search/${item.category}/tables:
           cache: false
+      - metrics/search/${item.category}/answer_scores.parquet:
+          cache: false
+      - artifacts/${item.category}/search/report.html

@@ -3,7 +3,7 @@
 from pipeline.files import read_json, staged, staged_folder, write_json
 from pipeline.layout import SearchPaths, search_setting
 from pipeline.search.benchmark.data import Benchmark
-from pipeline.search.comparison import analyse, score_topics
+from pipeline.search.comparison import analyse, first_items, score_topics, topic_rows
 from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.tuning import for_every_user
 from pipeline.search.registry import SYSTEMS
@@ -16,7 +16,10 @@ def main(category: str) -> None:
     benchmark = Benchmark.load(paths.benchmark)
     evaluator = Evaluator(benchmark, "test")
     ran = [name for name in SYSTEMS if paths.ranking(name).exists()]
-    scored = {name: score_topics(evaluator, read_run(paths.ranking(name))) for name in ran}
+    scored, firsts = {}, {}
+    for name in ran:
+        ranked = read_run(paths.ranking(name))
+        scored[name], firsts[name] = score_topics(evaluator, ranked), first_items(evaluator, ranked)
     with (
         staged_folder(paths.analysis.parent) as folder,
         staged(paths.summary("scores")) as scores,
@@ -24,9 +27,15 @@ def main(category: str) -> None:
         for name, rank in controls(benchmark).items():
             ranked = evaluator.run(for_every_user(rank))
             write_run(folder / f"{name}.run", ranked, name)
-            scored[name] = score_topics(evaluator, ranked)
+            scored[name], firsts[name] = (
+                score_topics(evaluator, ranked),
+                first_items(evaluator, ranked),
+            )
         resamples = read_json(search_setting("evaluate"))["resamples"]
         write_json(folder / paths.analysis.name, analyse(scored, resamples))
+        topic_rows(benchmark, scored, firsts).to_parquet(
+            folder / paths.topic_scores.name, index=False
+        )
         means = {name: topics.mean().round(4).to_dict() for name, topics in scored.items()}
         write_json(scores, means)
 

@@ -1,29 +1,33 @@
-"""Write a category's search tables as Markdown, CSV and LaTeX."""
+"""Write a category's search tables, its report, and the scores that `pageqa compare` reads."""
 
-from pipeline.files import read_json, staged_folder
+import pandas as pd
+
+from pipeline.evaluation.answer_scores import AnswerScores, Measure
+from pipeline.files import read_json, staged, staged_folder
 from pipeline.layout import SearchPaths
-from pipeline.reporting.tables import write_table
-from pipeline.search import tables
-from pipeline.search.study.tables import predictor_table, preference_table
+from pipeline.reporting.table_files import write_table
+from pipeline.search.catalogue import search_tables
+from pipeline.search.registry import SYSTEMS
+from pipeline.search.report import render_search_report
+from pipeline.search.runs import MEASURES
 from stages.common import run
 
 
 def main(category: str) -> None:
     paths = SearchPaths(category)
-    size, study = read_json(paths.summary("benchmark")), read_json(paths.summary("study"))
-    fidelity, analysis = read_json(paths.summary("fidelity")), read_json(paths.analysis)
-    title = f"Preferences between explanations on {category}"
-    with staged_folder(paths.tables) as folder:
-        for table in [
-            tables.benchmark_table(category, size),
-            tables.retrieval_table(category, size, analysis),
-            tables.contrast_table(category, analysis),
-            tables.fidelity_table(category, fidelity),
-            tables.example_table(category, read_json(paths.cases)),
-            preference_table(title, study["aspects"], study["outdated"]),
-            predictor_table(category, study["aspects"]),
-        ]:
-            write_table(table, folder, size["synthetic"])
+    tables, rows = search_tables(paths), pd.read_parquet(paths.topic_scores)
+    synthetic = read_json(paths.summary("benchmark"))["synthetic"]
+    measures = dict.fromkeys(MEASURES, Measure(sign=1, digits=3, headline=True))
+    fitted = [name for name, system in SYSTEMS.items() if system.is_seeded]
+    with (
+        staged_folder(paths.tables) as folder,
+        staged(paths.answer_scores) as scores,
+        staged(paths.report) as report,
+    ):
+        for table in tables:
+            write_table(table, folder, synthetic, f"search-{category}")
+        AnswerScores(rows[rows["system"].isin(SYSTEMS)], measures, fitted).write(scores)
+        report.write_text(render_search_report(paths, tables, rows, synthetic), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,16 @@
 """These tests drive the real `dvc`, in projects made by `pageqa init`."""
 
+import secrets
 import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 
 from pageqa.project.creation import create_project
-from tests.dvc.project import TINY, Project
+from pageqa.running.cluster import LOCAL_SETTINGS
+from tests.dvc.project import CHECKOUT, TINY, Project
 
 
 @pytest.fixture
@@ -39,3 +44,23 @@ def pageqa(built, command, monkeypatch):
     """`command`, in `built`."""
     monkeypatch.chdir(built.folder)
     return command
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """Two Ray nodes on loopback. A driver needs `env` to join them."""
+    env = LOCAL_SETTINGS | {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
+    with subprocess.Popen(
+        [sys.executable, "-m", "tests.dvc.ray_cluster"],
+        cwd=CHECKOUT,
+        env=Project(tmp_path).env | env | {"RAY_health_check_period_ms": "500"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        yield SimpleNamespace(
+            address=process.stdout.readline().strip(),
+            env=env,
+            lose_a_node=lambda: print(file=process.stdin, flush=True),
+        )
+        process.communicate(timeout=120)

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from tests.builders import write_lines
@@ -46,3 +47,23 @@ def test_outdated_scores_are_left_out_and_empty_answers_score_nothing(built, pag
     assert found["scores"]["rouge1"]["mean"] == 0
     assert "echo" in found["against"] and "page" not in found["against"]
     assert "no current scores" in pageqa("score", path, "--against", "page", fails=True)
+
+
+def test_csv_and_parquet_score_as_json_lines_do_and_a_pilot_takes_part_of_the_set(built, pageqa):
+    answers = pd.DataFrame(built.answers("page").items(), columns=["example_id", "answer"])
+    answers = answers.assign(citations=[[0]] * len(answers), confidence=0.5, verdict=None)
+    answers.to_json("a.jsonl", orient="records", lines=True)
+    answers.to_csv("a.csv", sep=";", encoding="utf-8-sig")
+    answers.set_index("example_id").to_parquet("a.parquet")
+    assert (
+        len({pageqa("score", f"a.{kind}", "--json") for kind in ("jsonl", "csv", "parquet")}) == 1
+    )
+
+    answers[:3].to_csv("pilot.csv")
+    assert "missing" in pageqa("score", "pilot.csv", fails=True)
+    found = json.loads(pageqa("score", "pilot.csv", "--pilot", "--json"))
+    assert found["answered"] == found["scores"]["rougeL"]["size"] == 3
+    for metric in ("rougeL", "udist1"):
+        assert found["against"]["page"][metric]["mean"] == found["scores"][metric]["mean"]
+    shown = pageqa("score", "pilot.csv", "--pilot")
+    assert "A pilot on 3 of the" in shown and "p-values" in shown

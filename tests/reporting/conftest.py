@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from pipeline.evaluation.case_study import case_study
-from pipeline.evaluation.comparison import contrasts, estimates
+from pipeline.evaluation.comparison import contrasts, estimates, leaders_by_metric
 from pipeline.ratings.sheets import Item
 from pipeline.ratings.summary import summarise
 from pipeline.reporting.results import Results
@@ -38,11 +38,17 @@ def made_up():
     pointed = scored["system"] == "page"
     scored["pieces"] = [["my ", "lens ", MARKUP] if each else None for each in pointed]
     scored["sources"] = [["history", "history", "facts"] if each else None for each in pointed]
-    scored["citations"] = None
+    quoted = scored["system"] == "tfmr"
+    scored["citations"] = [[0] if each else None for each in quoted]
+    scored["verdict"] = ["yes" if each else None for each in quoted]
+    scored["confidence"] = [0.8 if each else None for each in quoted]
+    scored["abstained"] = None
     topics = [{"topic": 1, "words": [MARKUP], "users": 1.0, "coherence": None}]
     analysis = {
         "vectors": MARKUP,
         "estimates": estimates(scored, plan, 500),
+        "outside": [],
+        "leaders": leaders_by_metric(scored, plan, 500),
         "contrasts": contrasts(scored, plan, 500),
         "contrasts_t5": {},
         "contrasts_grounded": {},

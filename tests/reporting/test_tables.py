@@ -14,12 +14,13 @@ from pipeline.ratings.sheets import Item
 from pipeline.ratings.summary import summarise
 from pipeline.reporting.catalogue import all_tables
 from pipeline.reporting.charts import survey_figure
-from pipeline.reporting.tables import Table, write_table
+from pipeline.reporting.table_files import write_table
+from pipeline.reporting.tables import Table
 
 
 def written(results, folder, synthetic=True):
     for table in all_tables(results):
-        write_table(table, folder, synthetic)
+        write_table(table, folder, synthetic, results.category)
     return {path.name: path.read_text(encoding="utf-8") for path in folder.iterdir()}
 
 
@@ -30,7 +31,7 @@ def rows_in(text):
 @pytest.mark.parametrize("synthetic", [True, False])
 def test_every_file_says_whether_it_is_synthetic(made_up, tmp_path, synthetic):
     files = written(made_up.results, tmp_path, synthetic)
-    assert len(files) == 3 * 11
+    assert len(files) == 3 * 11 + 4
     assert all(("synthetic" in text.lower()) == synthetic for text in files.values())
 
 
@@ -41,7 +42,6 @@ def test_scores_come_with_intervals_daggers_and_losses_to_controls(made_up, tmp_
         r"PAGE is behind constant in R-1, R-2, R-L, R-Lsum, New F1, P\@1, Faithful."
         in files["generation.md"]
     )
-    assert r"25.0{\textdagger} [23." in files["generation.tex"]
     page = rows_in(files["generation.csv"])["PAGE"]
     assert float(page["R-1 low"]) < float(page["R-1"]) == 25 < float(page["R-1 high"])
     assert (page["R-1 mark"], "R-1 (paper)" in page) == ("†", False)
@@ -72,14 +72,29 @@ def test_users_text_stays_text(made_up, tmp_path):
     assert not re.search(r"http://|www\.", files["case.md"])
     assert next(csv.DictReader(files["case.csv"].splitlines(True)))["Text"] == f"'{text}"
     for name in ("case.tex", "topics.tex", "generation.tex"):
-        assert files[name].isascii()
-        assert not re.search(r"\\input|(?<!\\)(?:[$#_^|]|%.)", files[name])
+        body = files[name].partition("\n")[2]  # The first line asks for a font with the emoji.
+        assert not re.search(r"\\input|(?<!\\)(?:[$#_^|]|%.)", body)
     assert all(line.count(" & ") == 2 for line in files["case.tex"].splitlines() if "\\\\" in line)
 
 
-def test_latex_gets_only_the_characters_that_it_can_set(tmp_path):
-    write_table(Table("t", "T", ["Text"], [["é – « þ Ж □ \x00"]], []), tmp_path, False)
-    assert r"\'e {\textendash} ? ? ? ? ? \\" in (tmp_path / "t.tex").read_text()
+def test_latex_is_fit_to_paste_into_a_paper(made_up, tmp_path):
+    files = written(replace(made_up.results, category="Home_and_Kitchen"), tmp_path)
+    full, short = files["generation.tex"], files["generation-short.tex"]
+    assert r"\label{tab:home-and-kitchen-generation}" in full
+    assert r"PAGE & 10 & \textbf{25.0{\textdagger}} [23." in full
+    assert "Control: one fixed answer & 10 & 35.0 [" in full
+    assert r"PAGE & 10 & \textbf{25.0{\textdagger}} & " in short
+    assert "[" not in short and "Brackets" not in short
+    assert "$-$10.0" in files["contrasts.tex"]
+    assert "Tables 3–5" in files["generation.md"]
+    for name, text in files.items():
+        assert not (name.endswith(".tex") and re.search(r"(Tables?|Figure) \d|[Tt]he paper", text))
+
+
+def test_latex_spells_what_it_can_and_keeps_other_scripts(tmp_path):
+    write_table(Table("t", "T", ["Text"], [["é – Да 防水\x00"]], []), tmp_path, False)
+    text = (tmp_path / "t.tex").read_text(encoding="utf-8")
+    assert r"\'e {\textendash} Да 防水 \\" in text and text.startswith("% Some text here needs")
 
 
 def test_latex_joins_no_two_characters_into_one(tmp_path):
@@ -87,7 +102,7 @@ def test_latex_joins_no_two_characters_into_one(tmp_path):
     assert "a-{}-{}-b ?{}` !{}`" in (tmp_path / "t.tex").read_text()
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+@pytest.mark.skipif(not shutil.which("xelatex"), reason="needs LaTeX")
 def test_the_latex_compiles_whatever_the_text(made_up, tmp_path):
     alphabet = "".join(map(chr, range(0x2200)))
     write_table(Table("all", "T", ["Text"], [[alphabet[:400]], [alphabet]], []), tmp_path, False)
@@ -95,7 +110,7 @@ def test_the_latex_compiles_whatever_the_text(made_up, tmp_path):
     inputs = "".join(rf"\input{{{name}}}\clearpage" for name in names)
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
     (tmp_path / "paper.tex").write_text(rf"{preamble}\begin{{document}}{inputs}\end{{document}}")
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    command = ["xelatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout[-1000:]
 

@@ -1,10 +1,10 @@
 """The page in Chromium, on a phone's screen, against a real server."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pipeline.store.indexing import index_store
-from tests.browser import BROWSER, needs_browser
+from tests.browser import needs_browser
 from tests.server.process import running
 from tests.store.shop import write_tables
 
@@ -13,12 +13,6 @@ expect.set_options(timeout=60_000)
 # Cleaning takes real tags out, so these are what is left of escaped ones.
 MARKUP = "<zz onclick=document.title=1>"
 WIDTH = 320
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
 
 
 @pytest.fixture

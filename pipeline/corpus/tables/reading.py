@@ -49,6 +49,10 @@ class Header:
     def names(self) -> list[str]:
         return list(self._names.values())
 
+    @property
+    def is_configurable(self) -> bool:
+        return self._param is not None
+
     def matches(self, found: list[str]) -> int:
         return len(set(map(name_key, found)) & set(map(name_key, self._names.values())))
 
@@ -74,7 +78,7 @@ class Header:
         used = set(positions.values())
         unused = [name for index, name in enumerate(found) if name and index not in used]
         absent = [column for column in self._names if column not in positions]
-        if unused and absent:
+        if unused and absent and self._param:
             print(
                 f"note: {path} has no {', '.join(absent)}, and {unused!r:.500} went unused. "
                 f"Map columns under {self._param}.",
@@ -92,7 +96,8 @@ def read_table(path: Path, header: Header, encoding: str, max_line_mib: int) -> 
         return _parquet(path, header)
     if path.suffix.lower() == ".jsonl":
         return _json_lines(path, header, max_line_mib)
-    return _delimited(path, header, partial(_lines, path, encoding, max_line_mib))
+    lines = partial(_lines, path, encoding, max_line_mib, header.is_configurable)
+    return _delimited(path, header, lines)
 
 
 def _parquet(path: Path, header: Header) -> Numbered:
@@ -188,7 +193,7 @@ def _row_warning(row: list[str], width: int, delimiter: str) -> str | None:
     return None
 
 
-def _lines(path: Path, encoding: str, max_line_mib: int) -> Iterator[str]:
+def _lines(path: Path, encoding: str, max_line_mib: int, is_configurable: bool) -> Iterator[str]:
     limit = max_line_mib * 2**20
     csv.field_size_limit(limit)
     try:
@@ -201,6 +206,5 @@ def _lines(path: Path, encoding: str, max_line_mib: int) -> Iterator[str]:
                     )
                 yield line.removeprefix("\ufeff")
     except UnicodeError as error:
-        raise PageqaError(
-            f"{path} is not {encoding} text. Save it as CSV UTF-8, or set tables.encoding."
-        ) from error
+        advice = "Save it as CSV UTF-8" + (", or set tables.encoding" if is_configurable else "")
+        raise PageqaError(f"{path} is not {encoding} text. {advice}.") from error

@@ -13,6 +13,7 @@ CORRECTNESS = "correctness"
 class MetricEntry(Entry):
     label: str
     _: KW_ONLY
+    about: str = ""  # A sentence for the report's reader.
     digits: int = 1
     highest: float | None = None  # No interval is shown to reach beyond this.
     better: Literal["higher", "lower", "neither"] = "higher"

@@ -1,0 +1,1 @@
+"""`pageqa run`: DVC decides what to run and records it, and Ray runs it."""

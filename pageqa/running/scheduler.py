@@ -1,0 +1,108 @@
+"""Runs each stage as soon as those that it needs are done."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from dvc.exceptions import DvcException
+from dvc.stage import Stage
+
+from pageqa.running.cluster import Cluster
+from pageqa.running.ledger import Ledger
+from pageqa.running.progress import CACHED, CURRENT, FAILED, RAN, SKIPPED, Progress
+
+ATTEMPTS = 3  # For a stage whose node is lost. One that fails by itself is not run again.
+QUIET_SECONDS = 30
+
+
+class Scheduler:
+    def __init__(self, ledger: Ledger, cluster: Callable[[], Cluster]) -> None:
+        """`cluster` is first called when a command must run, as Ray takes seconds to start."""
+        self.progress = Progress(ledger.root, len(ledger.stages))
+        self._ledger, self._cluster = ledger, cluster
+        self._waiting = list(ledger.stages)
+        self._ready: list[Stage] = []
+        self._running: dict[object, Stage] = {}
+        self._outcomes: dict[Stage, str] = {}
+        self._attempts: Counter[Stage] = Counter()
+        self._chains = _chain_lengths(ledger)
+
+    def run(self) -> list[str]:
+        """The names of the stages that failed."""
+        self._admit()
+        while self._ready or self._running:
+            cluster = self._cluster()
+            self._ready.sort(key=lambda stage: -self._chains[stage])
+            while self._ready and len(self._running) < cluster.shares.jobs:
+                self._start(self._ready.pop(0))
+            finished = cluster.finished(list(self._running), QUIET_SECONDS)
+            if not finished:
+                self.progress.show_running()
+            for task in finished:
+                self._finish(self._running.pop(task), cluster.failure_of(task))
+            self._admit()
+        return [stage.addressing for stage, ended in self._outcomes.items() if ended == FAILED]
+
+    def _admit(self) -> None:
+        """One pass is enough, as every stage comes after those that it needs."""
+        for stage in list(self._waiting):
+            before = {self._outcomes.get(need) for need in self._ledger.needs[stage]}
+            if None in before:
+                continue
+            self._waiting.remove(stage)
+            if before & {FAILED, SKIPPED}:
+                self._end(stage, SKIPPED)
+            else:
+                self._prepare(stage)
+
+    def _prepare(self, stage: Stage) -> None:
+        try:
+            if self._ledger.is_current(stage):
+                self._end(stage, CURRENT)
+            elif self._ledger.restore(stage):
+                self._end(stage, CACHED)
+            else:
+                self._ready.append(stage)
+        except DvcException as error:
+            self._end(stage, FAILED, str(error))
+
+    def _start(self, stage: Stage) -> None:
+        name = stage.addressing
+        self.progress.start(name, is_retry=stage in self._attempts)
+        self._attempts[stage] += 1
+        task = self._cluster().start(
+            commands=stage.cmd if isinstance(stage.cmd, list) else stage.cmd.splitlines(),
+            folder=Path(stage.wdir),
+            log=self.progress.log_of(name),
+            settings={"DVC_ROOT": os.getenv("DVC_ROOT", str(self._ledger.root)), "DVC_STAGE": name},
+            uses_device=isinstance(stage.meta, dict) and bool(stage.meta.get("uses_device")),
+        )
+        self._running[task] = stage
+
+    def _finish(self, stage: Stage, failure: str | None) -> None:
+        if failure is None and self._attempts[stage] < ATTEMPTS:
+            stage.remove_outs()
+            self._ready.append(stage)
+            return
+        if failure is None:
+            failure = f"its node or worker was lost {ATTEMPTS} times"
+        if not failure:
+            try:
+                self._ledger.record(stage)
+            except DvcException as error:
+                failure = str(error)
+        self._end(stage, FAILED if failure else RAN, failure)
+
+    def _end(self, stage: Stage, outcome: str, reason: str = "") -> None:
+        self._outcomes[stage] = outcome
+        self.progress.end(stage.addressing, outcome, reason)
+
+
+def _chain_lengths(ledger: Ledger) -> dict[Stage, int]:
+    """The longest chain of stages that waits for each. Those with the longest start first."""
+    lengths = dict.fromkeys(ledger.stages, 0)
+    for stage in reversed(ledger.stages):
+        for need in ledger.needs[stage]:
+            lengths[need] = max(lengths[need], lengths[stage] + 1)
+    return lengths

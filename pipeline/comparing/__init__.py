@@ -1,0 +1,1 @@
+"""Whether the scores of two revisions differ by more than chance."""
