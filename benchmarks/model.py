@@ -74,7 +74,11 @@ def beam_10() -> list[Figure]:
     model, examples = paper_model(CPU).eval(), random_examples(BATCH_SIZE)
     decode(model, examples[:2], BEAM_10)
     seconds = median_seconds(lambda: decode(model, examples, BEAM_10), 1, warm_ups=0)
-    return [Figure("Beam 10, per answer", seconds / len(examples), "s")]
+    alone = median_seconds(lambda: decode(model, examples[:1], BEAM_10), 3, warm_ups=0)
+    return [
+        Figure("Beam 10, per answer", seconds / len(examples), "s"),
+        Figure("Beam 10, one answer alone", alone, "s"),
+    ]
 
 
 def _step_flops() -> int:

@@ -38,6 +38,7 @@ def project_files() -> dict[str, Path]:
     code = code_files(ROOT, ("pageqa", "pipeline", "stages"))
     files = {name: path for name, path in code.items() if path.name != "dvc.lock"}
     files |= {name: ROOT / name for name in _CONFIGURATION}
+    files[".github/workflows/compare.yml"] = ROOT / "pageqa/project/workflow.yml"
     return files | {"params.yaml": ROOT / DEMO_PRESET}
 
 

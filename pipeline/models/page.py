@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
 
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import FIRST_WORD, UNK, Vocabulary
@@ -20,6 +19,7 @@ from pipeline.models.pointer import Pointer
 from pipeline.models.topic_fitting import fit_topics, start_from_clusters
 from pipeline.models.topics import Preferences, TopicModel
 from pipeline.models.views import View
+from pipeline.models.word_logits import word_logits
 
 DIAGNOSED_EXAMPLES = 64
 
@@ -170,14 +170,13 @@ class PageDecoding(IncrementalDecoder):
         context = model.encode(batch)
         super().__init__(model.embedding, model.decoder, context.memories)
         self._pointer, self._views = model.pointer, context.views
-        # Columns for the unknown words, so that the softmax gives them zeros without a copy.
-        extra = batch.unknown_words if model.pointer else 0
-        self._weight = nn.functional.pad(model.output.weight, (0, 0, 0, extra))
-        self._bias = nn.functional.pad(model.output.bias, (0, extra), value=MASKED)
+        unknown_words = batch.unknown_words if model.pointer else 0
+        examples = len(batch.question.by_example.mask)
+        self._logits = word_logits(model.output, unknown_words, examples)
 
     def step(self, tokens: Tensor) -> Tensor:
         states, layout = self.advance(tokens)
-        words = linear(states, self._weight, self._bias).softmax(-1)  # Eq. 13
+        words = self._logits(states).softmax(-1)  # Eq. 13
         if self._pointer:
             words = self._pointer(states, layout, self._views).distribution(words)  # Eq. 44
         return layout.pad(words)

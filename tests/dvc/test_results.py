@@ -92,7 +92,7 @@ def test_a_changed_file_of_word_vectors_is_noticed(built):
     assert "has a vector for none of the words" in built.dvc("repro", "evaluate@Demo", fails=True)
 
 
-def test_the_paper_preset_runs_on_stand_in_files(fresh, tmp_path):
+def test_the_paper_preset_runs_on_stand_in_files_on_two_nodes(fresh, cluster, tmp_path):
     """Shrunk, and with one model and category."""
     fresh.run("pageqa", "preset", "paper", "--source", str(tmp_path))
     small = {key: TINY[key] for key in ("split", "model", "train", "decode", "evaluate", "run")}
@@ -101,6 +101,7 @@ def test_the_paper_preset_runs_on_stand_in_files(fresh, tmp_path):
     for kind in Kind:
         name = published_path(kind, "Electronics", params.data).name
         write_demo_file(tmp_path / name, kind, "Electronics", 2018, params.demo)
-    fresh.dvc("repro")
+    fresh.env |= cluster.env
+    fresh.run("pageqa", "run", "--address", cluster.address)
     assert fresh.table("generation", "Electronics")["KOBE"]["R-1 (paper)"] == "15.0"
     assert "KOBE&#39;s topics" in (fresh / "artifacts/Electronics/report.html").read_text()

@@ -59,7 +59,10 @@ def toy(tmp_path):
     return make
 
 
-def test_it_leaves_what_dvc_repro_leaves(fresh, built):
+def test_it_leaves_what_dvc_repro_leaves(built, tmp_path):
+    built.run("git", "clone", ".", str(tmp_path / "fresh"))
+    fresh = Project(tmp_path / "fresh")
+    (fresh / "dvc.lock").unlink()
     output = fresh.run("pageqa", "run", "--jobs", "2")
     assert "ran report@Demo" in output and "warning: page is undertrained" in output
     assert (fresh / "dvc.lock").read_text() == (built / "dvc.lock").read_text()

@@ -4,6 +4,7 @@ from torch.nn import functional
 from torch.testing import assert_close
 
 from pipeline.models.kernels import attend, dropout, gold_log_probability
+from pipeline.models.word_logits import word_logits
 
 
 def assert_same_with_gradients(fast, stock, *inputs, **tolerance):
@@ -47,3 +48,15 @@ def test_gold_log_probability_equals_log_softmax():
 
     logits = (10 * torch.randn(4, 9)).requires_grad_()
     assert_same_with_gradients(lambda x: torch.stack(gold_log_probability(x, gold)), stock, logits)
+
+
+@pytest.mark.parametrize("examples", [1, 9])
+def test_word_logits_are_the_layers_and_follow_its_weights(monkeypatch, examples):
+    monkeypatch.setattr("pipeline.models.word_logits.LARGE_LAYER", 0)
+    layer, states = torch.nn.Linear(16, 70), torch.randn(5, 16)
+    for _ in range(2):
+        with torch.no_grad():
+            logits = word_logits(layer, 3, examples)(states)
+            torch.testing.assert_close(logits[:, :70], layer(states))
+            assert logits.shape == (5, 73) and not logits.softmax(-1)[:, 70:].any()
+            layer.weight.normal_()

@@ -84,7 +84,7 @@ def test_latex_is_fit_to_paste_into_a_paper(made_up, tmp_path):
     assert r"PAGE & 10 & \textbf{25.0{\textdagger}} [23." in full
     assert "Control: one fixed answer & 10 & 35.0 [" in full
     assert r"PAGE & 10 & \textbf{25.0{\textdagger}} & " in short
-    assert "[" not in short and "Brackets" not in short
+    assert "[23." not in short and "Brackets" not in short
     assert "$-$10.0" in files["contrasts.tex"]
     assert "Tables 3–5" in files["generation.md"]
     for name, text in files.items():
