@@ -13,7 +13,7 @@ def warnings_of(answers: pd.DataFrame) -> dict[str, str]:
     for (system, _), run in answers[answers["history"] == "own"].groupby(["system", "seed"]):
         reasons = [reason for reason in run["warning"].dropna().unique() if reason]
         written = run.loc[run["answer"] != "", "answer"]
-        share = written.map(is_degenerate).sum() / len(run)
+        share = sum(map(is_degenerate, written)) / len(run)
         if share >= DEGENERATE_SHARE:
             reasons.append(f"degenerate, as {share:.0%} of its answers stutter or hold no word")
         if reasons:
