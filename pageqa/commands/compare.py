@@ -38,7 +38,7 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Compare revisions or experiments, with intervals and p-values."""
-    from pageqa.project.history import WORKSPACE, experiments_of, read_revision
+    from pageqa.project.history import WORKSPACE, read_revision, read_sweep
     from pageqa.project.repository import open_repository
     from pipeline.comparing import output
     from pipeline.comparing.revisions import Choice, compare_revisions, rank_revisions
@@ -51,12 +51,10 @@ def compare(
             raise PageqaError("--check takes two revisions, and no ranking")
         with open_repository() as repo:
             if sweep:
-                names = [each for name in names for each in experiments_of(repo, name)]
-            elif len(names) == 1:
-                names = [*names, WORKSPACE]
-            if not names:
-                raise PageqaError("that commit has no experiments. `pageqa run -S` makes them.")
-            found = [read_revision(repo, name) for name in names]
+                found = [each for name in names for each in read_sweep(repo, name)]
+            else:
+                names = [*names, WORKSPACE] if len(names) == 1 else names
+                found = [read_revision(repo, name) for name in names]
         if unscored := [each.name for each in found[0 if is_ranking else 1 :] if not each.scores]:
             raise PageqaError(f"{unscored[0]} has no scores. Run `dvc repro`, and commit metrics/.")
         if is_ranking:
@@ -75,3 +73,5 @@ def compare(
         print("\n".join([*notes, *tables]), end="")
     if check and comparison.regressions:
         raise typer.Exit(REGRESSION)
+    if check and found[1].unrun_changes:
+        raise typer.Exit(CANNOT_COMPARE)

@@ -58,7 +58,7 @@ def _reproduce(targets: list[str], jobs: int | None, address: str | None, force:
 
         @cache
         def cluster() -> "Cluster":
-            return ray.enter_context(open_cluster(address, jobs, gpus))
+            return ray.enter_context(open_cluster(address, jobs, gpus, ledger.widest))
 
         scheduler = Scheduler(ledger, cluster)
         failed = scheduler.run()

@@ -10,10 +10,11 @@ from dvc.utils.flatten import flatten
 from dvc.utils.serialize import parse_yaml
 
 from pipeline.comparing.revisions import Revision
+from pipeline.errors import PageqaError
 from pipeline.evaluation.answer_scores import AnswerScores
-from pipeline.layout import ANSWER_SCORES
+from pipeline.layout import ANSWER_SCORES, MAIN_PIPELINE, SEARCH_PIPELINE
 
-WORKSPACE = "workspace"
+WORKSPACE, LIBRARY = "workspace", "pipeline"
 
 
 def read_revision(repo: Repo, name: str) -> Revision:
@@ -32,11 +33,25 @@ def read_revision(repo: Repo, name: str) -> Revision:
                 scores[str(place.parent)] = AnswerScores.parse(
                     files.cat_file(path), f"metrics/{place} at {name}"
                 )
-        configured = yaml("dvc.lock").get("stages", {}).get("configure", {})
-    last_run = flatten(configured.get("params", {}).get("params.yaml", {}))
-    edited = [key for key in last_run if last_run[key] != params.get(key) and key[:7] != "search."]
-    stale = f"{name} has not been run since {', '.join(edited)} changed, so its scores are stale."
-    return Revision(name, params, scores, [stale] if edited else [])
+        changes = []
+        for pipeline in (MAIN_PIPELINE, SEARCH_PIPELINE):
+            stages = yaml(pipeline.replace(".yaml", ".lock")).get("stages", {})
+            last_run = flatten(stages.get("configure", {}).get("params", {}).get("params.yaml", {}))
+            own = [
+                key
+                for key in last_run
+                if key.startswith("search.") == (pipeline == SEARCH_PIPELINE)
+            ]
+            changes += [key for key in own if last_run[key] != params.get(key)]
+    if name == WORKSPACE and scores and _has_unrun_code(repo):
+        changes.append(f"the code in {LIBRARY}/")
+    return Revision(name, params, scores, changes)
+
+
+def _has_unrun_code(repo: Repo) -> bool:
+    """`configure` depends on the whole library, and runs first in either pipeline."""
+    configure = repo.stage.load_one(str(Path(repo.root_dir, MAIN_PIPELINE)), "configure")
+    return any(dep.workspace_status() for dep in configure.deps if dep.def_path == LIBRARY)
 
 
 def _is_current(test_set: PurePosixPath, params: dict[str, Any]) -> bool:
@@ -44,6 +59,13 @@ def _is_current(test_set: PurePosixPath, params: dict[str, Any]) -> bool:
     return test_set.name in (params.get("categories") or [])
 
 
-def experiments_of(repo: Repo, name: str) -> list[str]:
-    commit = resolve_rev(repo.scm, "HEAD" if name == WORKSPACE else name)
-    return sorted(ref.name for ref in exp_refs_by_baseline(repo.scm, {commit})[commit])
+def read_sweep(repo: Repo, name: str) -> list[Revision]:
+    """A commit's experiments, and the commit itself unless one of them repeats its params."""
+    name = "HEAD" if name == WORKSPACE else name
+    commit = resolve_rev(repo.scm, name)
+    names = sorted(ref.name for ref in exp_refs_by_baseline(repo.scm, {commit})[commit])
+    if not names:
+        raise PageqaError(f"{name} has no experiments. `pageqa run -S` makes them.")
+    base, *experiments = (read_revision(repo, each) for each in [name, *names])
+    is_new = base.scores and all(each.params != base.params for each in experiments)
+    return [base, *experiments] if is_new and not base.unrun_changes else experiments

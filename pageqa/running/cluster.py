@@ -29,9 +29,12 @@ class Shares:
 
 
 def share_out(
-    nodes: list[dict[str, float]], jobs: int | None, threads: int | None, gpus: int
+    nodes: list[dict[str, float]], jobs: int | None, threads: int | None, gpus: int, widest: int = 0
 ) -> Shares:
-    """`nodes` holds each one's resources, and `gpus` is what a stage would like."""
+    """`nodes` holds each one's resources, and `gpus` is what a stage would like.
+
+    `widest` is how many models could train at once. By default no cores wait for more than that.
+    """
     cores = [int(node["CPU"]) for node in nodes if node.get("CPU", 0) >= 1]
     on_nodes = [int(node.get("GPU", 0)) for node in nodes]
     if not cores:
@@ -42,6 +45,7 @@ def share_out(
         raise PageqaError(f"train.processes is {gpus}, and no node has over {max(on_nodes)} GPUs")
     if not jobs:
         jobs = sum(count // gpus for count in on_nodes) if gpus else sum(cores) // (threads or 1)
+        jobs = min(jobs, widest) if widest and not threads else jobs
     if not threads:
         # The most with which that many stages fit, as a stage cannot span nodes.
         sizes = range(1, min(cores) + 1)
@@ -86,7 +90,9 @@ class Cluster:
 
 
 @contextmanager
-def open_cluster(address: str | None, jobs: int | None, gpus: int) -> Iterator[Cluster]:
+def open_cluster(
+    address: str | None, jobs: int | None, gpus: int, widest: int
+) -> Iterator[Cluster]:
     wanted = os.environ.get("OMP_NUM_THREADS", "")
     threads = int(wanted) if wanted.isdecimal() else None
     if not address:
@@ -111,7 +117,7 @@ def open_cluster(address: str | None, jobs: int | None, gpus: int) -> Iterator[C
         raise PageqaError(f"cannot reach Ray at {address or 'this machine'}: {error}") from error
     try:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        yield Cluster(ray, share_out(nodes, jobs, threads, gpus))
+        yield Cluster(ray, share_out(nodes, jobs, threads, gpus, widest))
     finally:
         ray.shutdown()
 

@@ -12,6 +12,11 @@ from dvc.repo import Repo, lock_repo
 from dvc.repo.reproduce import collect_stages, get_active_graph, plan_repro
 from dvc.stage import PipelineStage, Stage
 from dvc.stage.cache import RunCacheNotFoundError
+from networkx import topological_generations
+
+
+def uses_device(stage: Stage) -> bool:
+    return isinstance(stage.meta, dict) and bool(stage.meta.get("uses_device"))
 
 
 class Ledger:
@@ -22,6 +27,8 @@ class Ledger:
         # In the order of `dvc repro`, each after the stages that it needs.
         self.stages: list[Stage] = plan_repro(graph, collect_stages(repo, targets))
         self.needs = {stage: set(graph.successors(stage)) for stage in self.stages}
+        levels = topological_generations(graph.subgraph(self.stages).reverse(copy=False))
+        self.widest = max((sum(map(uses_device, level)) for level in levels), default=0)
         self._recorded: set[Stage] = set()
 
     def is_current(self, stage: Stage) -> bool:

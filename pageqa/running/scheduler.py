@@ -9,7 +9,7 @@ from dvc.exceptions import DvcException
 from dvc.stage import Stage
 
 from pageqa.running.cluster import Cluster
-from pageqa.running.ledger import Ledger
+from pageqa.running.ledger import Ledger, uses_device
 from pageqa.running.progress import CACHED, CURRENT, FAILED, RAN, SKIPPED, Progress
 
 ATTEMPTS = 3  # For a stage whose node is lost. One that fails by itself is not run again.
@@ -76,7 +76,7 @@ class Scheduler:
             folder=Path(stage.wdir),
             log=self.progress.log_of(name),
             settings={"DVC_ROOT": os.getenv("DVC_ROOT", str(self._ledger.root)), "DVC_STAGE": name},
-            uses_device=isinstance(stage.meta, dict) and bool(stage.meta.get("uses_device")),
+            uses_device=uses_device(stage),
         )
         self._running[task] = stage
 

@@ -21,6 +21,9 @@ class Difference:
     sign: int
     error: float  # The standard error of after less before.
     freedom: float  # Its degrees of freedom.
+    question_error: float  # The part of `error` that is from the test set.
+    questions: int
+    seed_range: float  # Of the seeds' means, before.
     seeds: tuple[int, int]
     lacks_seeds: bool  # Then `error` leaves the noise of training out.
     is_identical: bool
@@ -63,6 +66,9 @@ def difference(before: pd.Series, after: pd.Series, sign: int, is_fitted: bool) 
         freedom=variance**2 / sum(v**2 / n for v, n in parts)
         if variance
         else max(questions - 1, 1),
+        question_error=math.sqrt(parts[0][0]) if questions > 1 else math.inf,
+        questions=questions,
+        seed_range=float(by_seed[0].max() - by_seed[0].min()),
         seeds=(len(by_seed[0]), len(by_seed[1])),
         lacks_seeds=is_fitted and not spreads,
         is_identical=bool((gaps <= ROUNDING * by_example[0].abs().mean()).all()),
@@ -77,7 +83,8 @@ def _pulls(scores: pd.Series) -> pd.Series:
 def judged(differences: Sequence[Difference], margin: float) -> list[Difference]:
     """With Bonferroni's correction over those that are not identical.
 
-    With one seed, a significant difference counts only if it is also over `margin` of the score.
+    One seed says nothing of training's luck, and two say little. So a difference also counts if its
+    interval over questions is beyond `margin` of the score, and with one seed it counts only then.
     """
     tests = sum(not each.is_identical for each in differences)
     return [each if each.is_identical else _judge(each, tests, margin) for each in differences]
@@ -90,10 +97,10 @@ def _judge(found: Difference, tests: int, margin: float) -> Difference:
     p = 2 * t.sf(size / found.error) if found.error else float(size == 0)
     p = min(1.0, float(p) * tests)
     half = float(t.isf(LEVEL / 2 / tests)) * found.error
-    if p >= LEVEL:
-        verdict = NO_DIFFERENCE
-    elif found.lacks_seeds and size - half <= margin * abs(found.before):
-        verdict = ONE_SEED
-    else:
+    least = size - scipy.stats.t.isf(LEVEL / 2 / tests, found.questions - 1) * found.question_error
+    is_beyond_luck = least > max(margin * abs(found.before), found.seed_range)
+    if is_beyond_luck or (p < LEVEL and not found.lacks_seeds):
         verdict = BETTER if found.sign * found.change > 0 else WORSE
+    else:
+        verdict = ONE_SEED if p < LEVEL else NO_DIFFERENCE
     return replace(found, interval=(found.change - half, found.change + half), p=p, verdict=verdict)

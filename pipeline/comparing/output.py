@@ -7,6 +7,7 @@ from typing import Any
 
 from pipeline.comparing.differences import BETTER, IDENTICAL, NO_DIFFERENCE, ONE_SEED, WORSE
 from pipeline.comparing.revisions import Comparison, Row
+from pipeline.evaluation.significance import LEVEL
 from pipeline.reporting.tables import Cell, Figure, Table, p_figure
 
 ORDER = (WORSE, BETTER, ONE_SEED, NO_DIFFERENCE, IDENTICAL)
@@ -96,8 +97,13 @@ def _method(comparison: Comparison, margin: float) -> list[str]:
     if any(found.lacks_seeds for found in tested):
         notes.append(
             "One seed cannot tell a change from the luck of training, so it is called better or "
-            f"worse only if its whole interval is beyond {margin:.0%} of the score. Train more "
-            "seeds to settle smaller ones."
+            f"worse only if its whole interval is beyond {margin:.0%} of the score. Train three "
+            "or more seeds to settle smaller ones."
+        )
+    if any(found.verdict in (BETTER, WORSE) and (found.p or 0) >= LEVEL for found in tested):
+        notes.append(
+            f"A change that is clearly over {margin:.0%} of the score counts even where few or "
+            "unsteady seeds leave its p-value high."
         )
     return notes
 

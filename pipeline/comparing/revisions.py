@@ -17,7 +17,7 @@ class Revision:
     name: str
     params: dict[str, Any]  # By dotted key.
     scores: dict[str, AnswerScores]  # By test set: a category, or `search/` and a category.
-    notes: list[str] = field(default_factory=list)
+    unrun_changes: list[str] = field(default_factory=list)  # Made since the scores were.
 
 
 @dataclass(frozen=True)
@@ -146,11 +146,17 @@ def _comparison(
     revisions: Sequence[Revision], rows: list[Row], notes: list[str], choice: Choice
 ) -> Comparison:
     results = judged([row.found for row in rows], choice.margin)
+    stale = [
+        f"{each.name} has not been run since {', '.join(each.unrun_changes)} changed, so its "
+        "scores are stale."
+        for each in revisions
+        if each.unrun_changes
+    ]
     keys = dict.fromkeys(key for revision in revisions for key in revision.params)
     values = {key: [revision.params.get(key) for revision in revisions] for key in keys}
     return Comparison(
         revisions=[revision.name for revision in revisions],
         params={key: each for key, each in values.items() if each.count(each[0]) < len(each)},
         rows=[replace(row, found=found) for row, found in zip(rows, results, strict=True)],
-        notes=[*(note for revision in revisions for note in revision.notes), *notes],
+        notes=[*stale, *notes],
     )

@@ -142,7 +142,11 @@ def score_grid(
 
 def with_best(table: Table, results: Results) -> Table:
     """Only systems compete, and only in metrics that score all of them on the same answers."""
-    signs = {metric.label: metric.sign for metric in results.plan.metrics.values() if metric.paired}
+    signs = {
+        metric.label: metric.sign
+        for metric in results.plan.metrics.values()
+        if metric.paired and metric.has_best
+    }
     return replace(table, signs=signs, competing=frozenset(results.plan.labels.values()))
 
 

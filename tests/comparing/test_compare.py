@@ -45,6 +45,9 @@ def compared(before, after, choice=DEFAULT):
         ([50, 50.1, 49.9], [48, 48.1, 47.9], True, "worse"),
         ([47, 50, 53], [45, 48, 51], True, "not shown"),
         ([47, 50, 53], [48], True, "not shown"),
+        ([48, 52], [0], True, "worse"),
+        ([49, 50, 51], [50, 0, 0], True, "worse"),
+        ([35, 50, 65], [25, 40, 55], True, "not shown"),
     ],
 )
 def test_a_verdict_counts_the_spread_over_seeds(before, after, fitted, verdict):

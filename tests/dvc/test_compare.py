@@ -1,4 +1,10 @@
 import json
+import re
+import shlex
+from importlib.metadata import packages_distributions, requires
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.dvc.project import Project
 
@@ -13,10 +19,11 @@ def test_the_topic_sweep_takes_two_commands_and_ends_in_a_ranking(built):
         if line.startswith("|")
     ]
     assert header[2:] == ["model.num_topics", "rougeL", "Less the best", "p", "Verdict"]
-    assert {row[2] for row in rows} == {"5", "20"}
+    assert {row[2] for row in rows} == {"5", "10", "20"}
     assert rows[0][-1] == "best" and float(rows[0][3]) >= float(rows[1][3])
-    found = json.loads(built.run("pageqa", "compare", "HEAD", rows[0][1], "--json"))
-    assert found["params"] == {"model.num_topics": [10, int(rows[0][2])]}
+    twenty = next(row[1] for row in rows if row[2] == "20")
+    found = json.loads(built.run("pageqa", "compare", "HEAD", twenty, "--json"))
+    assert found["params"] == {"model.num_topics": [10, 20]}
     assert {row["verdict"] for row in found["differences"] if row["system"] == "tfmr"} == {
         "identical"
     }
@@ -50,4 +57,25 @@ def test_an_outside_system_joins_the_tables_and_its_regression_fails_a_fresh_clo
     output, code = status("no-such-branch")
     assert code == 2 and "no-such-branch" in output and "Traceback" not in output
     clone.set(model={"num_topics": 3})
-    assert "not been run since model.num_topics changed" in status()[0]
+    clone.edit("pipeline/models/pointer.py", "MASKED)", "0)")
+    output, code = status()
+    assert code == 2 and "since model.num_topics, the code in pipeline/ changed" in output
+
+
+def test_the_workflow_installs_all_that_comparing_imports(built):
+    workflow = (built / ".github/workflows/compare.yml").read_text()
+    wanted = list(map(Requirement, shlex.split(re.search("pip install (.*)", workflow)[1])))
+    installed = set()
+    while wanted:
+        package = wanted.pop()
+        if (name := canonicalize_name(package.name)) not in installed:
+            installed.add(name)
+            needs = map(Requirement, requires(name) or [])
+            wanted += [each for each in needs if not each.marker or each.marker.evaluate()]
+    absent = [
+        module
+        for module, owners in packages_distributions().items()
+        if not {"pageqa", *installed} & set(map(canonicalize_name, owners))
+    ]
+    program = f"import sys; sys.modules.update(dict.fromkeys({absent})); import pageqa.__main__"
+    assert "identical" in built.run("python", "-c", program, "compare", "--check")

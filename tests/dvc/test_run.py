@@ -150,6 +150,17 @@ def test_cores_and_gpus_are_shared_out(nodes, jobs, threads, gpus, shares):
     assert share_out(nodes, jobs, threads, gpus) == shares
 
 
+def test_a_lone_training_gets_every_core():
+    assert share_out([{"CPU": 16}], None, None, 0, widest=1) == Shares(1, 16, 0)
+
+
+def test_a_sweep_fails_if_an_experiment_does(toy):
+    project = toy(only=["grep -qv cuda params.yaml"])
+    project.commit()
+    output = project.run("pageqa", "run", "-S", "run.device=cpu,cuda", fails=True)
+    assert "failed, and will not be ranked" in output
+
+
 def test_a_stage_that_no_node_could_run_is_refused():
     with pytest.raises(PageqaError, match="no node has over 1 GPUs"):
         share_out([{"CPU": 4, "GPU": 1}] * 2, None, None, 2)

@@ -19,6 +19,7 @@ class MetricEntry(Entry):
     better: Literal["higher", "lower", "neither"] = "higher"
     tables: tuple[str, ...] = (GENERATION, CONTRASTS)
     uses_reference: bool = True  # If not, the reference itself is scored too, as `oracle`.
+    has_best: bool = True  # If not, no figure of it is set in bold.
     needs_ids: bool = False  # Of products and users.
     needs_labels: bool = False  # Of the facts, which it reads in place of the reference.
     needs_model: bool = False  # Which a param may leave out.

@@ -77,6 +77,7 @@ METRICS = Registry(
             about="Perplexity under the user's word pairs. Low means predictable, and not "
             "good: bland answers get the lowest.",
             better="lower",
+            has_best=False,
             reads=("evaluate",),
         ),
         "new_content_f1": MetricEntry(
