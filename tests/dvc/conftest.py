@@ -7,6 +7,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 
 from pageqa.project.creation import create_project
 from pageqa.running.cluster import LOCAL_SETTINGS
@@ -23,14 +24,19 @@ def fresh(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def _built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
-    create_project(folder)
-    project = Project(folder)
-    project.set(**TINY)
-    project.dvc("repro")
-    project.commit()
-    return folder
+def _built(tmp_path_factory, worker_id):
+    """Built once, by whichever of pytest's workers asks first."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared if worker_id == "master" else shared.parent
+    with FileLock(shared / "built.lock"):
+        if not (shared / "built").exists():
+            project = Project(tmp_path_factory.mktemp("building"))
+            create_project(project.folder)
+            project.set(**TINY)
+            project.dvc("repro")
+            project.commit()
+            project.folder.rename(shared / "built")
+    return shared / "built"
 
 
 @pytest.fixture
