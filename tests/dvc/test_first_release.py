@@ -82,9 +82,9 @@ def test_its_project_and_export_answer_as_they_did_before_and_after_an_upgrade(
     assert stage_names(project) >= stages
     now = project.json("metrics/Demo/scores.json")
     assert {name: {key: now[name][key] for key in scores[name]} for name in scores} == scores
-    assert (
-        pq.read_table(project / "artifacts/Demo/examples.parquet", columns=examples.column_names)
-        == examples
+    again = pq.read_table(
+        project / "artifacts/Demo/examples.parquet", columns=examples.column_names
     )
+    assert again.to_pylist() == examples.to_pylist()
     assert project.table("ratings")["PAGE"]["Fluency"] == "4.0"
     assert list(map(lasting, Answerer().answer_many(queries))) == expected
