@@ -46,7 +46,7 @@ def test_the_outputs_have_their_public_names(built):
     names = "case contrasts dataset funnel generation history personalisation ratings survey topics"
     files = {
         f"{name}.{kind}"
-        for name in [*names.split(), "correctness"]
+        for name in [*names.split(), "correctness", "history_earlier", "lengths"]
         for kind in ("md", "csv", "tex")
     }
     assert {table.name for table in tables} == files | {"survey.svg"}
