@@ -104,14 +104,15 @@ def test_latex_joins_no_two_characters_into_one(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("xelatex"), reason="needs LaTeX")
 def test_the_latex_compiles_whatever_the_text(made_up, tmp_path):
-    alphabet = "".join(map(chr, range(0x2200)))
-    write_table(Table("all", "T", ["Text"], [[alphabet[:400]], [alphabet]], []), tmp_path, False)
+    for start in range(0, 0x2200, 0x200):  # TeX cannot place a table that is many pages long.
+        rows = [["".join(map(chr, range(at, at + 64)))] for at in range(start, start + 0x200, 64)]
+        write_table(Table(f"from{start}", "T", ["Text"], rows, []), tmp_path, False)
     names = [name for name in written(made_up.results, tmp_path) if name.endswith(".tex")]
     inputs = "".join(rf"\input{{{name}}}\clearpage" for name in names)
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
     (tmp_path / "paper.tex").write_text(rf"{preamble}\begin{{document}}{inputs}\end{{document}}")
     command = ["xelatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False, timeout=120)
     assert done.returncode == 0, done.stdout[-1000:]
 
 
