@@ -10,6 +10,7 @@ READER_RECIPES, RETRIEVER_RECIPE = SETTINGS / "readers.json", SETTINGS / "retrie
 RERANKER_RECIPE, EVALUATION_PLAN = SETTINGS / "reranker.json", SETTINGS / "evaluation.json"
 WORD_VECTORS = Path("data/vectors")
 DOWNLOADS = "data/downloads"  # Unfinished ones, and those of `history.categories`.
+LOGS = "artifacts/logs"  # One for each stage that `pageqa run` ran.
 RATINGS, PREDICTIONS = Path("ratings"), Path("predictions")
 ANSWER_SCORES = "answer_scores.parquet"  # In a category's metrics, of either pipeline.
 # Each of these is in the folder that it describes.

@@ -13,8 +13,9 @@ from pipeline.comparing.revisions import Revision
 from pipeline.errors import PageqaError
 from pipeline.evaluation.answer_scores import AnswerScores
 from pipeline.layout import ANSWER_SCORES, MAIN_PIPELINE, SEARCH_PIPELINE
+from pipeline.serving.module_names import LIBRARY
 
-WORKSPACE, LIBRARY = "workspace", "pipeline"
+WORKSPACE = "workspace"
 
 
 def read_revision(repo: Repo, name: str) -> Revision:

@@ -6,7 +6,8 @@ from collections import Counter
 from pathlib import Path
 from urllib.parse import quote
 
-LOGS = "artifacts/logs"
+from pipeline.layout import LOGS
+
 SHOWN_LINES = 15
 RAN, CACHED, CURRENT, FAILED, SKIPPED = "ran", "cached", "unchanged", "failed", "skipped"
 

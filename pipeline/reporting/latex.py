@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from pylatexenc.latexencode import unicode_to_latex
 
 from pipeline.reporting.glossary import readable
-from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table
+from pipeline.reporting.tables import BRACKETS, Cell, Table
 
 WRAPPED_CHARS = 40  # A column with longer text is set as a paragraph.
 NEEDS_UNICODE = "% Some text here needs XeLaTeX or LuaLaTeX, and a font that has its script."
@@ -33,14 +34,14 @@ def as_latex(table: Table, label: str, synthetic: bool, with_intervals: bool = T
     notes = [note for note in table.notes if with_intervals or not note.startswith(BRACKETS)]
     if best:
         notes.append("The best system in each column is in bold.")
-    caption = " ".join([table.caption(synthetic, with_paper_place=False), *notes])
+    caption = " ".join([replace(table, paper_place="").caption(synthetic), *notes])
     lines = [
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{_escaped(caption)}}}",
         rf"\label{{tab:{re.sub('[^A-Za-z0-9]+', '-', label).lower()}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(map(_column_type, table.columns))}}}",
+        rf"\begin{{tabular}}{{{''.join(map(_column_type, table.columns, table.numeric))}}}",
         r"\toprule",
         " & ".join(map(_escaped, table.header)) + r" \\",
         r"\midrule",
@@ -68,8 +69,8 @@ def _escaped(text: str) -> str:
     return text.replace("|", r"\textbar{}")
 
 
-def _column_type(column: list[Cell]) -> str:
-    if any(isinstance(cell, Figure) for cell in column):
+def _column_type(column: list[Cell], is_numeric: bool) -> str:
+    if is_numeric:
         return "r"
     if any(len(str(cell)) > WRAPPED_CHARS for cell in column):
         return r"p{0.7\linewidth}"

@@ -52,25 +52,21 @@ class Table:
     signs: dict[str, int] = field(default_factory=dict)
     competing: frozenset[str] = frozenset()  # The rows that can be the best, by name.
 
-    def heading(self, with_paper_place: bool = True) -> str:
-        return (
-            f"{self.title} ({self.paper_place})"
-            if self.paper_place and with_paper_place
-            else self.title
-        )
+    @property
+    def heading(self) -> str:
+        return f"{self.title} ({self.paper_place})" if self.paper_place else self.title
 
-    def caption(self, synthetic: bool, with_paper_place: bool = True) -> str:
-        heading = self.heading(with_paper_place)
-        return f"{heading}. {SYNTHETIC}" if synthetic else f"{heading}."
+    def caption(self, synthetic: bool) -> str:
+        return f"{self.heading}. {SYNTHETIC}" if synthetic else f"{self.heading}."
 
     @property
     def best_cells(self) -> set[tuple[int, int]]:
         """By row and column. Figures that look the same share the place."""
         best = set()
-        for column, name in enumerate(self.header):
+        for column, (name, cells) in enumerate(zip(self.header, self.columns, strict=True)):
             merits = {
                 row: self.signs[name] * round(cell.value, cell.digits)
-                for row, cell in enumerate(self.columns[column])
+                for row, cell in enumerate(cells)
                 if self.signs.get(name)
                 and self.rows[row][0] in self.competing
                 and isinstance(cell, Figure)

@@ -79,7 +79,7 @@ def test_its_project_and_export_answer_as_they_did_before_and_after_an_upgrade(
     assert "Run `dvc repro train@Demo-page-1`" in command(*asking, fails=True)
 
     project.dvc("repro")
-    assert stage_names(project) >= stages
+    assert stage_names(project) == stages | {"history@Demo"}
     now = project.json("metrics/Demo/scores.json")
     assert {name: {key: now[name][key] for key in scores[name]} for name in scores} == scores
     again = pq.read_table(
