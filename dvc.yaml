@@ -104,6 +104,7 @@ stages:
       - pipeline/corpus/sources.py
       - pipeline/corpus/tables/cells.py
       - pipeline/corpus/tables/dates.py
+      - pipeline/corpus/tables/listing.py
       - pipeline/corpus/tables/parquet.py
       - pipeline/corpus/tables/quoting.py
       - pipeline/corpus/tables/reading.py
@@ -155,6 +156,7 @@ stages:
       - pipeline/corpus/sources.py
       - pipeline/corpus/tables/cells.py
       - pipeline/corpus/tables/dates.py
+      - pipeline/corpus/tables/listing.py
       - pipeline/corpus/tables/parquet.py
       - pipeline/corpus/tables/quoting.py
       - pipeline/corpus/tables/reading.py

@@ -45,11 +45,14 @@ def search_claims() -> dict[str, bool]:
         f"{name} has five times popularity's MAP": precision[name] > 5 * precision["popularity"]
         for name in SYSTEMS
     }
-    for name in ("drem", "drem_hgn"):
+    for name in ("drem", "drem_hgn", "hybrid"):
         # Overlap knows all that the query tells, so only the user's taste can beat it.
         claims[f"{name} has twice overlap's MAP"] = precision[name] > 2 * precision["overlap"]
-    paths, shares = (read_json(folder / "fidelity.json")[name] for name in ("drem", "drem_hgn"))
+    fidelity = read_json(folder / "fidelity.json")
+    paths, shares, hybrid = (fidelity[name] for name in ("drem", "drem_hgn", "hybrid"))
     return claims | {
+        "hybrid owes its lead to the user": precision["hybrid"] > 2 * precision["hybrid_no_user"],
+        "its cited purchases matter more than random ones": hybrid["fall"] > hybrid["random_fall"],
         "no MAP is near 1, as a leak's would be": max(precision.values()) < 0.8,
         "DREM's links are truer than random ones": paths["both_have"] > paths["random_both_have"],
         "DREM-HGN's entities matter more than random ones": shares["fall"] > shares["random_fall"],

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import answering, data, model, search, shop, skewed
+from benchmarks import answering, data, finding, model, search, shop, skewed
 from benchmarks.figures import Figure, report
 from pipeline.layout import Paths
 from pipeline.training.hardware import uses_bf16
@@ -26,6 +26,7 @@ class Part(StrEnum):
     ANSWER = "answer"
     SHOP = "shop"
     SEARCH = "search"
+    FIND = "find"
 
 
 def in_new_process(measure: Callable[..., list[Figure]], *arguments: Any) -> list[Figure]:
@@ -67,6 +68,8 @@ def measure(
         yield from shop.shop(scratch / "shop", games)
     if Part.SEARCH in parts and phones:
         yield from in_new_process(search.train_and_search, scratch / "search", phones)
+    if Part.FIND in parts and games:
+        yield from finding.finding(scratch / "find", games)
 
 
 def main(
@@ -87,8 +90,8 @@ def main(
 ) -> None:
     if Part.ANSWER in (only or []) and not trained:
         raise typer.BadParameter("--only answer needs --trained")
-    if Part.SHOP in (only or []) and not games:
-        raise typer.BadParameter("--only shop needs --games")
+    if {Part.SHOP, Part.FIND} & set(only or []) and not games:
+        raise typer.BadParameter("--only shop and --only find need --games")
     if Part.SEARCH in (only or []) and not cell_phones:
         raise typer.BadParameter("--only search needs --cell-phones")
     figures = []

@@ -16,7 +16,7 @@ from pageqa.project.creation import create_project
 from pipeline.config import load_params
 from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.readers.registry import READERS
-from pipeline.corpus.sources import Kind, published_path
+from pipeline.corpus.sources import CORPUS_KINDS, published_path
 from pipeline.layout import Paths
 from pipeline.params import read_yaml
 from pipeline.presets import DEMO_PARAMS, Preset, apply_preset
@@ -64,7 +64,7 @@ def generated_project(folder: Path, reviews: int) -> Path:
         questions=reviews // 100,
     )
     source.mkdir()
-    for kind in Kind:
+    for kind in CORPUS_KINDS:
         write_demo_file(source / published_path(kind, "Demo", data).name, kind, "Demo", 2018, size)
     return project
 
@@ -87,7 +87,7 @@ def prepare(project: Path, name: str, against_direct: bool) -> list[Figure]:
     if against_direct:
         amazon = READERS.recipe("amazon", params.sections()).build()
         found = amazon.find(Path(params.data.source), category)
-        files = [str(found.files[kind][0]) for kind in Kind]
+        files = [str(found.files[kind][0]) for kind in CORPUS_KINDS]
         arguments = [*files, params.split.train_on, str(project / "direct.parquet")]
         direct = watch(["python", "-m", "benchmarks.direct", *arguments], Path(__file__).parents[1])
         figures += [

@@ -21,7 +21,6 @@ from pipeline.layout import (
 from pipeline.params import PARAMS
 from pipeline.presets import DEMO_PARAMS
 from pipeline.retrieval.params import MAX_SNIPPETS
-from pipeline.search import registry as search_registry
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.listing import listing
 from pipeline.serving.checksums import require_intact
@@ -47,7 +46,7 @@ class Project:
             raise PageqaError(f"choose a category from {', '.join(listed)}")
         self.category = category or listed[0]
         self.paths = Paths(self.category, root)
-        self._search_paths = SearchPaths(self.category, root)
+        self.search_paths = SearchPaths(self.category, root)
         self._trained_with: TrainedWith | None = None  # Of the model that was opened, if any.
 
     def made_by(self, stage: str, path: Path) -> Path:
@@ -93,27 +92,13 @@ class Project:
                 params[system][key] = name_or_folder(value, self.paths.root)
         return unfitted(system, params, self._params_file)
 
-    def search_model(self, system: str) -> Path:
-        systems = search_registry.SYSTEMS
-        latent = [name for name, entry in systems.items() if entry.is_latent]
-        if system not in latent:
-            raise PageqaError(f"choose a system from {', '.join(latent)}, not {system!r:.60}")
-        folder = self.made_by(SEARCH_PIPELINE, self._search_paths.system(system))
-        skip_note = self._search_paths.skip_note(system)
-        if skip_note.exists():
-            raise PageqaError(f"{system} was not trained, as {skip_note.read_text()}")
-        record = TrainedWith(system, f"dvc repro {SEARCH_PIPELINE}", [folder / PROVENANCE])
-        record.require_code(RUNNING_CODE)
-        record.require_entry("system", systems.recipe(system, record.params))
-        return folder
-
     def benchmark(self) -> Benchmark:
-        return Benchmark.load(self.made_by(SEARCH_PIPELINE, self._search_paths.benchmark))
+        return Benchmark.load(self.made_by(SEARCH_PIPELINE, self.search_paths.benchmark))
 
     def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
         """Users and products are PAGE's, unless only search has run."""
         has_posts = all(path.exists() for path in index_inputs(self.paths))
-        only_search = self._search_paths.benchmark.exists() and not has_posts
+        only_search = self.search_paths.benchmark.exists() and not has_posts
         if what == "queries" or (only_search and what != "questions"):
             return listing(self.benchmark(), what, search, limit)
         return self.index().listing(what, search, limit)
@@ -156,7 +141,7 @@ class Export:
 
     def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
         if what == "queries":
-            raise PageqaError(f"{self._folder} is an exported model, and only a project can search")
+            raise PageqaError(f"{self._folder} is an exported model, which cannot search")
         return self.index().listing(what, search, limit)
 
     def index(self) -> Index:
@@ -195,7 +180,7 @@ class StoreFolder:
 
     def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
         if what == "queries":
-            raise PageqaError(f"{self._store.folder} is a store, and only a project can search")
+            raise PageqaError(f"{self._store.folder} is a store, which has no training queries")
         return self._store.listing(what, search, limit)
 
     def index(self) -> Store:

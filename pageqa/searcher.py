@@ -1,58 +1,51 @@
 """The Python API for search."""
 
-from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pageqa.answerer import Device
 from pageqa.own_code import as_ours, our_errors, own_pageqa
 from pipeline.search.results import Results
 from pipeline.serving.turns import LOADING, Turns
+from pipeline.store.reading import is_store
 
-Find = Callable[[str, str | None, int], Results]  # From a query, a user and how many products.
+if TYPE_CHECKING:
+    from pageqa.finders import Find
 
 
 class Searcher:
-    """A project's trained search model, loaded once."""
+    """A project's trained search model, or a store, loaded once."""
 
     def __init__(
         self,
         path: str | PathLike[str] = ".",
         *,
         category: str | None = None,
-        system: str = "drem_hgn",
+        system: str | None = None,
         device: Device = "auto",
     ) -> None:
-        self._turns = Turns()
+        self._turns, folder = Turns(), Path(path).expanduser()
         with LOADING.take():
-            if own := own_pageqa(Path(path)):
-                self._find = _own_finder(
-                    own, path=path, category=category, system=system, device=device
-                )
+            # A store's attached export only answers, so its code plays no part here.
+            if not is_store(folder) and (own := own_pageqa(folder)):
+                # An earlier release takes no None for its default system.
+                chosen = {} if system is None else {"system": system}
+                self._find = _own_finder(own, path=path, category=category, device=device, **chosen)
             else:
-                self._find = _finder(Path(path), category, system, device)
+                # Here, so that `import pageqa` and the other commands need not wait for it.
+                from pageqa.finders import open_finder
+
+                self._find = open_finder(folder, category, system, device)
 
     def search(self, query: str, *, user: str | None = None, top: int = 10) -> Results:
-        """Raise PageqaError if the model knows no word of the query."""
+        """If no word of the query is known, `hybrid` finds nothing and other systems raise."""
         with self._turns.take():
             return self._find(query, user, top)
 
 
-def _finder(path: Path, category: str | None, system: str, device: Device) -> Find:
-    # Here, so that `import pageqa` and the other commands need not wait for torch.
-    from pageqa.folders import Project
-    from pipeline.search.finder import Finder
-    from pipeline.search.latent.engine import Engine
-    from pipeline.training.hardware import pick_device
-
-    project = Project(path.expanduser(), category)
-    model = project.search_model(system)
-    return Finder(Engine.load(model, project.benchmark(), pick_device(device)))
-
-
-def _own_finder(own: ModuleType, **choices: Any) -> Find:
+def _own_finder(own: ModuleType, **choices: Any) -> "Find":
     with our_errors(own):
         searcher = own.Searcher(**choices)
 

@@ -212,6 +212,13 @@ class SearchPaths:
     def ranking(self, name: str) -> Path:
         return self.system(name) / "test.run"
 
+    def no_user_ranking(self, name: str) -> Path:
+        return self.system(name) / "no_user.run"
+
+    def trained(self, name: str) -> Path | None:
+        """The system's folder, unless it was skipped."""
+        return self.system(name) if self.ranking(name).exists() else None
+
     def skip_note(self, name: str) -> Path:
         """In place of the ranking of a system that did not run. It holds the reason."""
         return self.system(name) / "skipped"

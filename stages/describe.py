@@ -3,7 +3,7 @@
 import pyarrow.parquet as pq
 
 from pipeline.corpus.params.source import GENERATED, DataParams
-from pipeline.corpus.sources import Kind
+from pipeline.corpus.sources import CORPUS_KINDS
 from pipeline.dataset.statistics import describe_splits
 from pipeline.files import read_json, staged, write_json
 from pipeline.layout import Paths
@@ -17,7 +17,7 @@ def main(category: str) -> None:
         "synthetic": load_section("data", DataParams).source == GENERATED,
         **read_json(paths.select_counts),
         "splits": describe_splits(pq.read_table(paths.examples)),
-        "files": {kind: read_json(paths.ingest_counts(kind)) for kind in Kind},
+        "files": {kind: read_json(paths.ingest_counts(kind)) for kind in CORPUS_KINDS},
     }
     if further := read_json(paths.further_counts):
         figures["history_rows"] = further

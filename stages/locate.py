@@ -11,7 +11,14 @@ from pathlib import Path
 
 from pipeline.corpus.params.source import GENERATED, DataParams, DemoParams
 from pipeline.corpus.readers.base import Found, find_further, find_source, flat_names
-from pipeline.corpus.sources import POST_KINDS, PUBLISHED_READER, Kind, is_url, published_path
+from pipeline.corpus.sources import (
+    CORPUS_KINDS,
+    POST_KINDS,
+    PUBLISHED_READER,
+    Kind,
+    is_url,
+    published_path,
+)
 from pipeline.dataset.params.select import HistoryParams
 from pipeline.files import read_json, staged_folder, write_json
 from pipeline.layout import ORIGIN, READER_RECIPES, Paths, in_project
@@ -31,7 +38,8 @@ def main(category: str) -> None:
         name, found = find_source(readers, in_project(data.source), category, is_only)
     with staged_folder(paths.links) as links:
         write_json(links / paths.reader.name, asdict(recipes[name]))
-        _write_origins(links, Kind, found, category, data)
+        _write_origins(links, CORPUS_KINDS, found, category, data)
+        _write_origins(links, [Kind.ORDERS], found or Found({}), category, data)
 
         history, chosen = links / paths.further_links.name, {}
         history.mkdir()

@@ -2,7 +2,7 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.corpus.sources import POST_KINDS, Kind
+from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS, Kind
 from pipeline.dataset.params.select import SelectParams
 from pipeline.dataset.presplit import is_presplit, select_presplit
 from pipeline.dataset.selection import Corpus, select
@@ -28,7 +28,7 @@ def main(category: str) -> None:
         write_json(folder / paths.select_counts.name, counts)
 
         made_with = Provenance(params.model_dump())
-        for kind in Kind:
+        for kind in CORPUS_KINDS:
             made_with |= Provenance.read(paths.ingested(kind).with_name(PROVENANCE))
         made_with |= Provenance.read(paths.further_counts.with_name(PROVENANCE))
         made_with |= Provenance.of_data([paths.selected, paths.posts], folder)

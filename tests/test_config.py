@@ -153,7 +153,9 @@ def test_search_defaults_to_the_papers_settings(path):
     for preset in ("magazines", "cell-phones", "search-paper"):
         assert pageqa("preset", preset).exit_code == 0
         search = load_section("search", SearchParams)
-    assert search == SearchParams()
+    assert search.train == SearchParams().train.model_copy(update={"batch_size": 64})
+    for section in ("lexical", "lambdamart", "model", "evaluate"):
+        assert getattr(search, section) == getattr(SearchParams(), section)
     assert load_params().categories[1] == "Health_and_Personal_Care"
 
 

@@ -22,8 +22,8 @@ STEPS = [
     "ratings",
     "reporting",
     "serving",
-    "store",
     "search",
+    "store",
 ]
 
 
@@ -58,7 +58,10 @@ def test_every_search_system_has_its_stage():
     stages = read_yaml(ROOT / "stages/search/dvc.yaml")["stages"]
     latent = [name for name, entry in SYSTEMS.items() if entry.is_latent]
     assert stages["train"]["matrix"]["system"] == latent
-    assert stages["tune"]["matrix"]["system"] == [name for name in SYSTEMS if name not in latent]
+    hybrid = [name for name, entry in SYSTEMS.items() if entry.is_hybrid]
+    assert stages["combine"]["matrix"]["system"] == hybrid
+    lexical = [name for name in SYSTEMS if name not in latent + hybrid]
+    assert stages["tune"]["matrix"]["system"] == lexical
 
 
 def test_a_bare_gpu_machine_can_import_what_it_needs():

@@ -14,6 +14,7 @@ from pageqa.commands.terminal import wrapped
 from pageqa.searcher import Searcher
 from pipeline.errors import short_errors
 from pipeline.search.results import Product, Reason, Results
+from pipeline.store.reading import is_store
 
 
 def search(
@@ -22,12 +23,13 @@ def search(
     user: Annotated[str | None, typer.Option(help="Without one, no ranking is personal.")] = None,
     top: Annotated[int, typer.Option(help="How many products, up to 100.")] = 10,
     as_json: Json = False,
-    model: Annotated[Path, typer.Option(metavar="DIR", help="A project.")] = Path(),
+    model: Annotated[Path, typer.Option(metavar="DIR", help="A project or a store.")] = Path(),
     category: Category = None,
-    system: Annotated[str, typer.Option(help="drem explains each product.")] = "drem_hgn",
+    system: Annotated[str | None, typer.Option(help="By default, search.default_system.")] = None,
 ) -> None:
     """Rank products for a query, and say why."""
-    hand_over(context, model)
+    if not is_store(model.expanduser()):
+        hand_over(context, model)
     with short_errors():
         searcher = Searcher(model, category=category, system=system)
         results = searcher.search(" ".join(query), user=user, top=top)
@@ -42,13 +44,13 @@ def _show(results: Results) -> Iterator[str]:
     shared = [reason for reason in first_reasons if reason.share is not None]
     for index, reason in enumerate(shared):
         yield from wrapped("Why" if index == 0 else "", reason.text)
-    if results.notes or shared:
+    if results.products and (results.notes or shared):
         yield ""
     for product in results.products:
         yield from wrapped(f"{product.rank}.", _product_line(product))
         if not shared:
             for reason in product.reasons:
-                yield from wrapped("", f"- {reason.text} {_support(reason)}")
+                yield from wrapped("", f"- {reason.text}{_support(reason)}")
 
 
 def _product_line(product: Product) -> str:
@@ -57,5 +59,10 @@ def _product_line(product: Product) -> str:
 
 
 def _support(reason: Reason) -> str:
+    """For DREM's paths, which need not exist."""
+    from pipeline.search.explanations.statements import PATHS
+
+    if reason.relation not in PATHS:
+        return ""
     found = sum(entity.user_has and entity.item_has for entity in reason.entities)
-    return f"The data shows {found} of {len(reason.entities)}."
+    return f" The data shows {found} of {len(reason.entities)}."

@@ -11,9 +11,12 @@ import typer
 
 from pageqa.answerer import Answerer
 from pageqa.commands.options import Category, Model, Seed, System
+from pageqa.searcher import Searcher
 from pipeline.errors import PageqaError, short_errors
 
 if TYPE_CHECKING:
+    from pageqa.server.searching import SearchService
+    from pageqa.server.service import ServerOptions
     from pipeline.serving.catalogue import Catalogue
 
 NEEDED = ("fastapi", "fastapi_offline", "prometheus_client", "uvicorn")
@@ -26,7 +29,8 @@ def serve(
     batch_size: Annotated[int, typer.Option(min=1, help="The most questions in a batch.")] = 8,
     max_queue: Annotated[int, typer.Option(min=1, help="The most that may wait.")] = 64,
     show_history: Annotated[
-        bool, typer.Option("--show-history", help="Put the user's id and history in replies.")
+        bool,
+        typer.Option("--show-history", help="Put the user's id and history in replies."),
     ] = False,
     log_questions: Annotated[
         bool, typer.Option("--log-questions", help="Put each question's text in the log.")
@@ -35,7 +39,7 @@ def serve(
     system: System = None,
     seed: Seed = None,
 ) -> None:
-    """Answer over HTTP from a store, an export or a project, with a page to try it."""
+    """Answer and search over HTTP from a store, an export or a project, with a page to try it."""
     with short_errors():
         if missing := [name for name in NEEDED if not find_spec(name)]:
             raise PageqaError(f"serving needs {missing[0]}: install pageqa with its `serve` extra")
@@ -50,9 +54,12 @@ def serve(
         listener = bind(host, port, token)
         options = ServerOptions(token, batch_size, max_queue, show_history, log_questions)
         print("Loading the model.", file=sys.stderr)
-        answerer = Answerer(model, category=category, system=system, seed=seed)
-        service = AnswerService(answerer, options)
-        app = create_app(service, _catalogue(model, category, system), options)
+        searching = _searching(model, category, options)
+        answering: AnswerService | str = "this project has only been trained to search"
+        if isinstance(searching, str) or system or not _only_searches(model, category):
+            answerer = Answerer(model, category=category, system=system, seed=seed)
+            answering = AnswerService(answerer, options)
+        app = create_app(answering, searching, _catalogue(model, category, system), options)
         listener.listen()
 
     logging.basicConfig(format="%(asctime)s %(message)s")
@@ -62,6 +69,25 @@ def serve(
     # uvicorn's own log of requests would hold their query strings.
     config = uvicorn.Config(app, access_log=False, log_level="warning", server_header=False)
     uvicorn.Server(config).run([listener])
+
+
+def _searching(
+    model: Path, category: str | None, options: "ServerOptions"
+) -> "SearchService | str":
+    """Or why there is none. Many models only answer, so that is said only to whoever searches."""
+    from pageqa.server.searching import SearchService
+
+    try:
+        return SearchService(Searcher(model, category=category), options)
+    except PageqaError as error:
+        return f"this server cannot search: {error}"
+
+
+def _only_searches(model: Path, category: str | None) -> bool:
+    from pageqa.folders import Project, open_folder
+
+    folder = open_folder(model, category)
+    return isinstance(folder, Project) and not folder.paths.examples.exists()
 
 
 def _catalogue(model: Path, category: str | None, system: str | None) -> "Catalogue | None":

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
     from pipeline.store.sources import Ingested
 
 Names = list[str] | None
-OUTCOMES = {"removed": "left out as removed earlier", "no_text": "without text"}
+OUTCOMES = {
+    "removed": "left out as removed earlier",
+    "no_text": "without text",
+    "no_user": "without a user",
+    "unlisted": "of products that the store lacks",
+}
 
 
 def index(
@@ -59,7 +64,7 @@ def remove(
     store: StoreFolder,
     post: Annotated[Names, typer.Option(metavar="ID", help="A review or an answer.")] = None,
     product: Annotated[Names, typer.Option(metavar="ASIN", help="With all its posts.")] = None,
-    user: Annotated[Names, typer.Option(metavar="ID", help="All that they wrote.")] = None,
+    user: Annotated[Names, typer.Option(metavar="ID", help="Their posts and orders.")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Let later updates add it again.")] = False,
 ) -> None:
     """Erase posts, products or users from a store, and keep them out of later updates."""

@@ -6,7 +6,7 @@ from pipeline.config import load_params
 from pipeline.corpus.params.source import GENERATED
 from pipeline.corpus.readers.base import find_further, find_source
 from pipeline.corpus.readers.registry import READERS
-from pipeline.corpus.sources import BENCHMARK_READER, PUBLISHED_READER, is_url
+from pipeline.corpus.sources import Kind, is_url
 from pipeline.errors import PageqaError
 from pipeline.presets import FOR_SEARCH, Preset
 
@@ -21,14 +21,14 @@ def source_problems(preset: Preset) -> list[str]:
     problems = []
     for category in params.categories:
         try:
-            reader, found = find_source(readers, source, category, len(params.categories) == 1)
+            _, found = find_source(readers, source, category, len(params.categories) == 1)
         except PageqaError as error:
             problems.append(str(error))
             continue
         if preset not in FOR_SEARCH:
             problems.append(found.no_questions)
-        elif reader not in (PUBLISHED_READER, BENCHMARK_READER):
-            problems.append(f"{source} has neither Amazon's metadata nor a search benchmark.")
+        elif not found.files.get(Kind.META):
+            problems.append(f"{source} has neither products nor a search benchmark.")
     further = (name for name in params.history.categories if name not in params.categories)
     if absent := [name for name in further if not find_further(readers, source, name)]:
         problems.append(f"{source} lacks these history.categories: {', '.join(absent)}")

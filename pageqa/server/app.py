@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.security import HTTPBearer
@@ -12,11 +12,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pageqa.server import schemas
 from pageqa.server.guards import read_json, require_access
 from pageqa.server.monitoring import Monitor
+from pageqa.server.searching import SearchService
 from pageqa.server.service import AnswerService, ServerOptions
 from pageqa.source import VERSION
+from pipeline.search.results import Results
 from pipeline.serving.catalogue import Catalogue
 from pipeline.serving.messages import Answer
 
+Service = TypeVar("Service", AnswerService, SearchService)
 PAGE_FILES = {
     "/": ("page.html", "text/html"),
     "/page.js": ("page.js", "text/javascript"),
@@ -30,8 +33,12 @@ PAGE_HEADERS = {
 
 
 def create_app(
-    service: AnswerService, catalogue: Catalogue | None, options: ServerOptions
+    answering: AnswerService | str,
+    searching: SearchService | str,
+    catalogue: Catalogue | None,
+    options: ServerOptions,
 ) -> FastAPI:
+    """In place of a service there may be the reason why this model has none."""
     app = FastAPIOffline(
         title="pageqa",
         version=VERSION,
@@ -39,7 +46,8 @@ def create_app(
         swagger_ui_parameters={"validatorUrl": None},
     )
     monitor = Monitor(options.log_questions)
-    service.report_to(monitor)
+    if isinstance(answering, AnswerService):
+        answering.report_to(monitor)
     app.middleware("http")(monitor.watch)
 
     async def may_ask(request: Request) -> None:
@@ -56,7 +64,7 @@ def create_app(
     )
     async def answer(request: Request) -> Response:
         """Answer one question."""
-        (found,) = await service.answer([await read_json(request)], is_batch=False)
+        (found,) = await _offered(answering).answer([await read_json(request)], is_batch=False)
         return _json(found)
 
     @guarded.post(
@@ -70,7 +78,17 @@ def create_app(
         records = await read_json(request)
         if not isinstance(records, list):
             raise HTTPException(422, "a batch must be a JSON list of questions")
-        return _json(await service.answer(records, is_batch=True))
+        return _json(await _offered(answering).answer(records, is_batch=True))
+
+    @guarded.post(
+        "/v1/search",
+        response_model=Results,
+        responses=schemas.SEARCH_PROBLEMS,
+        openapi_extra=schemas.body(schemas.SEARCH),
+    )
+    async def search(request: Request) -> Response:
+        """Rank products for a free-text query, and say why."""
+        return _json(await _offered(searching).search(await read_json(request)))
 
     @guarded.get("/v1/products", response_model=list[schemas.Product])
     def products(
@@ -96,6 +114,12 @@ def create_app(
     for route, (name, media_type) in PAGE_FILES.items():
         _add_file(app, route, Path(__file__).with_name(name).read_bytes(), media_type)
     return app
+
+
+def _offered(service: Service | str) -> Service:
+    if isinstance(service, str):
+        raise HTTPException(404, service)
+    return service
 
 
 def _add_file(app: FastAPI, route: str, content: bytes, media_type: str) -> None:

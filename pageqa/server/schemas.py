@@ -4,7 +4,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from pageqa.asked import DEFAULT_TOP
 from pipeline.post_sources import Source
+from pipeline.search.asking import MAX_QUERY_CHARS
+from pipeline.search.runs import DEPTH
 from pipeline.serving.messages import MAX_QUESTION_CHARS
 
 _TEXT, _ID = {"type": "string"}, {"type": ["string", "integer", "null"]}
@@ -27,6 +30,16 @@ QUESTION = {
     },
     "examples": [{"question": "Is it loud?", "facts": ["It is silent."]}],
 }
+SEARCH = {
+    "type": "object",
+    "required": ["query"],
+    "properties": {
+        "query": _TEXT | {"maxLength": MAX_QUERY_CHARS},
+        "user": _ID | {"description": "Whose purchases to heed."},
+        "top": {"type": "integer", "minimum": 1, "maximum": DEPTH, "default": DEFAULT_TOP},
+    },
+    "examples": [{"query": "desk lamp"}],
+}
 
 
 class Problem(BaseModel):
@@ -48,6 +61,11 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
         422: "The body is not JSON, or not a question",
         503: "The queue is full",
     }.items()
+}
+SEARCH_PROBLEMS = PROBLEMS | {
+    404: {"model": Problem, "description": "This model cannot search"},
+    413: {"model": Problem, "description": "The body is too large"},
+    422: {"model": Problem, "description": "The body is not JSON, or not a search"},
 }
 
 

@@ -60,7 +60,7 @@ class AnswerService:
             raise full from None
         finally:
             self._being_checked -= 1
-        with _as_status(500):
+        with as_status(500):
             answers = await asyncio.gather(*map(asyncio.wrap_future, futures))
         if not self._show_history:
             answers = list(map(without_personal_data, answers))
@@ -69,7 +69,7 @@ class AnswerService:
     def _read(self, records: list[Any], is_batch: bool) -> list[Asked]:
         asked = []
         for number, record in enumerate(records, 1):
-            with _as_status(422, f"question {number}: " if is_batch else ""):
+            with as_status(422, f"question {number}: " if is_batch else ""):
                 if not isinstance(record, dict):
                     raise PageqaError("a question must be a JSON object")
                 asked.append(read_asked(with_plain_keys(record)))
@@ -84,7 +84,7 @@ class AnswerService:
 
 
 @contextmanager
-def _as_status(status: int, place: str = "") -> Iterator[None]:
+def as_status(status: int, place: str = "") -> Iterator[None]:
     try:
         yield
     except (PageqaError, MalformedError) as error:

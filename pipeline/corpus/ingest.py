@@ -30,7 +30,12 @@ ROW_GROUP_BYTES = 16 * 2**20
 # A file is given up on early once it has this many malformed lines, and they are the majority.
 HOPELESS_LINES = 1000
 
-SCHEMAS = {Kind.QA: records.ANSWERS, Kind.REVIEWS: records.REVIEWS, Kind.META: records.PRODUCTS}
+SCHEMAS = {
+    Kind.QA: records.ANSWERS,
+    Kind.REVIEWS: records.REVIEWS,
+    Kind.META: records.PRODUCTS,
+    Kind.ORDERS: records.ORDERS,
+}
 AMAZON_PARSERS = {
     Kind.QA: records.answer_rows,
     Kind.REVIEWS: records.review_rows,
@@ -128,11 +133,11 @@ def ingest_blocks(
     if not counts["lines"]:
         print(f"warning: {source} holds no records", file=sys.stderr)
     warn_of_shared_ids(destination, source)
-    reasons = {Kind.QA: [], Kind.REVIEWS: ["no_text", "duplicate"], Kind.META: ["duplicate"]}
+    reasons = {Kind.REVIEWS: ["no_text", "duplicate"], Kind.META: ["duplicate"]}
     return {
         "lines": counts["lines"],
         "rows": counts["rows"],
-        "dropped": {reason: counts[reason] for reason in ["malformed", *reasons[kind]]},
+        "dropped": {reason: counts[reason] for reason in ["malformed", *reasons.get(kind, [])]},
     }
 
 

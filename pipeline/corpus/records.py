@@ -55,6 +55,7 @@ PRODUCTS = pa.schema(
         "url": pa.string(),
     }
 )
+ORDERS = pa.schema({"asin": pa.string(), "user_id": pa.string()})
 # Examples that come split and with their evidence, in place of all three.
 PRESPLIT = pa.schema(
     {

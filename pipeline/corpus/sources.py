@@ -14,8 +14,10 @@ class Kind(StrEnum):
     QA = "qa"
     REVIEWS = "reviews"
     META = "meta"
+    ORDERS = "orders"  # Only a shop has these, and only search reads them.
 
 
+CORPUS_KINDS = (Kind.QA, Kind.REVIEWS, Kind.META)
 POST_KINDS = (Kind.QA, Kind.REVIEWS)
 QA_PATH = "amazon/qa/icdm/QA_{}.json.gz"
 REVIEW_PATHS = {  # By release, and whether 5-core.
@@ -33,7 +35,12 @@ META_PATHS = {
 PUBLISHED_READER = "amazon"  # Of files that are downloaded or generated.
 BENCHMARK_READER = "benchmark"  # Search reads its files, which are no posts.
 SINGLE_ANSWER = "is a single-answer file, which has no user ids or votes. Get {} instead."
-TABLE_NAMES = {Kind.QA: "answers", Kind.REVIEWS: "reviews", Kind.META: "products"}
+TABLE_NAMES = {
+    Kind.QA: "answers",
+    Kind.REVIEWS: "reviews",
+    Kind.META: "products",
+    Kind.ORDERS: "orders",
+}
 SPLITS = ("train", "valid", "test")
 BENCHMARK_NAMES = (
     *(f"{split}.qrels" for split in ("train", "test")),

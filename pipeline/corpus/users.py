@@ -45,7 +45,8 @@ def without_placeholders(table: pa.Table, listed: Iterable[str]) -> pa.Table:
 def warn_of_shared_ids(table: Path, source: Path) -> None:
     names = pq.read_schema(table).names
     if "user_id" in names:
-        _warn(pq.read_table(table, columns=["user_id"])["user_id"], "posts", source)
+        unit = "posts" if "day" in names else "order lines"
+        _warn(pq.read_table(table, columns=["user_id"])["user_id"], unit, source)
     if "asker_id" in names:
         asked = pq.read_table(table, columns=["asker_id", "question"])
         _warn(asked.group_by(asked.column_names).aggregate([])["asker_id"], "questions", source)

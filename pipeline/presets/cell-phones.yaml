@@ -4,7 +4,9 @@ data:
   # Put its files here, or give --source.
   source: data/cell-phones
 search:
-  systems: [hem, zam, drem, drem_hgn, drem_no_category, drem_hgn_no_category]
+  systems: [hem, zam, drem, drem_hgn, drem_no_category, drem_hgn_no_category, hybrid]
+  benchmark:
+    valid_queries: 0.5
   model:
     dimension: 100
     purchase_weight: 0.25

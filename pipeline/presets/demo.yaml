@@ -66,6 +66,12 @@ tables:
     title: title
     description: description
     features: features
+    # Only search reads these two, and `orders`. A category is a path, such as `Home > Lamps`.
+    category: category
+    brand: brand
+  orders:
+    asin: asin
+    user_id: user_id
 
 # An answer is helpful with at least this many votes, of which more than this share are up.
 helpful:
@@ -294,15 +300,21 @@ run:
 # `ingest` and `run.device`.
 search:
   # The two controls are always scored too.
-  systems: [ql, bm25, lambdamart, lse, hem, zam, drem, drem_hgn, drem_no_category, drem_hgn_no_category]
+  systems: [ql, bm25, lambdamart, lse, hem, zam, drem, drem_hgn, drem_no_category, drem_hgn_no_category, hybrid]
+  # What `pageqa search` uses without --system.
+  default_system: hybrid
   benchmark:
     seed: 1
     # Of each user's purchases, and of the queries.
     test_share: 0.3
     # Of the other purchases, up to 2,000.
     valid_share: 0.05
+    # This share of the training queries is held out for validation. With 0, it asks trained ones.
+    valid_queries: 0.3
     # Rarer words are dropped.
     min_count: 5
+    # Without any review text, the word losses read each item's title, brand and categories.
+    names_as_text: true
   # The values to choose from on validation: QL's μ, and BM25's k and b.
   lexical:
     mu: [1000, 1500, 2000, 2500, 3000]
@@ -348,6 +360,11 @@ search:
     l2: 0.005
     # τ: words more frequent than this are thinned out.
     subsampling: 0.0001
+  hybrid:
+    # Beside validation, its weights learn from so many titles: whole, shortened or mistyped.
+    known_items: 500
+    # How strongly they are drawn towards their defaults.
+    pull: 10.0
   evaluate:
     # For each interval and p-value.
     resamples: 2000

@@ -31,23 +31,26 @@ def first_items(evaluator: Evaluator, run: Run) -> list[list[str]]:
 
 
 def analyse(scored: dict[str, pd.DataFrame], resamples: int) -> dict[str, Any]:
+    """Topics that share a query are alike, so queries are what is resampled."""
     baselines = [name for name, system in SYSTEMS.items() if system.baseline]
     winners = {}
     for measure in MEASURES:
         column = {name: topics[measure] for name, topics in scored.items()}
-        winners[measure] = earn_daggers(column, SYSTEMS, baselines, resamples, "topic")
+        winners[measure] = earn_daggers(column, SYSTEMS, baselines, resamples, "query")
 
     def contrast(one: str, other: str) -> dict[str, Any]:
         gains = scored[one]["map"] - scored[other]["map"]
         tests = {unit: p_value(gains, resamples, unit) for unit in ("topic", "query")}
         return {"one": one, "other": other, "gain": gains.mean(), "p": tests}
 
-    pairs = [("drem_hgn", other) for other in scored if other != "drem_hgn"]
+    pairs = [("hybrid", other) for other in ("overlap", "hybrid_no_user", "drem_hgn")]
+    compared = {"drem_hgn", "hybrid", "hybrid_no_user"}
+    pairs += [("drem_hgn", other) for other in scored if other not in compared]
     pairs.append(("drem", "drem_no_category"))
     systems = {
         name: {
             "means": topics.mean().to_dict(),
-            "interval": estimate(topics["map"], resamples, "topic").interval,
+            "interval": estimate(topics["map"], resamples, "query").interval,
             "significant": [measure for measure in MEASURES if name in winners[measure]],
         }
         for name, topics in scored.items()

@@ -1,10 +1,12 @@
-"""Searches by a free-text query, and returns ranked products with their explanations."""
+"""Searches with a latent model, and returns ranked products with their explanations."""
 
 import re
 
 import numpy as np
 
 from pipeline.errors import PageqaError
+from pipeline.search.asking import not_personalised, require_searchable
+from pipeline.search.benchmark.names import taught_words
 from pipeline.search.benchmark.ragged import NONE
 from pipeline.search.benchmark.words import STOP_WORDS, words_of
 from pipeline.search.explanations.explainers import explainer_for
@@ -12,9 +14,8 @@ from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import Statement, Wording
 from pipeline.search.latent.engine import Engine
 from pipeline.search.results import Entity, Product, Reason, Results
-from pipeline.search.runs import DEPTH, best_items
+from pipeline.search.runs import best_items
 
-MAX_QUERY_CHARS = 1000
 SUGGESTIONS = 3
 
 
@@ -23,23 +24,18 @@ class Finder:
         self._engine, self._benchmark = engine, engine.benchmark
         self._explainer = explainer_for(engine)
         self._graph, self._wording = Graph(engine.benchmark), Wording(engine.benchmark)
+        self._taught = taught_words(engine.benchmark, engine.with_categories)
         names, bought = engine.benchmark.names["user"], engine.benchmark.bought
         self._users = {names[id]: id for id in np.flatnonzero(bought.lengths).tolist()}
 
     def __call__(self, query: str, user: str | None, top: int) -> Results:
-        if type(top) is not int or not 1 <= top <= DEPTH:
-            raise PageqaError(f"top must be a whole number from 1 to {DEPTH}")
-        if not isinstance(query, str) or not isinstance(user, str | None):
-            raise PageqaError("the query and the user must be text")
+        require_searchable(query, user, top)
         words, known_text, notes = self._read(query)
         user_id, model = self._users.get((user or "").strip(), NONE), self._engine.model
         personalised = user_id != NONE and bool(model.domains or model.has_user_vectors)
         if user is not None and not personalised:
-            if user_id == NONE:
-                cause = f"No purchase by {user!r:.60} is known"
-            else:
-                cause = "This system takes no account of the user"
-            notes.append(f"{cause}, so this is not personalised.")
+            unheeded = "This system takes no account of the user, so this is not personalised."
+            notes.append(not_personalised(user) if user_id == NONE else unheeded)
 
         request = self._engine.request(np.array([user_id]), np.array([words]))
         scores = self._engine.scores(request)[0]
@@ -65,9 +61,7 @@ class Finder:
 
     def _read(self, query: str) -> tuple[list[int], str, list[str]]:
         """The words that the model knows, as ids and as text, and notes on the rest."""
-        if len(query) > MAX_QUERY_CHARS:
-            raise PageqaError(f"the query is over the limit of {MAX_QUERY_CHARS:,} characters")
-        vocabulary, taught = self._benchmark.vocabulary, self._benchmark.taught_words
+        vocabulary, taught = self._benchmark.vocabulary, self._taught
         words = [word for word in vocabulary.query(query) if word in taught]
         if not words:
             examples = np.unique(self._benchmark.queries["train"].values)[:SUGGESTIONS]

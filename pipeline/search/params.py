@@ -1,11 +1,11 @@
-"""The `search` section of params.yaml, which explains each key. Defaults are the paper's."""
+"""The `search` section of params.yaml, which explains each key. Defaults are 0.1.0's."""
 
 from typing import Annotated
 
 from pydantic import Field, PositiveInt, field_validator
 
 from pipeline.params import Section
-from pipeline.search.registry import SYSTEMS
+from pipeline.search.registry import SEARCHING, SYSTEMS
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -16,7 +16,9 @@ class BenchmarkParams(Section):
     seed: Seed = 1
     test_share: float = Field(default=0.3, gt=0, lt=1)
     valid_share: float = Field(default=0.05, gt=0, lt=1)
+    valid_queries: Share = 0
     min_count: PositiveInt = 5
+    names_as_text: bool = False
 
 
 class LexicalParams(Section):
@@ -57,6 +59,11 @@ class TrainParams(Section):
     subsampling: Rate = 1e-4
 
 
+class HybridParams(Section):
+    known_items: int = Field(default=500, ge=0, le=100_000)
+    pull: Rate = 10.0
+
+
 class EvaluateParams(Section):
     resamples: int = Field(default=100_000, ge=100, le=100_000)
 
@@ -66,12 +73,14 @@ class StudyParams(Section):
 
 
 class SearchParams(Section):
-    systems: list[str] = Field(default=list(SYSTEMS), min_length=1)
+    systems: list[str] = Field(default=[name for name in SYSTEMS if name != "hybrid"], min_length=1)
+    default_system: str = "drem_hgn"
     benchmark: BenchmarkParams = BenchmarkParams()
     lexical: LexicalParams = LexicalParams()
     lambdamart: LambdamartParams = LambdamartParams()
     model: ModelParams = ModelParams()
     train: TrainParams = TrainParams()
+    hybrid: HybridParams = HybridParams()
     evaluate: EvaluateParams = EvaluateParams()
     study: StudyParams = StudyParams()
 
@@ -82,3 +91,10 @@ class SearchParams(Section):
             if name not in SYSTEMS:
                 raise ValueError(f"unknown system {name}. Choose from {', '.join(SYSTEMS)}.")
         return names
+
+    @field_validator("default_system")
+    @classmethod
+    def _can_search(cls, name: str) -> str:
+        if name not in SEARCHING:
+            raise ValueError(f"choose from {', '.join(SEARCHING)}")
+        return name

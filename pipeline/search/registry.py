@@ -17,7 +17,7 @@ HGN = (*DREM, *ATTENTION, "model.zero_in_domains", "model.gate_query")
 
 @dataclass(frozen=True, kw_only=True)
 class SearchEntry(SystemEntry):
-    """Its target is a latent model's class, or a function that tunes a lexical ranker."""
+    """Its target is a latent model's class, or a function that fits another kind of ranker."""
 
     needs_text: bool = False
     with_categories: bool = True  # If not, the model is denied that relation.
@@ -25,6 +25,10 @@ class SearchEntry(SystemEntry):
     @property
     def is_latent(self) -> bool:
         return self.target.startswith("latent.")
+
+    @property
+    def is_hybrid(self) -> bool:
+        return self.target.startswith("hybrid.")
 
     @property
     def is_seeded(self) -> bool:
@@ -62,7 +66,15 @@ SYSTEMS = Registry(
         "drem_hgn": _drem_hgn("DREM-HGN"),
         "drem_no_category": _drem("DREM w/o categories", with_categories=False),
         "drem_hgn_no_category": _drem_hgn("DREM-HGN w/o categories", with_categories=False),
+        "hybrid": SearchEntry(
+            "hybrid.fitting.fit_hybrid", "Hybrid", reads=("hybrid", "train.seed"), baseline=False
+        ),
     },
 )
+# Those that keep a model, and so can take new queries.
+SEARCHING = [name for name, system in SYSTEMS.items() if system.is_latent or system.is_hybrid]
+# A hybrid system also ranks as if it knew no user, with the same weights.
+NO_USER = {f"{name}_no_user": name for name, system in SYSTEMS.items() if system.is_hybrid}
 CONTROLS = {"popularity": "Control: popularity", "overlap": "Control: category-word overlap"}
-LABELS = {name: system.label for name, system in SYSTEMS.items()} | CONTROLS
+LABELS = {name: system.label for name, system in SYSTEMS.items()}
+LABELS |= {name: f"{LABELS[system]} w/o the user" for name, system in NO_USER.items()} | CONTROLS

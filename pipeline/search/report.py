@@ -35,6 +35,8 @@ SYSTEMS = {
     "drem_hgn": "DREM, with the user built by attention over their history.",
     "drem_no_category": "DREM without the categories, which give relevance away.",
     "drem_hgn_no_category": "DREM-HGN without them.",
+    "hybrid": "Text match, sales and the user's purchases, weighted on validation.",
+    "hybrid_no_user": "The same weights, for a user with no purchases.",
     "popularity": "The best sellers first, whatever the query.",
     "overlap": "Counts the query's words in each product's category names.",
 }

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# The relations of reasons that hold for any user. `hybrid`'s say where the query's words are.
+IMPERSONAL = ("popularity", "in_title", "in_brand", "in_category", "in_description", "in_review")
+
 
 @dataclass(frozen=True)
 class Entity:
@@ -16,6 +19,11 @@ class Reason:
     relation: str
     share: float | None
     entities: list[Entity]
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it tells anything of the user's history."""
+        return self.relation not in IMPERSONAL
 
 
 @dataclass(frozen=True)

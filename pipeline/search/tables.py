@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pipeline.evaluation.significance import FEWEST_QUESTIONS
 from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table
 from pipeline.search.registry import LABELS, SYSTEMS
 
@@ -50,17 +51,22 @@ def retrieval_table(category: str, size: Json, analysis: Json) -> Table:
     test = size["splits"]["test"]
     notes = [
         f"{test['topics']:,} test topics, of {test['queries']:,} queries.",
-        "† is above the best baseline, controls aside, at p < 0.05 by Fisher's randomisation test.",
-        f"{BRACKETS} over topics.",
+        "† is above the best baseline, controls aside, at p < 0.05 by Fisher's randomisation test "
+        "over queries.",
+        f"{BRACKETS} over queries, if there are {FEWEST_QUESTIONS} or more.",
         "Queries are made of category names, so the category relation gives relevance away.",
     ]
     seen = test["queries_seen_in_training"]
     if seen:
         notes.append(f"{seen:,} of the test queries were also trained on, which makes them easier.")
+    valid = size["splits"]["valid"]
+    if valid["queries_seen_in_training"] == valid["queries"]:
+        notes.append("Validation asked only trained queries: see search.benchmark.valid_queries.")
     if not size["has_text"]:
+        losses = "read the items' names instead" if size["names_as_text"] else "are left out"
         notes.append(
-            "There is no review text: no model has its word losses, and QL, BM25, LambdaMART and "
-            "LSE cannot run."
+            f"There is no review text: the word losses {losses}, and QL, BM25, LambdaMART and LSE "
+            "cannot run."
         )
     header, title = ["System", *HEADINGS.values()], f"Search on {category}"
     systems = frozenset(system.label for system in SYSTEMS.values())
@@ -97,6 +103,7 @@ def fidelity_table(category: str, fidelity: Json) -> Table:
         "user and to the item, and how often and how far the item falls once the user loses them.",
         "Random entities are drawn from those that each statement could have cited.",
         "DREM-HGN cites the user's own history, and claims no link to the item.",
+        "Hybrid cites the user's purchases. Its matched words are true by construction.",
     ]
     header = ["System", "Entities", *FIDELITY.values(), "Mean ranks lost"]
     return Table("fidelity", f"Fidelity of explanations on {category}", header, rows, notes)

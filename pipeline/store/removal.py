@@ -99,12 +99,13 @@ def _product(store: sqlite3.Connection, asin: str) -> _Gone:
     family = "FROM products WHERE ? IN (asin, parent)"
     asins = [each for (each,) in store.execute(f"SELECT asin {family}", [asin])]
     posts = store.execute(f"DELETE FROM posts WHERE product IN (SELECT asin {family})", [asin])
+    store.execute(f"DELETE FROM orders WHERE product IN (SELECT asin {family})", [asin])
     store.execute(f"DELETE {family}", [asin])
     return _Gone(posts.rowcount, [digest(Target.PRODUCT, each) for each in asins])
 
 
 def _user(store: sqlite3.Connection, user: str) -> _Gone:
-    """With the answers to their questions, which repeat those questions."""
+    """With their orders, and the answers to their questions, which repeat those questions."""
     if not user:  # This stands for every unknown author.
         return _Gone(0, [])
     # An earlier table may have had the same text under no user, or under another kind of id.
@@ -116,7 +117,8 @@ def _user(store: sqlite3.Connection, user: str) -> _Gone:
         )""",
         [user],
     )
-    return _Gone(posts, [digest(Target.USER, user), *digests] if posts else [])
+    orders = store.execute("DELETE FROM orders WHERE user = ?", [user]).rowcount
+    return _Gone(posts, [digest(Target.USER, user), *digests] if posts or orders else [])
 
 
 def _delete(store: sqlite3.Connection, condition: str, values: list[str]) -> _Gone:

@@ -4,11 +4,12 @@ from hashlib import blake2b
 from pathlib import Path
 
 from pipeline.errors import PageqaError
+from pipeline.search.text.schema import WORD_TABLES
 
-STORE_VERSION = 1
+STORE_VERSION, FIRST_WITH_SEARCH = 2, 2
 QUESTION = "question"  # The source of a post that is only its asker's history, and no fact.
 AUTO_ID = "auto-"
-TABLES = (
+_FIRST_TABLES = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID",
     # `words` are those of the id and the title, to search by.
     """CREATE TABLE products (
@@ -31,8 +32,16 @@ TABLES = (
     "CREATE INDEX by_user ON posts (user) WHERE user != ''",
     # `request` is the digest of what the owner named, which may have taken in several things.
     "CREATE TABLE removed (digest INTEGER, request INTEGER, PRIMARY KEY (digest, request))",
-    f"PRAGMA user_version = {STORE_VERSION}",
 )
+_SEARCH_TABLES = (
+    # `number` is the product's in the word index. `category` has a line for each level.
+    """CREATE TABLE listings (
+        number INTEGER PRIMARY KEY, asin TEXT NOT NULL UNIQUE, brand TEXT, category TEXT
+    )""",
+    "CREATE TABLE orders (user TEXT, product TEXT, PRIMARY KEY (user, product)) WITHOUT ROWID",
+    *WORD_TABLES,
+)
+MIGRATIONS = (_FIRST_TABLES, _SEARCH_TABLES)  # The nth takes a store from format n to the next.
 
 
 def digest(*parts: object) -> int:

@@ -12,7 +12,7 @@ from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.params.source import GENERATED, DataParams
 from pipeline.corpus.readers.base import Counts, Found, Reader
 from pipeline.corpus.readers.registry import READERS
-from pipeline.corpus.sources import Kind, is_url, published_path
+from pipeline.corpus.sources import CORPUS_KINDS, Kind, is_url, published_path
 from pipeline.errors import PageqaError
 from pipeline.store.settings import Settings
 
@@ -52,7 +52,7 @@ def ingest_source(
 
 def _in_order(all_found: list[Found]) -> Iterator[tuple[Kind, list[Path]]]:
     """The listing comes first, as in the pipeline, and so wins a tie in retrieval."""
-    for kind in (Kind.META, Kind.REVIEWS, Kind.QA):
+    for kind in (Kind.META, Kind.REVIEWS, Kind.QA, Kind.ORDERS):
         yield from ((kind, found.files[kind]) for found in all_found if found.files.get(kind))
 
 
@@ -65,8 +65,8 @@ def _find(source: Path, category: str | None, params: Settings) -> tuple[Reader,
             if found := reader.find_all(folder, category):
                 return reader, found
     raise PageqaError(
-        f"{source} has no reviews.csv, products.csv or answers.csv (or .tsv, .jsonl, .parquet), "
-        f"and none of Amazon's files{f' for {category}' if category else ''}"
+        f"{source} has no reviews.csv, products.csv, answers.csv or orders.csv (or .tsv, "
+        f".jsonl, .parquet), and none of Amazon's files{f' for {category}' if category else ''}"
     )
 
 
@@ -77,7 +77,7 @@ def _acquire(source: str, category: str | None, params: Settings, folder: Path) 
         raise PageqaError("to download Amazon's files, give --category")
     data, category = DataParams(**params["data"]), category or DEMO_CATEGORY
     folder.mkdir()
-    for kind in Kind:
+    for kind in CORPUS_KINDS:
         published = published_path(kind, category, data)
         path = folder / published.name
         if source == GENERATED:

@@ -53,12 +53,14 @@ class Row(NamedTuple):
 class Update:
     def __init__(self, store: sqlite3.Connection) -> None:
         self._store, self._removed = store, Removed(store)
-        self._relisted: set[str] = set()  # A product may have several rows.
+        self._given: set[tuple[str, str]] = set()
 
     def add(self, ingested: Ingested) -> Counter[str]:
         """How many rows were `added`, `replaced`, `unchanged`, or left out as `removed`."""
         if ingested.kind is Kind.META:
             add_batch, counted = self._add_products, "products"
+        elif ingested.kind is Kind.ORDERS:
+            add_batch, counted = self._add_orders, "orders"
         else:
             _require_distinct_ids(ingested)
             is_review = ingested.kind is Kind.REVIEWS
@@ -75,21 +77,31 @@ class Update:
             replaced=max(0, counts["written"] - added),
             unchanged=counts["unchanged"],
             removed=counts["removed"],
+            no_user=counts["no_user"],
+            unlisted=counts["unlisted"],
         )
 
     def _add_products(self, batch: pa.Table) -> Counter[str]:
         counts = Counter[str]()
-        columns = ("asin", "url", "title", "description", "features")
-        for asin, url, title, *texts in rows_of(batch, *columns):
+        columns = ("asin", "brand", "categories", "url", "title", "description", "features")
+        for asin, brand, paths, url, title, *texts in rows_of(batch, *columns):
             if self._removed.has_product(asin):
                 counts["removed"] += 1
                 continue
-            if not any([url, title, *texts]):  # A list of prices, say, must not wipe the listings.
+            levels = "\n".join(dict.fromkeys(level for path in paths for level in path))
+            for column, value in {"brand": brand, "category": levels}.items():
+                if value and self._is_first(asin, column):
+                    self._store.execute("INSERT OR IGNORE INTO listings (asin) VALUES (?)", [asin])
+                    self._store.execute(
+                        f"UPDATE listings SET {column} = ? WHERE asin = ?", [value, asin]
+                    )
+            has_listing = any([url, title, *texts])
+            if (has_listing or brand or levels) and self._is_first(asin, "row"):
+                counts["written"] += 1
+            if not has_listing:  # A list of prices, say, must not wipe the listings.
                 self._know([(asin, asin)])
                 continue
-            if asin not in self._relisted:
-                self._relisted.add(asin)
-                counts["written"] += 1
+            if self._is_first(asin, "listing"):
                 self._clear_listing(asin)
             self._store.execute(
                 """UPDATE products SET url = coalesce(url, ?), title = coalesce(title, ?),
@@ -100,6 +112,29 @@ class Update:
                 Row(asin, source, None, "", None, None, None, url, None, text)
                 for source, text in listing_texts(title, *texts)
             )
+        return counts
+
+    def _is_first(self, asin: str, part: str) -> bool:
+        """A product may have several rows, of which only the first replaces what was there."""
+        is_first = (asin, part) not in self._given
+        self._given.add((asin, part))
+        return is_first
+
+    def _add_orders(self, batch: pa.Table) -> Counter[str]:
+        """One for a product that the store lacks is kept, and counts once the product is there."""
+        counts = Counter[str]()
+        for user, asin in rows_of(batch, "user_id", "asin"):
+            if not user:
+                counts["no_user"] += 1
+            elif self._removed.has_user(user) or self._removed.has_product(asin):
+                counts["removed"] += 1
+            else:
+                add = self._store.execute(
+                    "INSERT OR IGNORE INTO orders VALUES (?, ?)", [user, asin]
+                )
+                counts["written" if add.rowcount else "unchanged"] += 1
+                known = self._store.execute("SELECT 1 FROM products WHERE asin = ?", [asin])
+                counts["unlisted"] += not known.fetchone()
         return counts
 
     def _clear_listing(self, asin: str) -> None:

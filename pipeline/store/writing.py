@@ -6,8 +6,10 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
@@ -15,7 +17,13 @@ from pipeline.errors import PageqaError
 from pipeline.files import DRAFT, remove
 from pipeline.layout import STORE_LOCK, STORE_POSTS
 from pipeline.store.reading import Store, is_store
-from pipeline.store.schema import TABLES, require_known_version
+from pipeline.store.schema import (
+    FIRST_WITH_SEARCH,
+    MIGRATIONS,
+    STORE_VERSION,
+    require_known_version,
+)
+from pipeline.store.search_index import indexing_changes
 
 CACHE_KIB = 256 * 1024
 WAIT_SECONDS = 60  # For a reader's query to end.
@@ -40,10 +48,13 @@ class StoreWriter:
             store.execute("PRAGMA journal_mode = WAL")
             store.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
             store.execute("BEGIN IMMEDIATE")
-            if not _version(store):
-                for statement in TABLES:
-                    store.execute(statement)
-            yield store
+            version = _version(store)
+            for statement in chain.from_iterable(MIGRATIONS[version:]):
+                store.execute(statement)
+            store.execute(f"PRAGMA user_version = {STORE_VERSION}")
+            with indexing_changes(store, is_new=version < FIRST_WITH_SEARCH):
+                yield store
+            save_setting(store, "revision", uuid4().hex)  # A running search then loads again.
             store.execute("COMMIT")
             store.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -18,10 +18,11 @@ def main(category: str) -> None:
     if Recipe.read(corpus.reader).name == BENCHMARK_READER:
         benchmark = read_benchmark(corpus.raw(Kind.META), params)
     else:
-        reviews, products = corpus.ingested(Kind.REVIEWS), corpus.ingested(Kind.META)
-        benchmark = build_benchmark(reviews, products, params)
-        unread = read_json(corpus.ingest_counts(Kind.REVIEWS))["dropped"]
-        benchmark.summary["dropped"] |= unread
+        reviews, orders, products = map(corpus.ingested, (Kind.REVIEWS, Kind.ORDERS, Kind.META))
+        benchmark = build_benchmark(reviews, orders, products, params)
+        for kind, prefix in {Kind.REVIEWS: "", Kind.ORDERS: "orders_"}.items():
+            for reason, count in read_json(corpus.ingest_counts(kind))["dropped"].items():
+                benchmark.summary["dropped"][prefix + reason] = count
     synthetic = read_json(search_setting("synthetic"))
     with staged_folder(paths.benchmark) as folder, staged(paths.summary("benchmark")) as size:
         benchmark.save(folder)

@@ -19,6 +19,53 @@ stages:
     outs:
       - artifacts/search-settings
 
+  orders:
+    desc: Parse and clean a shop's table of orders, if it has one.
+    wdir: ../..
+    matrix:
+      category: ${categories}
+    cmd: python -m stages.search.orders '${item.category}'
+    deps:
+      - data/links/${item.category}/reader.json
+      - data/links/${item.category}/orders
+      - pipeline/corpus/cleaning.py
+      - pipeline/corpus/ingest.py
+      - pipeline/corpus/lines.py
+      - pipeline/corpus/listing.py
+      - pipeline/corpus/markup.py
+      - pipeline/corpus/params/ingest.py
+      - pipeline/corpus/records.py
+      - pipeline/corpus/seen.py
+      - pipeline/corpus/shop_markup.py
+      - pipeline/corpus/sources.py
+      - pipeline/corpus/tables/cells.py
+      - pipeline/corpus/tables/dates.py
+      - pipeline/corpus/tables/listing.py
+      - pipeline/corpus/tables/parquet.py
+      - pipeline/corpus/tables/quoting.py
+      - pipeline/corpus/tables/reading.py
+      - pipeline/corpus/tables/rows.py
+      - pipeline/corpus/users.py
+      - pipeline/delimited.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/invisible.py
+      - pipeline/layout.py
+      - pipeline/names.py
+      - pipeline/orphans.py
+      - pipeline/parallel.py
+      - pipeline/params.py
+      - pipeline/progress.py
+      - pipeline/recipe.py
+      - pipeline/rows.py
+      - pipeline/words.py
+      - stages/__init__.py
+      - stages/common.py
+      - stages/search/orders.py
+    params: [ingest]
+    outs:
+      - artifacts/${item.category}/ingest/orders
+
   build:
     desc: Queries, splits, qrels and the product graph.
     wdir: ../..
@@ -31,6 +78,7 @@ stages:
       - data/links/${item.category}/reader.json
       - data/raw/${item.category}/meta
       - artifacts/${item.category}/ingest/reviews
+      - artifacts/${item.category}/ingest/orders
       - artifacts/${item.category}/ingest/meta
       - pipeline/corpus/cleaning.py
       - pipeline/corpus/lines.py
@@ -50,6 +98,7 @@ stages:
       - pipeline/search/benchmark/building.py
       - pipeline/search/benchmark/catalogue.py
       - pipeline/search/benchmark/data.py
+      - pipeline/search/benchmark/purchases.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/ready.py
       - pipeline/search/benchmark/splits.py
@@ -120,6 +169,7 @@ stages:
       - pipeline/provenance.py
       - pipeline/recipe.py
       - pipeline/search/benchmark/data.py
+      - pipeline/search/benchmark/names.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/words.py
       - pipeline/search/latent/base.py
@@ -128,6 +178,7 @@ stages:
       - pipeline/search/latent/history.py
       - pipeline/search/latent/sparse.py
       - pipeline/search/latent/training.py
+      - pipeline/search/latent/transfer.py
       - pipeline/search/runs.py
       - pipeline/training/checkpoint.py
       - pipeline/training/gpu_claims.py
@@ -138,6 +189,76 @@ stages:
       - stages/common.py
       - stages/search/fitting.py
       - stages/search/train.py
+    outs:
+      - artifacts/${item.category}/search/systems/${item.system}
+    metrics:
+      - metrics/search/${item.category}/training/${item.system}.json:
+          cache: false
+
+  combine:
+    desc: Index the products, learn a hybrid system's weights, and rank the test topics.
+    wdir: ../..
+    matrix:
+      category: ${categories}
+      system: [hybrid]
+    cmd: python -m stages.search.combine '${item.category}' ${item.system}
+    deps:
+      - artifacts/search-settings/${item.system}.json
+      - artifacts/${item.category}/ingest/reviews
+      - artifacts/${item.category}/ingest/orders
+      - artifacts/${item.category}/ingest/meta
+      - artifacts/${item.category}/search/benchmark
+      - artifacts/${item.category}/search/systems/drem_hgn
+      - pipeline/corpus/cleaning.py
+      - pipeline/corpus/listing.py
+      - pipeline/corpus/markup.py
+      - pipeline/corpus/shop_markup.py
+      - pipeline/corpus/sources.py
+      - pipeline/digests.py
+      - pipeline/errors.py
+      - pipeline/files.py
+      - pipeline/invisible.py
+      - pipeline/layout.py
+      - pipeline/params.py
+      - pipeline/provenance.py
+      - pipeline/recipe.py
+      - pipeline/rows.py
+      - pipeline/search/benchmark/catalogue.py
+      - pipeline/search/benchmark/data.py
+      - pipeline/search/benchmark/purchases.py
+      - pipeline/search/benchmark/ragged.py
+      - pipeline/search/benchmark/words.py
+      - pipeline/search/hybrid/categories.py
+      - pipeline/search/hybrid/fitting.py
+      - pipeline/search/hybrid/graph.py
+      - pipeline/search/hybrid/indexing.py
+      - pipeline/search/hybrid/known_items.py
+      - pipeline/search/hybrid/matrices.py
+      - pipeline/search/hybrid/ranker.py
+      - pipeline/search/hybrid/shop.py
+      - pipeline/search/hybrid/storage.py
+      - pipeline/search/hybrid/taste.py
+      - pipeline/search/hybrid/weights.py
+      - pipeline/search/latent/base.py
+      - pipeline/search/latent/engine.py
+      - pipeline/search/latent/history.py
+      - pipeline/search/latent/sparse.py
+      - pipeline/search/latent/transfer.py
+      - pipeline/search/runs.py
+      - pipeline/search/text/index.py
+      - pipeline/search/text/matching.py
+      - pipeline/search/text/schema.py
+      - pipeline/search/text/terms.py
+      - pipeline/search/text/writing.py
+      - pipeline/serving/database.py
+      - pipeline/training/gpu_claims.py
+      - pipeline/training/hardware.py
+      - pipeline/training/resume.py
+      - pipeline/words.py
+      - stages/__init__.py
+      - stages/common.py
+      - stages/search/combine.py
+      - stages/search/fitting.py
     outs:
       - artifacts/${item.category}/search/systems/${item.system}
     metrics:
@@ -163,6 +284,7 @@ stages:
       - artifacts/${item.category}/search/systems/drem_hgn
       - artifacts/${item.category}/search/systems/drem_no_category
       - artifacts/${item.category}/search/systems/drem_hgn_no_category
+      - artifacts/${item.category}/search/systems/hybrid
       - pipeline/errors.py
       - pipeline/evaluation/daggers.py
       - pipeline/evaluation/leaders.py
@@ -201,27 +323,54 @@ stages:
       - artifacts/${item.category}/search/benchmark
       - artifacts/${item.category}/search/systems/drem
       - artifacts/${item.category}/search/systems/drem_hgn
+      - artifacts/${item.category}/search/systems/hybrid
+      - pipeline/corpus/cleaning.py
+      - pipeline/corpus/listing.py
+      - pipeline/corpus/markup.py
+      - pipeline/corpus/shop_markup.py
       - pipeline/errors.py
       - pipeline/files.py
+      - pipeline/invisible.py
       - pipeline/layout.py
       - pipeline/params.py
       - pipeline/recipe.py
+      - pipeline/rows.py
+      - pipeline/search/benchmark/catalogue.py
       - pipeline/search/benchmark/data.py
+      - pipeline/search/benchmark/purchases.py
       - pipeline/search/benchmark/ragged.py
       - pipeline/search/benchmark/words.py
       - pipeline/search/explanations/explainers.py
       - pipeline/search/explanations/fidelity.py
       - pipeline/search/explanations/graph.py
       - pipeline/search/explanations/statements.py
+      - pipeline/search/hybrid/categories.py
+      - pipeline/search/hybrid/explainer.py
+      - pipeline/search/hybrid/graph.py
+      - pipeline/search/hybrid/indexing.py
+      - pipeline/search/hybrid/matrices.py
+      - pipeline/search/hybrid/ranker.py
+      - pipeline/search/hybrid/shop.py
+      - pipeline/search/hybrid/storage.py
+      - pipeline/search/hybrid/taste.py
       - pipeline/search/latent/attention.py
       - pipeline/search/latent/base.py
       - pipeline/search/latent/drem.py
       - pipeline/search/latent/engine.py
       - pipeline/search/latent/history.py
       - pipeline/search/latent/sparse.py
+      - pipeline/search/latent/transfer.py
       - pipeline/search/runs.py
       - pipeline/search/study/cases.py
       - pipeline/search/study/features.py
+      - pipeline/search/text/index.py
+      - pipeline/search/text/matching.py
+      - pipeline/search/text/schema.py
+      - pipeline/search/text/terms.py
+      - pipeline/search/text/writing.py
+      - pipeline/serving/database.py
+      - pipeline/training/gpu_claims.py
+      - pipeline/training/hardware.py
       - pipeline/words.py
       - stages/__init__.py
       - stages/common.py

@@ -6,7 +6,7 @@ from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.comparison import analyse, first_items, score_topics, topic_rows
 from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.tuning import for_every_user
-from pipeline.search.registry import SYSTEMS
+from pipeline.search.registry import NO_USER, SYSTEMS
 from pipeline.search.runs import Evaluator, read_run, write_run
 from stages.common import run
 
@@ -15,10 +15,13 @@ def main(category: str) -> None:
     paths = SearchPaths(category)
     benchmark = Benchmark.load(paths.benchmark)
     evaluator = Evaluator(benchmark, "test")
-    ran = [name for name in SYSTEMS if paths.ranking(name).exists()]
+    files = {name: paths.ranking(name) for name in SYSTEMS}
+    files |= {name: paths.no_user_ranking(system) for name, system in NO_USER.items()}
     scored, firsts = {}, {}
-    for name in ran:
-        ranked = read_run(paths.ranking(name))
+    for name, file in files.items():
+        if not file.exists():
+            continue
+        ranked = read_run(file)
         scored[name], firsts[name] = score_topics(evaluator, ranked), first_items(evaluator, ranked)
     with (
         staged_folder(paths.analysis.parent) as folder,

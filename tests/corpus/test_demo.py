@@ -4,7 +4,7 @@ import pytest
 
 from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.demo.phrases import ATTRIBUTES
-from pipeline.corpus.sources import Kind
+from pipeline.corpus.sources import CORPUS_KINDS, Kind
 from tests.builders import prepare
 
 SIZE = Size(seed=1, products=20, users=30, reviews=300, questions=60)
@@ -23,7 +23,9 @@ def test_the_seed_decides_every_byte(tmp_path):
 
 @pytest.mark.parametrize("release", [2014, 2018, 2023])
 def test_in_every_release_the_answers_draw_on_the_retrieved_evidence(tmp_path, release):
-    files = (gzip.decompress(generate(tmp_path, kind, release)).splitlines() for kind in Kind)
+    files = (
+        gzip.decompress(generate(tmp_path, kind, release)).splitlines() for kind in CORPUS_KINDS
+    )
     examples, _ = prepare(tmp_path, *files)
     values = {value.lower() for attribute in ATTRIBUTES for value in attribute.values}
     supported = [

@@ -4,7 +4,7 @@ import pandas as pd
 
 from pageqa import Answerer
 from pipeline.corpus.demo.files import write_demo_file
-from pipeline.corpus.sources import Kind, published_path
+from pipeline.corpus.sources import CORPUS_KINDS, published_path
 from tests.builders import params_with
 from tests.dvc.project import SCORING, TINY, stages_run
 
@@ -98,7 +98,7 @@ def test_the_paper_preset_runs_on_stand_in_files_on_two_nodes(fresh, cluster, tm
     small = {key: TINY[key] for key in ("split", "model", "train", "decode", "evaluate", "run")}
     fresh.set(**small, categories=["Electronics"], systems=["kobe"])
     params = params_with(**TINY)
-    for kind in Kind:
+    for kind in CORPUS_KINDS:
         name = published_path(kind, "Electronics", params.data).name
         write_demo_file(tmp_path / name, kind, "Electronics", 2018, params.demo)
     fresh.env |= cluster.env

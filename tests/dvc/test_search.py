@@ -11,6 +11,8 @@ from pipeline.corpus.sources import Kind
 from pipeline.params import read_yaml
 from tests.dvc.project import stages_run
 from tests.search.worlds import write_ready
+from tests.server.process import running
+from tests.store.shop import write_tables
 
 FILE = "stages/search/dvc.yaml"
 
@@ -23,12 +25,12 @@ def test_a_ready_benchmark_from_its_files_to_searches_and_ratings(fresh, tmp_pat
     source = str(write_ready(tmp_path / "files"))
     assert f"dvc repro {FILE}" in fresh.run("pageqa", "preset", "cell-phones", "--source", source)
     small = {"model": {"dimension": 8}, "train": {"epochs": 1}, "evaluate": {"resamples": 100}}
-    fresh.set(search=small | {"systems": ["bm25", "drem", "drem_hgn"]})
-    search = ("search", "--model", fresh.folder)
+    fresh.set(search=small | {"systems": ["bm25", "drem", "drem_hgn", "hybrid"]})
+    search = ("search", "--model", fresh.folder, "--system", "drem_hgn")
     assert f"Run `dvc repro {FILE}`" in command(*search, "case", fails=True)
     assert "skipping bm25, as Cell_Phones has no review text" in fresh.dvc("repro", FILE)
     scores = fresh.json("metrics/search/Cell_Phones/scores.json")
-    assert list(scores) == ["drem", "drem_hgn", "popularity", "overlap"]
+    assert list(scores) == ["drem", "drem_hgn", "hybrid", "hybrid_no_user", "popularity", "overlap"]
     assert scores["overlap"] == {"map": 1, "mrr": 1, "ndcg10": 1, "ndcg50": 1}
     assert len(list((fresh / "metrics/search/Cell_Phones/tables").iterdir())) == 3 * 7
 
@@ -36,6 +38,7 @@ def test_a_ready_benchmark_from_its_files_to_searches_and_ratings(fresh, tmp_pat
         assert listed in command("list", what, "--model", fresh.folder)
     found = json.loads(command(*search, "--user", "U0", "--json", "Red cases"))
     assert sorted(product["asin"] for product in found["products"]) == ["0123456789", "I3"]
+    assert "Its category matches “red”" in command(*search[:3], "--user", "U0", "red", "case")
     assert "% comes from" in command(*search, "--user", "U0", "red", "case")
     assert "The data shows" in command(*search, "--user", "U0", "--system", "drem", "case")
     assert "not personalised" in command(*search, "--user", "\x1b[2J", "case")
@@ -59,6 +62,29 @@ def test_a_ready_benchmark_from_its_files_to_searches_and_ratings(fresh, tmp_pat
     predictor = (fresh / "metrics/search/Cell_Phones/tables/predictor.csv").read_text()
     assert '"Correct","2 of 25 cases","not rated"' in predictor
     assert "which has no questions" in fresh.dvc("repro", "acquire@Cell_Phones-qa", fails=True)
+
+
+def test_a_shops_products_and_orders_train_a_search_that_a_new_product_joins(fresh, tmp_path):
+    kinds = [f"Home > {room} > {thing}" for room in ("Desk", "Bed") for thing in ("Lamps", "Mats")]
+    products = [("asin", "title", "Vendor", "category")]
+    products += [(f"P{n}", f"{kinds[n % 4]} {n}", f"Maker{n % 5}", kinds[n % 4]) for n in range(40)]
+    orders = [("customer", "asin")]
+    orders += [(f"U{user}", f"P{n}") for user in range(30) for n in range(user % 5, 40, 5)]
+    source = write_tables(tmp_path / "shop", products=products, orders=orders)
+    small = {"model": {"dimension": 8}, "train": {"epochs": 1}, "benchmark": {"test_share": 0.5}}
+    fresh.set(data={"source": str(source)}, tables={"orders": {"user_id": "customer"}})
+    fresh.set(search=small | {"systems": ["drem_hgn", "hybrid"]})
+    stage = f"{FILE}:combine@Demo-hybrid"
+    fresh.dvc("repro", stage)
+    assert fresh.json("metrics/search/Demo/benchmark.json")["names_as_text"]
+
+    write_tables(source, products=[*products, ("NEW", "Sonic WH-1000XM5", "Sonic", "")])
+    assert "train@Demo-drem_hgn" not in search_stages(fresh.dvc("repro", stage))
+    with running(fresh.folder, tmp_path) as server:
+        body = {"query": "wh1000xm5", "user": "U0"}
+        found = server.request("POST", "/v1/search", json=body).json()
+        assert (found["personalised"], found["products"][0]["asin"]) == (True, "NEW")
+        assert "only been trained to search" in server.ask("Is it loud?").json()["detail"]
 
 
 def test_reviews_without_questions_serve_search_alone(fresh, tmp_path):

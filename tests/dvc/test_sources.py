@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pipeline.corpus.demo.files import write_demo_file
-from pipeline.corpus.sources import Kind, published_path
+from pipeline.corpus.sources import CORPUS_KINDS, Kind, published_path
 from pipeline.digests import data_digest
 from tests.builders import answer, asked, params_with, review, write_lines
 from tests.dvc.project import TINY, stages_run
@@ -20,7 +20,7 @@ REVIEWS = "amazon_v2/categoryFiles/Demo.json.gz"
 @pytest.fixture
 def source(tmp_path):
     params, folder = params_with(**TINY), tmp_path / "raw data; $HOME"
-    for kind in Kind:
+    for kind in CORPUS_KINDS:
         path = folder / published_path(kind, "Demo", params.data)
         path.parent.mkdir(parents=True, exist_ok=True)
         write_demo_file(path, kind, "Demo", 2018, params.demo)

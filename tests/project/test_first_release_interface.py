@@ -8,6 +8,7 @@ import pytest
 
 from pipeline.config import load_params
 from pipeline.params import read_yaml
+from pipeline.search.params import SearchParams
 from tests.builders import merge
 from tests.dvc.project import CHECKOUT, Project
 from tests.releases import first_release
@@ -44,7 +45,10 @@ def test_its_classes_arguments_commands_and_flags_are_all_here(first):
     then = set(json.loads(first.run(sys.executable, "-c", DESCRIBE)))
     now = set(json.loads(Project(CHECKOUT).run(sys.executable, "-c", DESCRIBE)))
     assert {"Answerer.answer_many batch_size keyword 32", "pageqa preset games"} <= then
-    assert then - now == set()
+    # None now stands for `search.default_system`, which is this in a project that does not set it.
+    assert SearchParams().default_system == "drem_hgn"
+    changed = {name.replace("'drem_hgn'", "None").replace("drem_hgn", "None") for name in then}
+    assert changed - now == set()
 
 
 @pytest.mark.parametrize("pipeline", ["dvc.yaml", "stages/search/dvc.yaml"])
@@ -78,5 +82,7 @@ def test_its_params_have_the_same_values(first):
     for table, columns in now["tables"].items():  # Only a store reads these.
         if table in ("answers", "reviews", "products"):
             assert {columns.pop(name, None) for name in ("id", "rating", "url")} == {None}
+    del now["tables"]["orders"]  # Only search reads these, and it could read no tables before.
+    del now["tables"]["products"]["category"], now["tables"]["products"]["brand"]
     del now["grounded"], now["llm"]  # Only the systems of those names read them.
     assert now == merge(then, added)

@@ -14,6 +14,8 @@ from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import NONE, Ragged
 from pipeline.search.benchmark.statistics import describe
 from pipeline.search.benchmark.words import index_texts
+from pipeline.search.params import BenchmarkParams
+from pipeline.search.runs import Evaluator
 from tests.search.worlds import from_records, generated_records
 
 ROWS = st.lists(st.lists(st.integers(0, 9), max_size=5, unique=True), min_size=1, max_size=8)
@@ -56,6 +58,37 @@ def test_validation_takes_no_users_last_purchase(users, rng):
     held = splits.hold_out_validation(users, np.ones(len(users), bool), 0.9, rng)
     assert held.any()
     assert set(users[~held]) == set(users)
+
+
+@given(ROWS, st.lists(st.integers(0, 63), min_size=8, max_size=60, unique=True), SEEDS)
+def test_new_validation_queries_are_untrained_and_leave_every_item_one(by_item, pairs, rng):
+    purchases = np.array([[pair // 8, pair % len(by_item)] for pair in pairs])
+    asked = Ragged.of(by_item).select(purchases[:, 1])
+    usual = splits.Validation(np.arange(len(pairs)) < 5, asked)
+    drawn = splits.with_new_queries(usual, purchases, BenchmarkParams(valid_queries=0.9), rng)
+    if drawn is not usual:
+        held, queries = drawn
+        assert 0 < held.sum() <= 5
+        assert set(queries.where(held).values).isdisjoint(queries.where(~held).values)
+        assert ((queries.lengths > 0) == (asked.lengths > 0)).all()
+        assert set(purchases[~held, 0]) == set(purchases[:, 0])
+
+
+def test_validation_on_new_queries_leaves_the_test_set_as_it_was(tmp_path, shop):
+    new = from_records(tmp_path, *generated_records(tmp_path), valid_queries=0.5)
+    assert Evaluator(new, "test").qrels == Evaluator(shop, "test").qrels
+    sizes = [describe(benchmark)["splits"]["valid"] for benchmark in (shop, new)]
+    assert [each["queries_seen_in_training"] for each in sizes] == [sizes[0]["queries"], 0]
+    reviews = dict(
+        zip(map(tuple, shop.purchases["train"]), as_lists(shop.words["review"]), strict=True)
+    )
+    for purchase, words in zip(new.purchases["train"], as_lists(new.words["review"]), strict=True):
+        assert words and words == reviews.get(tuple(purchase), words)
+
+
+def test_paths_of_only_two_levels_give_their_first_level_as_a_query_too():
+    vocabulary, _ = index_texts([["home lamps"]], 1)
+    assert queries_of([{"categories": [["Home", "Lamps"]]}], vocabulary).words == [[0], [0, 1]]
 
 
 def test_a_query_is_its_paths_known_words_where_they_come_last():

@@ -77,7 +77,7 @@ def test_a_user_who_loses_every_entity_is_a_stranger(trained, system):
 
 
 def test_cited_entities_are_truer_than_random_ones(shop, trained):
-    paths, shares = (measure_fidelity(explainer_for(trained(it)), Graph(shop)) for it in EXPLAINED)
+    paths, shares = (measure_fidelity(explainer_for(trained(it)), shop) for it in EXPLAINED)
     assert 1 > paths["both_have"] > paths["random_both_have"]
     assert shares["user_has"] == 1
     assert shares["fall"] > shares["random_fall"]

@@ -14,13 +14,14 @@ from pipeline.search.latent.engine import Engine
 from pipeline.search.latent.examples import Sampler
 from pipeline.search.latent.history import histories
 from pipeline.search.latent.sparse import Adagrad, Table
-from pipeline.search.latent.training import train
+from pipeline.search.latent.training import take_step, train
 from pipeline.search.params import TrainParams
 from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.tuning import for_every_user
 from pipeline.search.runs import Evaluator
 from pipeline.training.checkpoint import Checkpoint
 from pipeline.training.resume import ResumePoint
+from pipeline.words import stem
 from tests.search.worlds import MODEL, TRAIN, engine_for, ready
 
 MODELS = ("lse", "hem", "zam", "drem", "drem_hgn")
@@ -148,6 +149,32 @@ def test_a_model_without_categories_never_reads_them(shop, system):
     torch.testing.assert_close(*weights, rtol=0, atol=0)
 
 
+@pytest.mark.parametrize(
+    ("system", "expected"),
+    [("drem_hgn", {"acme", "phone", "case", "cables"}), ("drem_hgn_no_category", {"acme"})],
+)
+def test_without_reviews_the_word_loss_may_read_the_items_names(tmp_path, tiny, system, expected):
+    def words_seen(benchmark):
+        params = TRAIN.model_copy(update={"subsampling": 1})
+        words = first_batch(engine_for(system, MODEL, benchmark), params).targets["word"].tolist()
+        return {benchmark.vocabulary.stems[word] for word in words if word != NONE} - {"t"}
+
+    assert words_seen(tiny) == set()
+    assert words_seen(ready(tmp_path, names_as_text=True)) == set(map(stem, expected))
+
+
+@pytest.mark.parametrize("zero_in_domains", [True, False])
+@pytest.mark.parametrize("system", MODELS)
+def test_a_training_step_reads_nothing_back_from_its_device(shop, system, zero_in_domains):
+    """A meta tensor has no values, so whatever would wait for a GPU's fails on it."""
+    params = MODEL.model_copy(update={"zero_in_domains": zero_in_domains})
+    engine = engine_for(system, params, shop, torch.device("meta"))
+    optimiser = Adagrad(engine.model, TRAIN)
+    version = engine.model.vectors.weight._version
+    take_step(engine.model.train(), optimiser, first_batch(engine), 0.1, TRAIN)
+    assert engine.model.vectors.weight._version > version
+
+
 def test_the_gate_scales_the_query_by_the_zero_vectors_weight(shop):
     engine = engine_for("drem_hgn", MODEL.model_copy(update={"gate_query": True}), shop)
     request = engine.request(np.array([NONE]), shop.query_words(np.array([0])))
@@ -195,3 +222,16 @@ def test_cuda_trains_as_the_cpu_does(shop, system):
         engine = engine_for(system, MODEL, shop, torch.device(device))
         scores.append(train(engine, SHORT, system)["valid_map"])
     assert scores[1] == pytest.approx(scores[0], abs=0.03)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+@pytest.mark.parametrize("system", MODELS)
+def test_a_cuda_step_never_synchronises(shop, system):
+    engine = engine_for(system, MODEL, shop, torch.device("cuda"))
+    optimiser, before = Adagrad(engine.model, TRAIN), engine.model.vectors.weight.clone()
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        take_step(engine.model.train(), optimiser, first_batch(engine), 0.1, TRAIN)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert not engine.model.vectors.weight.equal(before)

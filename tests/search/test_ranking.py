@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 from math import log, log2
 
 import numpy as np
@@ -12,6 +13,7 @@ from pipeline.errors import PageqaError
 from pipeline.search.benchmark.ragged import Ragged
 from pipeline.search.comparison import analyse
 from pipeline.search.params import LambdamartParams, LexicalParams, SearchParams
+from pipeline.search.rankers import lambdamart
 from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.lambdamart import Reranker, fit_lambdamart
 from pipeline.search.rankers.lexical import Field, documents, tune_bm25, tune_ql, word_counts
@@ -100,12 +102,24 @@ def test_without_lightgbm_the_message_says_what_to_install(shop, monkeypatch):
         fit_lambdamart(shop, PARAMS, Evaluator(shop, "valid"))
 
 
-def test_a_dagger_needs_a_significant_lead_over_the_best_baseline():
-    index = pd.MultiIndex.from_arrays([range(8), [0] * 4 + [1] * 4], names=["topic", "query"])
+def test_lambdamart_trains_only_on_what_bm25_finds(shop, monkeypatch):
+    monkeypatch.setattr(lambdamart, "best_items", partial(best_items, depth=3))
+    _, labels, sizes = Reranker(shop, PARAMS, Evaluator(shop, "valid")).examples(100, seed=1)
+    assert set(sizes) == {3} and 0 < len(sizes) < 100
+    assert labels.reshape(-1, 3).any(1).all()
+
+
+@pytest.mark.parametrize(("queries", "winners"), [(2, []), (10, ["drem_hgn"])])
+def test_a_dagger_needs_a_significant_lead_over_the_best_baseline_by_query(queries, winners):
+    index = pd.MultiIndex.from_arrays(
+        [range(20), np.arange(20) % queries], names=["topic", "query"]
+    )
     means = {"bm25": 0.3, "hem": 0.1, "drem": 0.2, "drem_hgn": 0.4, "overlap": 0.9}
     scored = {name: pd.DataFrame(mean, index, list(MEASURES)) for name, mean in means.items()}
-    found = analyse(scored, resamples=1000)
-    assert [name for name, it in found["systems"].items() if it["significant"]] == ["drem_hgn"]
+    found = analyse(scored, resamples=2000)
+    assert [name for name, it in found["systems"].items() if it["significant"]] == winners
+    assert (found["systems"]["drem"]["interval"] is None) == (queries < 10)
     # Of the 2^n ways to flip n equal signs, two are as extreme.
-    assert found["contrasts"][0]["p"] == {"topic": 2 / 2**8, "query": 2 / 2**2}
+    assert found["contrasts"][0]["p"]["query"] == 2 / 2**queries
+    assert found["contrasts"][0]["p"]["topic"] < 0.01
     assert found["contrasts"][-1]["gain"] == pytest.approx(-0.5)

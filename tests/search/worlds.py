@@ -3,7 +3,7 @@
 import gzip
 
 from pipeline.corpus.demo.files import Size, write_demo_file
-from pipeline.corpus.ingest import ingest
+from pipeline.corpus.ingest import ingest, ingest_nothing
 from pipeline.corpus.sources import Kind
 from pipeline.search.benchmark.building import build_benchmark
 from pipeline.search.benchmark.ready import read_benchmark
@@ -48,15 +48,22 @@ def write_ready(folder, resave=str.encode, suffix="", **changes):
     return folder
 
 
-def ready(folder, **options):
-    return read_benchmark(write_ready(folder, **options), BenchmarkParams(seed=1))
+def ready(folder, names_as_text=False, **options):
+    params = BenchmarkParams(names_as_text=names_as_text)
+    return read_benchmark(write_ready(folder, **options), params)
 
 
-def from_records(folder, reviews, meta, **params):
+def ingested(folder, reviews, meta):
+    """The tables of reviews, orders and products."""
     for kind, records in {Kind.REVIEWS: reviews, Kind.META: meta}.items():
         raw = write_lines(folder / f"{kind}.gz", records)
         ingest(raw, kind, folder / kind, params_with().ingest)
-    return build_benchmark(folder / Kind.REVIEWS, folder / Kind.META, BenchmarkParams(**params))
+    ingest_nothing(Kind.ORDERS, folder / Kind.ORDERS)
+    return [folder / kind for kind in (Kind.REVIEWS, Kind.ORDERS, Kind.META)]
+
+
+def from_records(folder, reviews, meta, **params):
+    return build_benchmark(*ingested(folder, reviews, meta), BenchmarkParams(**params))
 
 
 def generated_records(folder, release=2018):

@@ -54,7 +54,14 @@ class ProductColumns(Section):
     title: str | None = "title"
     description: str | None = "description"
     features: str | None = "features"
+    category: str | None = "category"
+    brand: str | None = "brand"
     url: str | None = None
+
+
+class OrderColumns(Section):
+    asin: str = "asin"
+    user_id: str = "user_id"
 
 
 class TablesParams(Section):
@@ -63,3 +70,4 @@ class TablesParams(Section):
     answers: AnswerColumns = AnswerColumns()
     reviews: ReviewColumns = ReviewColumns()
     products: ProductColumns = ProductColumns()
+    orders: OrderColumns = OrderColumns()

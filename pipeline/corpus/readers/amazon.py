@@ -8,6 +8,7 @@ from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.params.source import ReleaseParams
 from pipeline.corpus.readers.base import Counts, Found, Reader
 from pipeline.corpus.sources import (
+    CORPUS_KINDS,
     POST_KINDS,
     REVIEW_PATHS,
     SINGLE_ANSWER,
@@ -32,7 +33,9 @@ class Amazon(Reader):
     names_hold_category = True
 
     def find(self, folder: Path, category: str) -> Found | None:
-        files = {kind: _find_file(folder, kind, category, self.params.data) for kind in Kind}
+        files = {
+            kind: _find_file(folder, kind, category, self.params.data) for kind in CORPUS_KINDS
+        }
         if not any(files.values()):
             return None
         for kind in (Kind.REVIEWS, Kind.META):
@@ -51,7 +54,7 @@ class Amazon(Reader):
         found = []
         for name in [category] if category else _categories_in(folder):
             files = {}
-            for kind in Kind:
+            for kind in CORPUS_KINDS:
                 in_each = (_find_file(folder, kind, name, release) for release in releases)
                 files[kind] = next(filter(None, in_each), [])
             if any(files.values()):

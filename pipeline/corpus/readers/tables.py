@@ -1,4 +1,4 @@
-"""A user's own tables of answers, reviews and products."""
+"""A user's own tables of answers, reviews, products and orders."""
 
 import sys
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from pipeline.corpus.ingest import ingest_table
 from pipeline.corpus.params.ingest import IngestParams, TablesParams
 from pipeline.corpus.readers.base import Counts, Found, Reader
-from pipeline.corpus.sources import POST_KINDS, TABLE_NAMES, Kind
+from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS, TABLE_NAMES, Kind
 from pipeline.errors import PageqaError
 from pipeline.params import Section
 
@@ -19,11 +19,14 @@ class OwnTables(Reader):
         tables: TablesParams
 
     def find(self, folder: Path, category: str) -> Found | None:
-        if not _find_table(folder, Kind.QA):
+        has_answers = bool(_find_table(folder, Kind.QA))
+        if not has_answers and not _is_searchable(folder):
             return None
         files = {kind: _find_table(folder, kind) for kind in Kind}
-        for kind, paths in files.items():
-            if not paths:
+        if not has_answers:
+            return Found(files, f"{folder} has no answers.csv (or .tsv, .jsonl, .parquet).")
+        for kind in CORPUS_KINDS:
+            if not files[kind]:
                 print(
                     f"note: {category} has no table named {TABLE_NAMES[kind]}. If you add one, "
                     f"run `dvc repro --force --single-item locate@{category}`.",
@@ -46,9 +49,21 @@ class OwnTables(Reader):
 
     def needs(self, category: str) -> str:
         return (
-            "Tables of your own need answers.csv (or .tsv, .jsonl, .parquet). "
+            "Tables of your own need answers.csv (or .tsv, .jsonl, .parquet) or, for search, "
+            "products.csv with reviews.csv or orders.csv. "
             "With reviews alone, use `pageqa index`."
         )
+
+
+def _is_searchable(folder: Path) -> bool:
+    """By name alone, as a folder of Amazon's files may hold a `reviews.txt` too."""
+    names = {path.name.lower() for path in folder.glob("*")}
+    kinds = {
+        kind
+        for kind, name in TABLE_NAMES.items()
+        if any(name + suffix in names for suffix in TABLE_SUFFIXES)
+    }
+    return Kind.META in kinds and not kinds.isdisjoint([Kind.REVIEWS, Kind.ORDERS])
 
 
 def _find_table(folder: Path, kind: Kind) -> list[Path]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pipeline.corpus.lines import MalformedError
-from pipeline.corpus.listing import listing_of
+from pipeline.corpus.listing import RELATED
 from pipeline.corpus.params.ingest import TablesParams
 from pipeline.corpus.records import Row
 from pipeline.corpus.sources import TABLE_NAMES, Kind
@@ -22,6 +22,7 @@ from pipeline.corpus.tables.cells import (
     as_votes,
     is_blank,
 )
+from pipeline.corpus.tables.listing import as_brand, as_paths
 from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Cells, Header, read_table
 from pipeline.errors import PageqaError
 
@@ -30,6 +31,7 @@ REQUIRED = {
     Kind.QA: ("asin", "question", "answer"),
     Kind.REVIEWS: ("asin", "text"),
     Kind.META: ("asin",),
+    Kind.ORDERS: ("asin", "user_id"),
 }
 FOOTERS = ("total", "totals", "grand total", "sum", "```")
 TEXT_COLUMNS = ("question", "answer", "text", "title", "description", "features")
@@ -61,11 +63,14 @@ def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
     asin = read("asin", as_id)
     if not asin:
         raise MalformedError("no asin")
+    if kind is Kind.ORDERS:
+        return [(asin, read("user_id", as_id))]
     url = read("url", as_url)
     if kind is Kind.META:
         title = read("title", as_text) or None
         description, features = read("description", as_texts), read("features", as_texts)
-        return [(asin, title, description, features, *listing_of({}), url)]
+        brand, paths = as_brand(cells.get("brand")), as_paths(cells.get("category"))
+        return [(asin, title, description, features, brand, paths, *([] for _ in RELATED), url)]
     id, user, day = read("id", as_id), read("user_id", as_id), read("date", as_ordered_day)
     if kind is Kind.REVIEWS:
         text, rating = read("text", as_text), read("rating", as_rating)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import pyarrow.parquet as pq
 
 from pipeline.corpus.listing import RELATED
-from pipeline.errors import PageqaError
 from pipeline.search.benchmark.ragged import Ragged
 from pipeline.search.benchmark.words import Vocabulary
 
@@ -25,19 +24,15 @@ def query_paths(listing: Listing) -> list[list[str]]:
     return [path for path in listing.get("categories", []) if len(path) > 1]
 
 
-def read_listings(products: Path, items: list[str]) -> list[Listing]:
-    """One for each item. If a product has several rows, each column takes its first value."""
-    listings: dict[str, Listing] = {asin: {} for asin in items}
-    for batch in pq.read_table(products, filters=[("asin", "in", items)]).to_batches(10_000):
+def read_listings(products: Path, items: list[str] | None = None) -> dict[str, Listing]:
+    """Of these items, or of all. If a product has several rows, a column takes its first value."""
+    listings: dict[str, Listing] = {}
+    table = pq.read_table(products, filters=[("asin", "in", items)] if items else None)
+    for batch in table.to_batches(10_000):
         for row in batch.to_pylist():
             filled = {column: value for column, value in row.items() if value}
-            listings[row["asin"]] = filled | listings[row["asin"]]
-    if not any(query_paths(listing) for listing in listings.values()):
-        raise PageqaError(
-            "no reviewed product has a category path of two or more levels, and queries are made "
-            "of those. Search needs Amazon's full metadata, or a ready benchmark."
-        )
-    return list(listings.values())
+            listings[row["asin"]] = filled | listings.get(row["asin"], {})
+    return listings
 
 
 def graph_of(
@@ -78,13 +73,15 @@ def queries_of(listings: list[Listing], vocabulary: Vocabulary) -> Queries:
     # From 2018 on an item has one path. Every item must keep a training query, so none could be
     # held out, unless the path's prefixes are queries too.
     from_subpaths = max(map(len, paths_by_item)) == 1
+    # Where no path has more than two levels, the only prefix to be had is the first level.
+    shortest = 2 if any(len(path) > 2 for paths in paths_by_item for path in paths) else 1
     # No system heeds word order, so the same words in another order must not count as unseen.
     ids: dict[frozenset[int], int] = {}
     words: list[list[int]] = []
     by_item = []
     for paths in paths_by_item:
         if from_subpaths:
-            paths = [path[:end] for path in paths for end in range(2, len(path) + 1)]
+            paths = [path[:end] for path in paths for end in range(shortest, len(path) + 1)]
         item_queries = set()
         for path in paths:
             query = vocabulary.query(" ".join(path))

@@ -53,6 +53,10 @@ class Benchmark:
     def has_text(self) -> bool:
         return bool(len(self.words["review"].values))
 
+    @property
+    def names_as_text(self) -> bool:
+        return self.summary["names_as_text"]
+
     @cached_property
     def bought(self) -> Ragged:
         """Each user's training items."""
@@ -74,12 +78,6 @@ class Benchmark:
         """The words of the training queries."""
         queries = np.unique(self.queries["train"].values)
         return set(self.words["query"].select(queries).values.tolist())
-
-    @cached_property
-    def taught_words(self) -> set[int]:
-        """The words of the training queries and reviews. No model learns a vector for others."""
-        review_words = np.flatnonzero(np.bincount(self.words["review"].values))
-        return self.asked_words | set(review_words.tolist())
 
     def query_words(self, queries: Ids) -> Ids:
         return self.words["query"].padded(queries, self.words["query"].lengths.max())

@@ -56,6 +56,9 @@ class Ragged:
         owners, _, values = self.take(rows)
         return Ragged(values, np.bincount(owners, minlength=len(rows)))
 
+    def where(self, wanted: NDArray[np.bool_]) -> "Ragged":
+        return self.select(np.flatnonzero(wanted))
+
     def padded(self, rows: Ids, width: int) -> Ids:
         owners, places, values = self.take(rows, width)
         grid = np.full((len(rows), width), NONE, np.int32)

@@ -12,7 +12,7 @@ from pipeline.corpus.sources import gzipped_or_not
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark.data import LINKS, Benchmark
 from pipeline.search.benchmark.ragged import Ragged
-from pipeline.search.benchmark.splits import hold_out_validation
+from pipeline.search.benchmark.splits import Validation, hold_out_validation, with_new_queries
 from pipeline.search.benchmark.words import STOP_WORDS, index_texts, words_of
 from pipeline.search.params import BenchmarkParams
 
@@ -33,27 +33,35 @@ Judged = dict[tuple[int, int], set[int]]  # The queries of each user and item.
 def read_benchmark(folder: Path, params: BenchmarkParams) -> Benchmark:
     names = {kind: _names(folder, kind) for kind in NAME_FILES}
     links = {relation: _links(folder, relation, names) for relation in LINKS}
-    vocabulary, _ = index_texts([names["query"]], min_count=1)
+    read = ["query", "brand", "category"] if params.names_as_text else ["query"]
+    vocabulary, _ = index_texts([names[kind] for kind in read], min_count=1)
     train, test = _qrels(folder, "train", names), _qrels(folder, "test", names)
     leaked = train.keys() & test.keys()
-    rest = sorted(train.keys() - leaked)
-    users, rng = np.array([user for user, _ in rest], int), np.random.default_rng(params.seed)
-    held = hold_out_validation(users, np.ones(len(rest), bool), params.valid_share, rng)
-    judged: dict[str, Judged] = {"train": {}, "valid": {}, "test": dict(sorted(test.items()))}
-    for pair, is_held in zip(rest, held, strict=True):
-        judged["valid" if is_held else "train"][pair] = train[pair]
+    rest, tested = sorted(train.keys() - leaked), sorted(test)
+    pairs, rng = np.array(rest, int).reshape(-1, 2), np.random.default_rng(params.seed)
+    held = hold_out_validation(pairs[:, 0], np.ones(len(rest), bool), params.valid_share, rng)
+    usual = Validation(held, Ragged.of(sorted(train[pair]) for pair in rest))
+    held, queries = with_new_queries(usual, pairs, params, rng)
 
     items = len(names["item"])
-    blank = {"review": len(judged["train"]), "title": items, "description": items}
+    blank = {"review": (~held).sum(), "title": items, "description": items}
     words = {field: Ragged.of([()] * count) for field, count in blank.items()}
     return Benchmark(
         names | {"title": [""] * items},
         vocabulary,
         words | {"query": Ragged.of(map(vocabulary.query, names["query"]))},
         links,
-        {split: np.array(list(pairs)) for split, pairs in judged.items()},
-        {split: Ragged.of(map(sorted, pairs.values())) for split, pairs in judged.items()},
-        {"subpaths": False, "dropped": {"also_in_test": len(leaked)}},
+        {"train": pairs[~held], "valid": pairs[held], "test": np.array(tested)},
+        {
+            "train": queries.where(~held),
+            "valid": queries.where(held),
+            "test": Ragged.of(sorted(test[pair]) for pair in tested),
+        },
+        {
+            "subpaths": False,
+            "names_as_text": params.names_as_text,
+            "dropped": {"also_in_test": len(leaked)},
+        },
     )
 
 

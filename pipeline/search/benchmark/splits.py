@@ -1,13 +1,24 @@
 """Which purchases and queries are held out."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.errors import PageqaError
-from pipeline.search.benchmark.ragged import Ids, Ragged
+from pipeline.search.benchmark.ragged import NONE, Ids, Ragged
+from pipeline.search.params import BenchmarkParams
 
 MOST_VALID = 2000  # Purchases. They are ranked after every epoch.
+MOST_PER_QUERY = 100  # Or two broad queries would be most of the validation set.
 Mask = NDArray[np.bool_]
+
+
+class Validation(NamedTuple):
+    """Each field has a row for every purchase outside the test set."""
+
+    held: Mask
+    queries: Ragged  # Those that the purchase is relevant to, in its own split.
 
 
 def hold_out_purchases(users: Ids, share: float, rng: np.random.Generator) -> Mask:
@@ -34,6 +45,33 @@ def hold_out_validation(users: Ids, eligible: Mask, share: float, rng: np.random
     count = np.clip(round(share * len(users)), 1, MOST_VALID)
     held[rng.permutation(spare)[:count]] = True
     return held
+
+
+def with_new_queries(
+    usual: Validation, purchases: Ids, params: BenchmarkParams, rng: np.random.Generator
+) -> Validation:
+    """Validation on queries that training lacks, as the test has. `usual` if none can be spared."""
+    if not params.valid_queries:
+        return usual
+    users, items = purchases.T
+    owners, _, queries = usual.queries.take(np.arange(len(purchases)))
+    asked, places = np.unique(queries, return_inverse=True)
+    pairs = np.unique(np.stack([items[owners], places], 1), axis=0)
+    by_item = Ragged.grouped(pairs[:, 0], pairs[:, 1], items.max() + 1)
+    is_new = hold_out_queries(by_item, len(asked), params.valid_queries, rng)[places]
+    new_query = np.full(len(purchases), NONE)
+    new_query[owners[is_new]] = queries[is_new]
+
+    # Few items may have a new query. Each gives up no more of its sales than it did to the test.
+    spare = hold_out_purchases(items, params.test_share, rng) & (_shuffled_places(users, rng) > 0)
+    drawn = np.flatnonzero(spare & (new_query != NONE))
+    drawn = drawn[_shuffled_places(new_query[drawn], rng) < MOST_PER_QUERY]
+    if not len(drawn):
+        return usual
+    held = np.zeros(len(purchases), bool)
+    held[rng.permutation(drawn)[: usual.held.sum()]] = True
+    kept = is_new == held[owners]
+    return Validation(held, Ragged.grouped(owners[kept], queries[kept], len(purchases)))
 
 
 def _shuffled_places(users: Ids, rng: np.random.Generator) -> Ids:

@@ -17,8 +17,9 @@ def describe(benchmark: Benchmark) -> dict[str, Any]:
         for split, purchases in benchmark.purchases.items()
     }
     trained = set(_word_sets(benchmark, "train"))
-    seen = [words for words in _word_sets(benchmark, "test") if words in trained]
-    splits["test"]["queries_seen_in_training"] = len(seen)
+    for split in ("valid", "test"):
+        seen = [words for words in _word_sets(benchmark, split) if words in trained]
+        splits[split]["queries_seen_in_training"] = len(seen)
     links = {name: round(float(rows.lengths.mean()), 2) for name, rows in benchmark.links.items()}
     return {
         "users": benchmark.count("user"),

@@ -41,6 +41,12 @@ class Vocabulary:
     def _ids(self) -> dict[str, int]:
         return {name: id for id, name in enumerate(self.stems)}
 
+    def index(self, texts: Iterable[str]) -> Ragged:
+        """Each text as the ids of its known words."""
+        word_ids, (rows,) = _number_words([texts])
+        stem_ids = [self._ids.get(stem(word), NONE) for word in word_ids]
+        return rows.renumbered(np.array(stem_ids, np.int32))
+
     def query(self, text: str) -> list[int]:
         """The ids of the known words, without stop words. A repeated word keeps its last place."""
         ids = [self._ids.get(stem(word)) for word in words_of(text) if word not in STOP_WORDS]
@@ -49,16 +55,7 @@ class Vocabulary:
 
 def index_texts(sets: Iterable[Iterable[str]], min_count: int) -> tuple[Vocabulary, list[Ragged]]:
     """The stems that occur often enough in all the sets of texts, and each set as their ids."""
-    # Number the words as spelled first, so that each distinct word is stemmed only once.
-    word_ids: dict[str, int] = defaultdict(count().__next__)  # A new word gets the next id.
-    indexed = []
-    for texts in sets:
-        values, lengths = array("i"), array("q")
-        for words in map(words_of, texts):
-            values.extend(map(word_ids.__getitem__, words))  # Faster than a comprehension.
-            lengths.append(len(words))
-        indexed.append(Ragged(np.asarray(values), np.asarray(lengths)))
-
+    word_ids, indexed = _number_words(sets)
     counts = np.sum([np.bincount(rows.values, minlength=len(word_ids)) for rows in indexed], axis=0)
     spellings = defaultdict(list)  # By stem, the commonest first.
     for word in sorted(word_ids, key=lambda word: (-counts[word_ids[word]], word)):
@@ -72,3 +69,16 @@ def index_texts(sets: Iterable[Iterable[str]], min_count: int) -> tuple[Vocabula
             stems.append(name)
     vocabulary = Vocabulary(stems, [spellings[name][0] for name in stems])
     return vocabulary, [rows.renumbered(stem_ids) for rows in indexed]
+
+
+def _number_words(sets: Iterable[Iterable[str]]) -> tuple[dict[str, int], list[Ragged]]:
+    """As they are spelled, so that each distinct word need be stemmed only once."""
+    word_ids: dict[str, int] = defaultdict(count().__next__)  # A new word gets the next id.
+    indexed = []
+    for texts in sets:
+        values, lengths = array("i"), array("q")
+        for words in map(words_of, texts):
+            values.extend(map(word_ids.__getitem__, words))  # Faster than a comprehension.
+            lengths.append(len(words))
+        indexed.append(Ragged(np.asarray(values), np.asarray(lengths)))
+    return word_ids, indexed

@@ -8,6 +8,7 @@ import torch
 
 from pipeline.search.benchmark.ragged import NONE, Ids
 from pipeline.search.benchmark.words import STOP_WORDS
+from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import (
     MOST_ENTITIES,
     MOST_STATEMENTS,
@@ -24,20 +25,29 @@ LEAST_SHARE = 1e-4
 
 
 class Explainer(ABC):
+    """A latent model as `fidelity.Explained` describes it."""
+
     def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+        self.engine, self._graph = engine, Graph(engine.benchmark)
+
+    def ask(self, user: int, query: int) -> Request:
+        words = self.engine.benchmark.query_words(np.array([query]))
+        return self.engine.request(np.array([user]), words)
+
+    def scores(self, request: Request) -> Scores:
+        return self.engine.scores(request)[0]
+
+    def exists(self, relation: str, entities: Ids, user: int, item: int) -> Ids:
+        return self._graph.exists(relation, entities, user, item)
 
     @abstractmethod
-    def explain(self, request: Request, items: Sequence[int]) -> list[list[Statement]]:
-        """A list of statements for each item."""
+    def explain(self, request: Request, items: Sequence[int]) -> list[list[Statement]]: ...
 
     @abstractmethod
-    def citable(self, request: Request, relation: str) -> Ids:
-        """The entities that a statement chooses from."""
+    def citable(self, request: Request, relation: str) -> Ids: ...
 
     @abstractmethod
-    def scores_without(self, request: Request, statements: list[Statement]) -> Scores:
-        """Every item's score, with the cited entities removed from the user."""
+    def scores_without(self, request: Request, statements: list[Statement]) -> Scores: ...
 
 
 class Paths(Explainer):
@@ -66,7 +76,7 @@ class Paths(Explainer):
             if not len(citable):
                 continue
             logits = (ends + model.translations[relation]) @ model.all_of(relation).T
-            log_p = logits.log_softmax(1).index_select(1, self.engine.tensor(citable))
+            log_p = logits.log_softmax(1)[:, self.engine.tensor(citable)]
             from_user, from_items = log_p[0], log_p[1:]
             # S(e), with one static hop on each side.
             best = (from_items + from_user).topk(min(MOST_ENTITIES, len(citable)))
@@ -127,7 +137,7 @@ class Shares(Explainer):
         return [shown for _ in items]
 
     def citable(self, request: Request, relation: str) -> Ids:
-        entities = request.history[relation][0].cpu().numpy()
+        entities = request.history[relation][0].numpy()
         return entities[entities != NONE]
 
     def scores_without(self, request: Request, statements: list[Statement]) -> Scores:
@@ -136,7 +146,7 @@ class Shares(Explainer):
             relation = statement.relation
             cited = torch.isin(history[relation], self.engine.tensor(np.array(statement.entities)))
             history[relation] = history[relation].masked_fill(cited, NONE)
-        return self.engine.scores(request._replace(history=history))[0]
+        return self.scores(request._replace(history=history))
 
 
 def explainer_for(engine: Engine) -> Explainer | None:

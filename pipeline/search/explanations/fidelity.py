@@ -1,32 +1,55 @@
 """Whether explanations are true of the data, and whether they are true of the model."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from statistics import fmean
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from pipeline.search.explanations.explainers import Explainer
-from pipeline.search.explanations.graph import Graph
-from pipeline.search.explanations.statements import POPULARITY
-from pipeline.search.runs import best_items, rank_of
+from pipeline.search.benchmark.data import Benchmark
+from pipeline.search.benchmark.ragged import Ids
+from pipeline.search.explanations.statements import POPULARITY, Statement
+from pipeline.search.runs import Scores, best_items, rank_of
 
 MOST_TOPICS = 1000
 SEED = 0
+Request = TypeVar("Request")
 
 
-def measure_fidelity(explainer: Explainer, graph: Graph) -> dict[str, float]:
+class Explained(Protocol[Request]):
+    """A system that gives reasons."""
+
+    def ask(self, user: int, query: int) -> Request: ...
+
+    def scores(self, request: Request) -> Scores: ...
+
+    def explain(self, request: Request, items: Sequence[int]) -> list[list[Statement]]:
+        """A list of statements for each item."""
+
+    def citable(self, request: Request, relation: str) -> Ids:
+        """The entities that a statement chooses from."""
+
+    def scores_without(self, request: Request, statements: list[Statement]) -> Scores:
+        """Every item's score, with the cited entities removed from the user."""
+
+    def exists(self, relation: str, entities: Ids, user: int, item: int) -> Ids:
+        """[entities, 2]: 1 where the data links the entity to the user, and to the item."""
+
+
+def measure_fidelity(explainer: Explained[Request], benchmark: Benchmark) -> dict[str, float]:
     """Mean figures for the explanation of each test topic's first result.
 
     A figure named `random_...` is a control: it uses as many entities, drawn at random from those
     that the statement could have cited.
     """
-    engine, benchmark, rng = explainer.engine, graph.benchmark, np.random.default_rng(SEED)
+    rng = np.random.default_rng(SEED)
     users, queries, _ = benchmark.topics("test")
     samples: dict[str, list[float]] = defaultdict(list)
     for topic in rng.permutation(len(users))[:MOST_TOPICS]:
         user, hidden = users[topic], benchmark.owned[users[topic]]
-        request = engine.request(users[[topic]], benchmark.query_words(queries[[topic]]))
-        item = int(best_items(engine.scores(request)[0], hidden, 1)[0])
+        request = explainer.ask(user, queries[topic])
+        item = int(best_items(explainer.scores(request), hidden, 1)[0])
         (statements,) = explainer.explain(request, [item])
         popularity = [statement for statement in statements if statement.relation == POPULARITY]
         samples["popularity"].append(sum(statement.share or 0 for statement in popularity))
@@ -41,7 +64,8 @@ def measure_fidelity(explainer: Explainer, graph: Graph) -> dict[str, float]:
             controls.append(statement._replace(entities=drawn.tolist()))
         for prefix, removed in [("", cited), ("random_", controls)]:
             for statement in removed:
-                exists = graph.exists(statement.relation, np.array(statement.entities), user, item)
+                entities = np.array(statement.entities)
+                exists = explainer.exists(statement.relation, entities, user, item)
                 samples[f"{prefix}user_has"] += exists[:, 0].tolist()
                 samples[f"{prefix}item_has"] += exists[:, 1].tolist()
                 samples[f"{prefix}both_have"] += exists.min(1).tolist()

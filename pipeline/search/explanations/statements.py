@@ -49,7 +49,6 @@ class Wording:
         return self._benchmark.names["brand"][brands[0]] if len(brands) else None
 
     def name(self, relation: str, entity: int) -> str:
-        """A product is called by its title or, as many have none, by its ASIN and brand."""
         kind, names = RELATIONS[relation], self._benchmark.names
         if kind == "word":
             return self._benchmark.vocabulary.spellings[entity]
@@ -57,26 +56,28 @@ class Wording:
         if kind not in ("item", "related") or name not in self._items:
             return name
         item = self._items[name]
-        if names["title"][item]:
-            return names["title"][item]
-        brand = self.brand(item)
-        return f"{name} ({brand})" if brand else name
+        return product_name(name, names["title"][item], self.brand(item))
 
     def sentence(self, statement: Statement, query: str) -> str:
         relation = statement.relation
-        names = _listed([_quoted(self.name(relation, entity)) for entity in statement.entities])
+        names = listed([quoted(self.name(relation, entity)) for entity in statement.entities])
         if statement.share is None:
             return PATHS[relation].format(names=names)
         return SHARES[relation].format(share=_percent(statement.share), names=names, query=query)
 
 
-def _quoted(name: str) -> str:
+def product_name(asin: str, title: str | None, brand: str | None) -> str:
+    """Many products have no title."""
+    return title or (f"{asin} ({brand})" if brand else asin)
+
+
+def quoted(name: str) -> str:
     if len(name) > LONGEST_NAME:
         name = name[: LONGEST_NAME - 1] + "…"
     return f"“{name}”"
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     if len(names) < 2:
         return "".join(names)
     return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
+from pipeline.search.latent.transfer import send
+
 
 class ZeroAttention(nn.Module):
     def __init__(self, width: int, heads: int, with_zero: bool = True) -> None:
@@ -18,6 +20,7 @@ class ZeroAttention(nn.Module):
         """The mix of the values, and their weights as [batch, n]. The rest is the zero vector's.
 
         `values` has a row for each true entry of `present`, as most of a history is padding.
+        `present` is on the host.
         """
         # f(q, x) = Σ_h v_h · x·tanh(W_h q + b_h) is linear in x, so the heads are summed first.
         heads = self.keys(query).tanh().unflatten(1, (-1, query.shape[1]))
@@ -28,9 +31,9 @@ class _Bags:
     """The values of each row of a batch, without padding."""
 
     def __init__(self, values: Tensor, present: Tensor) -> None:
-        self.owners, self.places = present.nonzero(as_tuple=True)
-        counts = present.sum(1)
-        self._values, self._offsets = values, counts.cumsum(0) - counts
+        self.owners, self.places = send(present.nonzero().T.contiguous(), values.device)
+        self.counts = send(present.sum(1), values.device)
+        self._values, self._offsets = values, self.counts.cumsum(0) - self.counts
         self._all = torch.arange(len(values), device=values.device)
 
     def mix(self, weights: Tensor) -> Tensor:
@@ -53,7 +56,9 @@ class _Attend(torch.autograd.Function):
         bags = ctx.bags = _Bags(values, present)
         logits = key.new_full([len(key), present.shape[1] + 1], -torch.inf)
         # Without the zero vector, its place still takes the weight where there is nothing else.
-        logits[:, -1] = 0 if with_zero else torch.where(present.any(1), -torch.inf, 0)
+        logits[:, -1].zero_()
+        if not with_zero:
+            logits[:, -1].masked_fill_(bags.counts > 0, -torch.inf)
         logits[bags.owners, bags.places] = bags.dot(key)
         grid = logits.softmax(1)[:, :-1]
         weights = grid[bags.owners, bags.places]

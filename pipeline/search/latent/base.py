@@ -9,10 +9,13 @@ from torch.nn.functional import softplus
 from pipeline.search.benchmark.data import RELATIONS
 from pipeline.search.benchmark.ragged import NONE
 from pipeline.search.latent.sparse import Table
+from pipeline.search.latent.transfer import send
 from pipeline.search.params import ModelParams
 
 
 class Request(NamedTuple):
+    """Like a batch, it holds only ids, and is on the host."""
+
     users: Tensor  # [batch]; NONE for an unknown user.
     words: Tensor  # [batch, words]
     history: dict[str, Tensor]  # By domain: [batch, entities].
@@ -66,8 +69,11 @@ class Model(nn.Module):
 
     def encode(self, words: Tensor) -> Tensor:
         """q = tanh(W · mean(words) + b)"""
-        count = (words != NONE).sum(1, keepdim=True).clamp(min=1)
+        count = self.is_present(words).sum(1, keepdim=True).clamp(min=1)
         return self.projection(self.vectors("word", words).sum(1) / count).tanh()
+
+    def is_present(self, ids: Tensor) -> Tensor:
+        return send(ids != NONE, self.projection.weight.device)
 
     def user(self, users: Tensor) -> Tensor:
         return self.vectors("user", users)
@@ -86,8 +92,8 @@ class Model(nn.Module):
         bias = self.biases(relation, ids)[:, 0]
         positive_loss = softplus(-(heads * positives).sum(1) - bias[:size])
         negative_loss = softplus(torch.addmm(bias[size:], heads, negatives.T)).sum(1)
-        return (positive_loss + batch.negative_weight * negative_loss) * (targets != NONE)
+        return (positive_loss + batch.negative_weight * negative_loss) * self.is_present(targets)
 
     def purchase_loss(self, intent: Tensor, batch: Batch) -> Tensor:
-        has_query = batch.request.words[:, 0] != NONE
+        has_query = self.is_present(batch.request.words[:, 0])
         return (self.sampled(intent, "item", batch) * has_query).sum()

@@ -2,7 +2,6 @@
 
 from torch import Tensor
 
-from pipeline.search.benchmark.ragged import NONE
 from pipeline.search.latent.attention import ZeroAttention
 from pipeline.search.latent.base import Batch, Model, Request
 from pipeline.search.params import ModelParams
@@ -18,7 +17,7 @@ class Lse(Model):
         return self.encode(request.words)
 
     def loss(self, batch: Batch) -> Tensor:
-        has_words = batch.ngrams[:, 0] != NONE
+        has_words = self.is_present(batch.ngrams[:, 0])
         return (self.sampled(self.encode(batch.ngrams), "item", batch) * has_words).sum()
 
 

@@ -80,7 +80,7 @@ class DremHgn(Drem):
             domain_vector, weights[domain] = self.within[domain](query, entities, present)
             domain_vectors.append(domain_vector)
         values = torch.stack(domain_vectors, 1)  # An empty domain is one more zero vector.
-        present = torch.ones_like(values[..., 0], dtype=torch.bool)
+        present = torch.ones(values.shape[:2], dtype=torch.bool)
         user, shares = self.across(query, values.flatten(0, 1), present)
         if self.params.gate_query:
             query = query * (1 - shares.sum(1, keepdim=True))

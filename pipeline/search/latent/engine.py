@@ -29,21 +29,22 @@ class Engine:
         links = []
         if architecture.learns_from_links:
             links = [name for name in LINKS if len(benchmark.links[name].values)]
-        if not recipe.options["with_categories"]:
+        self.with_categories: bool = recipe.options["with_categories"]
+        if not self.with_categories:
             links = [name for name in links if name != "category"]
         sizes = {kind: benchmark.count(kind) for kind in ("user", *RELATIONS.values())}
         model = architecture(params, sizes, ("item", "word", *links))
         self.model: Model = model.to(device).eval()
 
     def tensor(self, ids: Ids) -> Tensor:
-        return torch.from_numpy(ids).to(self.device, torch.long)
+        return torch.from_numpy(ids).long()
 
     def request(self, users: Ids, words: Ids, history: dict[str, Ids] | None = None) -> Request:
         if history is None:
             model = self.model
             history = histories(self.benchmark, users, model.domains, model.params.history)
-        moved = {domain: self.tensor(ids) for domain, ids in history.items()}
-        return Request(self.tensor(users), self.tensor(words), moved)
+        entities = {domain: self.tensor(ids) for domain, ids in history.items()}
+        return Request(self.tensor(users), self.tensor(words), entities)
 
     @torch.no_grad()
     def scores(self, request: Request) -> Scores:

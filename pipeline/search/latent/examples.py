@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pipeline.search.benchmark.data import LINKS, RELATIONS
+from pipeline.search.benchmark.names import purchase_words
 from pipeline.search.benchmark.ragged import NONE, Ids
 from pipeline.search.latent.base import Batch
 from pipeline.search.latent.engine import Engine
@@ -21,7 +22,7 @@ class Sampler:
         self._engine, self._params = engine, params
         benchmark, model = engine.benchmark, engine.model
         self._users, self._items = benchmark.purchases["train"].T
-        self._reviews = benchmark.words["review"]
+        self._reviews = purchase_words(benchmark, engine.with_categories)
 
         word_counts = np.bincount(self._reviews.values, minlength=benchmark.count("word"))
         # word2vec's subsampling of frequent words.

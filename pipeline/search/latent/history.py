@@ -11,14 +11,21 @@ from pipeline.search.benchmark.ragged import NONE, Ids, Ragged
 def histories(
     benchmark: Benchmark, users: Ids, domains: Sequence[str], size: int, targets: Ids | None = None
 ) -> dict[str, Ids]:
-    """[users, size] for each domain: the entities that most of the purchases link to.
+    """[users, size] for each domain, from the users' training purchases.
 
     A target is left out, with its links. Otherwise a model would learn to find it in the history.
     """
     bought = benchmark.bought.padded(users, size + 1)
-    kept = bought != NONE
     if targets is not None:
-        kept &= bought != targets[:, None]
+        bought[bought == targets[:, None]] = NONE
+    return histories_of(benchmark, bought, domains, size)
+
+
+def histories_of(
+    benchmark: Benchmark, bought: Ids, domains: Sequence[str], size: int
+) -> dict[str, Ids]:
+    """For each row of items: the entities that most of its first `size` link to."""
+    kept = bought != NONE
     kept &= kept.cumsum(1) <= size
     buyers, items = kept.nonzero()[0], bought[kept]
     by_domain = {}
@@ -33,6 +40,6 @@ def histories(
             # The most frequent first. Ties go to the entity that its item lists earlier.
             order = first[np.lexsort([places[first], -counts])]
             owners, entities = owners[order], entities[order]
-        rows = Ragged.grouped(owners, entities, len(users))
-        by_domain[domain] = rows.padded(np.arange(len(users)), size)
+        rows = Ragged.grouped(owners, entities, len(bought))
+        by_domain[domain] = rows.padded(np.arange(len(bought)), size)
     return by_domain

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from pipeline.search.benchmark.ragged import NONE
+from pipeline.search.latent.transfer import send
 from pipeline.search.params import TrainParams
 
 
@@ -32,7 +33,7 @@ class Table(nn.Module):
 
     def forward(self, kind: str, ids: Tensor) -> Tensor:
         rows = (ids + self._rows[kind].start) * (ids != NONE)
-        vectors = nn.functional.embedding(rows, self.weight)
+        vectors = nn.functional.embedding(send(rows, self.weight.device), self.weight)
         if self.training:
             self._lookups.append((rows, vectors.requires_grad_()))
         return vectors
@@ -44,6 +45,7 @@ class Table(nn.Module):
         read, order = torch.cat([rows.flatten() for rows, _ in used]).sort(stable=True)
         read, order = read[read > 0], order[read > 0]
         rows, uses = read.unique_consecutive(return_counts=True)
+        rows, uses, order = (send(ids, self.weight.device) for ids in (rows, uses, order))
         gradients = torch.cat([gradient.flatten(0, -2) for _, gradient in used])
         summed = nn.functional.embedding_bag(order, gradients, uses.cumsum(0) - uses, mode="sum")
         weights = self.weight.index_select(0, rows)
@@ -70,15 +72,16 @@ class Adagrad:
             name: weight.grad for name, weight in self._dense.items() if weight.grad is not None
         }
         gradients = list(dense.values()) + [gradient for _, _, gradient in sparse.values()]
-        norm = nn.utils.get_total_norm(gradients)
-        scale = min(1, float(self._params.clip_norm / norm))
+        # It stays a tensor, as reading its value would wait for the device.
+        scale = (self._params.clip_norm / nn.utils.get_total_norm(gradients)).clamp(max=1)
+        for gradient in gradients:
+            gradient.mul_(scale)
         for name, gradient in dense.items():
-            root = self.sums[name].addcmul_(gradient, gradient, value=scale**2).sqrt()
-            step = rate * self._params.layer_rate_share * scale
-            self._dense[name].addcdiv_(gradient, root, value=-step)
+            root = self.sums[name].addcmul_(gradient, gradient).sqrt()
+            self._dense[name].addcdiv_(gradient, root, value=-rate * self._params.layer_rate_share)
             self._dense[name].grad = None
         for name, (rows, weights, gradient) in sparse.items():
             sums = self.sums[name].index_select(0, rows)
-            self.sums[name].index_copy_(0, rows, sums.addcmul_(gradient, gradient, value=scale**2))
-            weights.addcdiv_(gradient, sums.sqrt_(), value=-rate * scale)
+            self.sums[name].index_copy_(0, rows, sums.addcmul_(gradient, gradient))
+            weights.addcdiv_(gradient, sums.sqrt_(), value=-rate)
             self._tables[name].weight.index_copy_(0, rows, weights)

@@ -10,6 +10,7 @@ from pipeline.errors import PageqaError
 from pipeline.progress import progress
 from pipeline.recipe import Recipe
 from pipeline.search.benchmark.data import Benchmark
+from pipeline.search.latent.base import Batch, Model
 from pipeline.search.latent.engine import Engine
 from pipeline.search.latent.examples import Sampler
 from pipeline.search.latent.sparse import Adagrad
@@ -79,8 +80,15 @@ def _run_epoch(
     model = engine.model.train()
     # Seeded by the epoch, so that a checkpoint needs no generator's state.
     for share, batch in sampler.epoch(np.random.default_rng([params.seed, epoch])):
-        decay = sum(weight.square().sum() for weight in model.projection.parameters())
-        ((model.loss(batch) + params.l2 / 2 * decay) / params.batch_size).backward()
         rate = params.learning_rate * max(LOWEST_RATE, 1 - (epoch + share) / params.epochs)
-        optimiser.step(rate, params.l2 / params.batch_size)
+        take_step(model, optimiser, batch, rate, params)
     model.eval()
+
+
+def take_step(
+    model: Model, optimiser: Adagrad, batch: Batch, rate: float, params: TrainParams
+) -> None:
+    """It reads no value from the device, so the host can go on to the next batch."""
+    decay = sum(weight.square().sum() for weight in model.projection.parameters())
+    ((model.loss(batch) + params.l2 / 2 * decay) / params.batch_size).backward()
+    optimiser.step(rate, params.l2 / params.batch_size)

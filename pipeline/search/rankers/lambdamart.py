@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.errors import PageqaError
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.boosting import REPEATABLE, load_lightgbm
@@ -41,16 +42,25 @@ class Reranker:
         return np.stack(columns, 1)
 
     def examples(self, most: int, seed: int) -> tuple[Scores, Ids, list[int]]:
-        """Features, labels and list sizes. A topic's list is BM25's best and its own purchases."""
+        """Features, labels and list sizes. A topic's list is BM25's best, as at test time.
+
+        A purchase that BM25 missed is not added, or the trees would learn to favour low scores.
+        """
         topics = self._benchmark.topics("train")
         drawn = np.random.default_rng(seed).permutation(len(topics.users))[:most]
         rows, labels = [], []
         for query in np.unique(topics.queries[drawn]):
             features, best = self.features(query), best_items(self._first_pass(query), NOTHING)
             for topic in drawn[topics.queries[drawn] == query]:
-                items = np.union1d(best, topics.relevant[topic])
-                rows.append(features[items])
-                labels.append(np.isin(items, topics.relevant[topic]))
+                is_bought = np.isin(best, topics.relevant[topic])
+                if is_bought.any():
+                    rows.append(features[best])
+                    labels.append(is_bought)
+        if not rows:
+            raise PageqaError(
+                "lambdamart has nothing to learn from, as BM25 finds no training purchase. Raise "
+                "search.lambdamart.topics, or take it out of search.systems."
+            )
         return np.concatenate(rows), np.concatenate(labels).astype(int), list(map(len, rows))
 
     def rank(self, trees: Any, query: int) -> Scores:

@@ -1,0 +1,109 @@
+"""Free-text search in a store: whether a title finds its product, and how fast."""
+
+import csv
+import time
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+from zlib import crc32
+
+from benchmarks.data import watch
+from benchmarks.figures import Figure, latency_figures
+from pageqa import Searcher
+from pipeline.post_sources import Source
+from pipeline.search.hybrid.known_items import FORMS
+from pipeline.store.reading import Store
+
+PRODUCTS, USERS, REVIEWS, ORDERS, BRANDS = 100_000, 100_000, 200_000, 500_000, 2000
+QUERIES, FIRST = 1000, 3
+Titles = dict[str, str]  # By asin.
+
+
+def finding(scratch: Path, games: Path) -> Iterator[Figure]:
+    scratch.mkdir()
+    watch(["pageqa", "index", "games", "--source", str(games.resolve())], scratch)
+    store = Store(scratch / "games")
+    yield from known_items(store.folder, held_out=True)
+    _write_shop(scratch / "tables", store)
+    usage = watch(["pageqa", "index", "large", "--source", "tables"], scratch)
+    yield Figure("Index 100,000 products", usage.seconds, "s")
+    yield from speed(scratch / "large")
+
+
+def known_items(store: Path, held_out: bool) -> Iterator[Figure]:
+    """The default weights were chosen on one half of the titles. The other half is `held_out`."""
+    titles, searcher = _titles(Store(store)), Searcher(store)
+    users = [row["user"] for row in Store(store).listing("users", "", 0)]
+    asked = {asin: title for asin, title in titles.items() if crc32(title.encode()) % 2 == held_out}
+    for form, query_of in FORMS.items():
+        rng = Random(0)
+        queries = {asin: query for asin, title in asked.items() if (query := query_of(title, rng))}
+        yield Figure(f"Titles, {form}", len(queries), "queries")
+        for who in ("no user", "a random user"):
+            ranks = []
+            for asin, query in queries.items():
+                user = None if who == "no user" else rng.choice(users)
+                found = [
+                    each.asin for each in searcher.search(query, user=user, top=FIRST).products
+                ]
+                ranks.append(found.index(asin) + 1 if asin in found else FIRST + 1)
+            for top in (1, FIRST):
+                share = sum(rank <= top for rank in ranks) / len(ranks)
+                yield Figure(f"In the first {top}, for {who}", 100 * share, "%")
+
+
+def speed(store: Path) -> Iterator[Figure]:
+    """Ten products with their reasons. Each query is new, and is a title or a category."""
+    rng, titles = Random(0), list(_titles(Store(store)).values())
+    queries = []
+    for title in rng.sample(titles, QUERIES + 1):
+        query_of = rng.choice([*FORMS.values(), lambda title, rng: _category(title.split(), rng)])
+        queries.append(query_of(title, rng) or title)
+    for who in ("no user", "a user"):
+        searcher, seconds = Searcher(store), []
+        for query in queries:
+            user = None if who == "no user" else f"U{rng.randrange(USERS)}"
+            start = time.perf_counter()
+            searcher.search(query, user=user)
+            seconds.append(time.perf_counter() - start)
+        yield Figure(f"The first search, for {who}", seconds[0], "s")
+        yield from latency_figures(f"One search of 100,000 products, for {who}", seconds)
+
+
+def _titles(store: Store) -> Titles:
+    return {row["asin"]: row["title"] for row in store.listing("products", "", 0) if row["title"]}
+
+
+def _category(words: Sequence[str], rng: Random) -> str:
+    return f"Games > {rng.choice(['Consoles', 'Computers', 'Accessories'])} > {words[-1]}"
+
+
+def _write_shop(folder: Path, games: Store) -> None:
+    """A title is half of one real title and half of another. Sales follow Zipf's law."""
+    rng, real = Random(0), _titles(games)
+    titles = [title.split() for title in real.values()]
+    posts = (post for asin in real for post in games.product_posts(asin))
+    texts = [post.text for post in posts if post.source == Source.REVIEW]
+    products = [["asin", "title", "brand", "category", "description"]]
+    for number in range(PRODUCTS):
+        start, end = rng.sample(titles, 2)
+        words = start[: len(start) // 2 + 1] + end[len(end) // 2 :]
+        brand, category = titles[rng.randrange(BRANDS)][0], _category(words, rng)
+        products.append([f"P{number}", " ".join(words), brand, category, rng.choice(texts)])
+    popularity = list(accumulate(1 / (10 + rank) for rank in range(PRODUCTS)))
+
+    def purchases(count: int) -> list[list[str]]:
+        bought = rng.choices(range(PRODUCTS), cum_weights=popularity, k=count)
+        return [[f"P{product}", f"U{rng.randrange(USERS)}"] for product in bought]
+
+    reviews = [[*purchase, rng.choice(texts)] for purchase in purchases(REVIEWS)]
+    tables = {
+        "products": products,
+        "reviews": [["asin", "user_id", "text"], *reviews],
+        "orders": [["asin", "user_id"], *purchases(ORDERS)],
+    }
+    folder.mkdir()
+    for name, rows in tables.items():
+        with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(rows)

@@ -1,0 +1,88 @@
+"""How like a user's purchases each product is, in the graph of purchases, brands and links."""
+
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+from pipeline.search.benchmark.ragged import Ids
+from pipeline.search.hybrid.matrices import marks, named_marks, rarity
+from pipeline.search.hybrid.shop import Shop
+from pipeline.search.runs import Scores
+
+CIRCLES, POWER_STEPS = 32, 10
+DAMPING = 3  # Added to each count of purchases, or a few isolated buyers would make a circle.
+
+
+class PersonalSignal(Protocol):
+    def total(self, query: str, purchases: Ids) -> Scores:
+        """For every product."""
+
+    def parts(self, query: str, purchases: Ids, products: Ids) -> Scores:
+        """[purchases, products]: what each purchase adds for each product."""
+
+
+class Likeness:
+    """That of a purchase and a product is the dot product of a row of each matrix."""
+
+    def __init__(self, purchases: sparse.csr_array, products: sparse.csr_array) -> None:
+        self._purchases, self._products = purchases, products
+        self._by_trait = products.T.tocsr()
+
+    @classmethod
+    def cosine(cls, traits: sparse.csr_array) -> "Likeness":
+        lengths = np.sqrt(traits.power(2).sum(1)).clip(1e-9)
+        units = traits.multiply(1 / lengths[:, None]).tocsr()
+        return cls(units, units)
+
+    def total(self, query: str, purchases: Ids) -> Scores:
+        """The root of the sum, as the first related purchase says more than the tenth."""
+        rows = self._purchases[purchases]
+        traits, places = np.unique(rows.indices, return_inverse=True)
+        weights = np.bincount(places, rows.data, len(traits)).astype(np.float32)
+        return np.sqrt(weights @ self._by_trait[traits])
+
+    def parts(self, query: str, purchases: Ids, products: Ids) -> Scores:
+        return (self._purchases[purchases] @ self._products[products].T).toarray()
+
+
+class Circles:
+    """Products that the same kind of shopper buys, though no one person may have bought both.
+
+    Their vectors are the leading singular vectors of the matrix of purchases.
+    """
+
+    def __init__(self, bought: sparse.csr_array) -> None:
+        """`bought` is [users, products]."""
+        self._vectors = np.zeros((bought.shape[1], 0), np.float32)
+        if min(bought.shape) <= 2 * CIRCLES:  # So few are all circles of their own.
+            return
+        from sklearn.utils.extmath import randomized_svd  # Slow to import, and often not needed.
+
+        by_user, by_product = ((bought.sum(axis) + DAMPING) ** -0.5 for axis in (1, 0))
+        scaled = bought.multiply(by_user[:, None]).multiply(by_product).tocsr()
+        _, _, rows = randomized_svd(scaled, 1 + CIRCLES, n_iter=POWER_STEPS, random_state=0)
+        vectors = rows[1:].T * (bought.sum(0) > 0)[:, None]  # The first is only popularity.
+        self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+
+    def total(self, query: str, purchases: Ids) -> Scores:
+        return self._vectors @ self._vectors[purchases].mean(0)
+
+    def parts(self, query: str, purchases: Ids, products: Ids) -> Scores:
+        return self._vectors[purchases] @ self._vectors[products].T / len(purchases)
+
+
+def graph_signals(shop: Shop) -> dict[str, PersonalSignal]:
+    count = len(shop.products)
+    bought, related = marks(shop.bought, count), marks(shop.related, count)
+    links, itself = related[:, :count], sparse.eye_array(count, dtype=np.float32, format="csr")
+    _, brands = named_marks([each.brand] if each.brand else [] for each in shop.products)
+    _, categories = named_marks(each.categories for each in shop.products)
+    return {
+        "same_buyers": Likeness.cosine(bought.T.tocsr()),
+        "same_circle": Circles(bought),
+        "linked": Likeness(itself, links.maximum(links.T)),
+        "same_links": Likeness.cosine(related),
+        "same_brand": Likeness.cosine(brands),
+        "same_category": Likeness.cosine(categories.multiply(rarity(categories)).tocsr()),
+    }

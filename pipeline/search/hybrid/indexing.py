@@ -1,0 +1,79 @@
+"""A project's shop and word index: the benchmark's items, then the products that nobody bought."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.search.benchmark.catalogue import Listing
+from pipeline.search.benchmark.data import LINKS, Benchmark
+from pipeline.search.benchmark.purchases import read_purchases, review_texts
+from pipeline.search.benchmark.ragged import Ragged
+from pipeline.search.hybrid.shop import Listed, Shop
+from pipeline.search.text.schema import WORD_TABLES
+from pipeline.search.text.terms import Field
+from pipeline.search.text.writing import Text, write_words
+
+
+def listed_products(benchmark: Benchmark, listings: dict[str, Listing]) -> list[Listed]:
+    names, links, products = benchmark.names, benchmark.links, []
+    for item, asin in enumerate(names["item"]):
+        brand = next((names["brand"][id] for id in links["brand"][item]), None)
+        categories = [names["category"][id] for id in links["category"][item]]
+        products.append(Listed(asin, names["title"][item] or None, brand, categories))
+    bought = set(names["item"])
+    for asin, listing in listings.items():
+        if asin not in bought:
+            levels = dict.fromkeys(name for path in listing.get("categories", []) for name in path)
+            products.append(Listed(asin, listing.get("title"), listing.get("brand"), list(levels)))
+    return products
+
+
+def shop_of(benchmark: Benchmark, products: list[Listed]) -> Shop:
+    places = {product.asin: place for place, product in enumerate(products)}
+    related_ids = np.array(
+        [places.setdefault(asin, len(places)) for asin in benchmark.names["related"]], int
+    )
+    items = np.arange(benchmark.count("item"))
+    links = [benchmark.links[name].take(items) for name, kind in LINKS.items() if kind == "related"]
+    owners, _, related = map(np.concatenate, zip(*links, strict=True))
+    users = benchmark.names["user"]
+    return Shop(
+        products,
+        np.pad(benchmark.sales, (0, len(products) - len(items))),
+        {users[id]: id for id in np.flatnonzero(benchmark.bought.lengths).tolist()},
+        benchmark.bought,
+        benchmark.owned,
+        Ragged.grouped(owners, related_ids[related], len(products)),
+    )
+
+
+def listing_texts(products: list[Listed], listings: dict[str, Listing]) -> Iterator[Text]:
+    for place, (asin, title, brand, categories) in enumerate(products):
+        listing = listings.get(asin, {})
+        described = [*listing.get("description", []), *listing.get("features", [])]
+        yield Text(place, Field.TITLE, title or "")
+        yield Text(place, Field.BRAND, brand or "")
+        yield Text(place, Field.CATEGORY, " ".join(categories))
+        yield Text(place, Field.DESCRIPTION, " ".join(described))
+
+
+def training_reviews(benchmark: Benchmark, reviews: Path, orders: Path) -> Iterator[Text]:
+    """Read again, as the benchmark has dropped their digits and their rare words."""
+    if not benchmark.has_text:
+        return
+    _, pairs, rows, _ = read_purchases(reviews, orders)
+    key = np.array([benchmark.count("item"), 1])  # Makes one number of a user and an item.
+    is_trained = np.isin(pairs @ key, benchmark.purchases["train"] @ key)
+    items = pairs[is_trained, 1].tolist()
+    for item, text in zip(items, review_texts(reviews, rows[is_trained]), strict=True):
+        yield Text(item, Field.REVIEW, text)
+
+
+def write_index(path: Path, texts: Iterator[Text], products: int) -> None:
+    with closing(sqlite3.connect(path)) as database, database:
+        for statement in WORD_TABLES:
+            database.execute(statement)
+        write_words(database, texts, products)

@@ -1,0 +1,55 @@
+"""The wording of `hybrid`'s reasons."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pipeline.search.benchmark.words import STOP_WORDS
+from pipeline.search.explanations.statements import Statement, listed, product_name, quoted
+from pipeline.search.hybrid.explainer import are_linked
+from pipeline.search.hybrid.ranker import Hybrid
+from pipeline.search.results import Entity, Reason
+from pipeline.search.text.matching import Match
+from pipeline.search.text.terms import PROSE, Field
+
+PLACES = {
+    Field.TITLE: "Its title matches {names}.",
+    Field.BRAND: "Its brand matches {names}.",
+    Field.CATEGORY: "Its category matches {names}.",
+    Field.DESCRIPTION: "Its description mentions {names}.",
+    Field.REVIEW: "Its reviews mention {names}.",
+}
+LINKS = {
+    "same_buyers": "You bought {names}, and others who did bought this too.",
+    "same_circle": "You bought {names}, and the same kind of shopper buys this.",
+    "linked": "You bought {names}, which the shop lists as related to this.",
+    "same_links": "You bought {names}, which the shop relates to the same products as this.",
+    "same_brand": "You bought {names}, of the same brand.",
+    "same_category": "You bought {names}, in the same category.",
+    "drem_hgn": "You bought {names}, which DREM-HGN links to this.",
+}
+OWNED = Reason("You have bought this before.", "owned", None, [])
+
+
+def text_reasons(match: Match, product: int) -> Iterator[Reason]:
+    """Prose is named only for the words that no earlier field has."""
+    seen: set[str] = set()
+    for field, sentence in PLACES.items():
+        words = match.words_in(field, product)
+        words = [word for word in words if word not in STOP_WORDS] or ([] if seen else words)
+        if field in PROSE:
+            words = [word for word in words if word not in seen]
+        seen.update(words)
+        if words:
+            entities = [Entity(word, user_has=False, item_has=True) for word in words]
+            text = sentence.format(names=listed(list(map(quoted, words))))
+            yield Reason(text, f"in_{field}", None, entities)
+
+
+def personal_reason(hybrid: Hybrid, statement: Statement, product: int) -> Reason:
+    relation, cited = statement.relation, statement.entities
+    names = [product_name(*hybrid.shop.products[purchase][:3]) for purchase in cited]
+    linked = are_linked(hybrid, relation, np.array(cited), product)
+    entities = [Entity(name, True, bool(link)) for name, link in zip(names, linked, strict=True)]
+    text = LINKS[relation].format(names=listed(list(map(quoted, names))))
+    return Reason(text, relation, None, entities)

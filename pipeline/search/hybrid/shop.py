@@ -1,0 +1,25 @@
+"""The products that `hybrid` ranks, and who bought them. A project and a store each make one."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pipeline.search.benchmark.ragged import Ids, Ragged
+
+
+class Listed(NamedTuple):
+    asin: str
+    title: str | None
+    brand: str | None
+    categories: list[str]  # The levels of its paths.
+
+
+@dataclass(frozen=True)
+class Shop:
+    products: list[Listed]
+    sales: Ids
+    users: dict[str, int]
+    bought: Ragged  # By user: the products that say what they like.
+    owned: Ragged  # Those, and any that validation holds out.
+    # By product: what its page lists as also bought, also viewed or bought together. Ids past the
+    # last product are of products that the shop does not have.
+    related: Ragged

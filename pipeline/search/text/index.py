@@ -1,0 +1,90 @@
+"""Looking terms up in the word index."""
+
+import json
+from collections.abc import Callable, Iterable
+from string import ascii_lowercase
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.search.benchmark.ragged import Ids
+from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
+from pipeline.search.text.terms import NAMES, PROSE, Field, stem_of
+
+Counts = NDArray[np.float32]  # For each product.
+SHORTEST_MISTYPED, LONGEST_MISTYPED, MOST_READINGS = 3, 30, 5
+# A word that the shop has is taken for a slip only if a name's word is so many times as common.
+LIKELIER = 10
+
+
+class WordIndex:
+    def __init__(self, select: Callable[..., list[Any]], places: Ids, size: int) -> None:
+        """`places` maps the index's numbers to `size` products. Variants share their parent's."""
+        self._select, self._places, self.size = select, places, size
+        lengths = self._counts("stem = ?", LENGTH)
+        self.lengths = {field: lengths.get(field, self.nothing()) for field in Field}
+
+    def nothing(self) -> Counts:
+        return np.zeros(self.size, np.float32)
+
+    def counts(self, term: str) -> dict[Field, Counts]:
+        """By field, for the fields that have it in any inflection."""
+        condition = f"stem = ? AND field != '{Field.PHRASE}'"
+        counts = self._counts(condition, stem_of(term))
+        if (joined := self.phrase_counts(term)) is not None:
+            counts[Field.TITLE] = np.maximum(joined, counts.get(Field.TITLE, 0))
+        return counts
+
+    def phrase_counts(self, phrase: str) -> Counts | None:
+        return self._counts("field = ? AND term = ?", Field.PHRASE, phrase).get(Field.PHRASE)
+
+    def title_counts(self, term: str) -> Counts | None:
+        """For this very spelling."""
+        return self._counts("field = ? AND term = ?", Field.TITLE, term).get(Field.TITLE)
+
+    def readings(self, word: str, products: int, is_last: bool) -> list[str]:
+        """The names' words that were perhaps meant, for a word that so many products have."""
+        if not (word.isalpha() and SHORTEST_MISTYPED <= len(word) <= LONGEST_MISTYPED):
+            return []
+        near = "term IN (SELECT value FROM json_each(?))"
+        found = self._commonest(near, products, json.dumps(list(_one_edit_from(word))))
+        if is_last and not products:  # It may be unfinished.
+            found += self._commonest("term BETWEEN ? AND ?", products, word, f"{word}\uffff")
+        return list(dict.fromkeys(found))
+
+    def _commonest(self, condition: str, products: int, *values: str) -> list[str]:
+        query = f"""
+            SELECT term, sum(length(postings)) / {POSTING_BYTES} AS products FROM words
+            WHERE {_in(*NAMES, *PROSE)} AND {condition} GROUP BY term
+            HAVING max({_in(*NAMES)}) AND products >= ?
+            ORDER BY products DESC, term LIMIT {MOST_READINGS}"""
+        return [term for term, _ in self._select(query, *values, LIKELIER * products)]
+
+    def _counts(self, condition: str, *values: str) -> dict[Field, Counts]:
+        counts: dict[Field, Counts] = {}
+        for name, blob in self._select(
+            f"SELECT field, postings FROM words WHERE {condition}", *values
+        ):
+            field, postings = Field(name), np.frombuffer(blob, POSTING)
+            if field not in counts:
+                counts[field] = self.nothing()
+            products = self._places[postings["product"]]
+            np.add.at(counts[field], products, postings["count"].astype(np.float32))
+        return counts
+
+
+def _in(*fields: Field) -> str:
+    return f"field IN ({', '.join(repr(field.value) for field in fields)})"
+
+
+def _one_edit_from(word: str) -> Iterable[str]:
+    """With a letter missing, added, changed, or swapped with the next."""
+    letters = {*ascii_lowercase, *word}
+    for place in range(len(word) + 1):
+        head, tail = word[:place], word[place:]
+        yield head + tail[1:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        for letter in letters:
+            yield head + letter + tail
+            yield head + letter + tail[1:]

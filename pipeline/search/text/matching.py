@@ -1,0 +1,169 @@
+"""How well each product's text matches a query, and which words matched where."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.search.benchmark.words import STOP_WORDS
+from pipeline.search.text.index import Counts, WordIndex
+from pipeline.search.text.terms import (
+    NAMES,
+    PROSE,
+    START,
+    Field,
+    joined_pairs,
+    pieces_of,
+    sought_terms,
+    words_of,
+)
+
+K, B = 1.2, 0.75  # BM25's usual values.
+STOP_WORD_WEIGHT = 0.2
+GUESS_WEIGHT = 0.8  # Of a corrected word, beside one that is there as typed.
+# Each is a share of the query's words, where rare ones count most.
+COVERAGES = ("anywhere", "spelling", *NAMES, *PROSE)
+Mask = NDArray[np.bool_]
+
+
+class Spelling(NamedTuple):
+    """A term as it was typed, or a guess at what was meant."""
+
+    text: str
+    weight: float
+    counts: dict[Field, Counts]
+
+
+class Term(NamedTuple):
+    word: str  # The query's word that it is part of, or all of.
+    share: float  # Of that word.
+    spellings: list[Spelling]
+
+
+@dataclass(frozen=True)
+class Match:
+    terms: list[Term]
+    signals: dict[str, Counts]  # Each from 0 to 1.
+    found: Mask  # The products that have any word of substance.
+
+    def words_in(self, field: Field, product: int) -> list[str]:
+        """A word is given whole if all its terms are there as typed, and else in its parts."""
+        shown = []
+        for word in dict.fromkeys(term.word for term in self.terms):
+            there = [
+                spelling.text
+                for term in self.terms
+                for spelling in term.spellings
+                if term.word == word
+                and field in spelling.counts
+                and spelling.counts[field][product]
+            ]
+            shown += [word] if set(sought_terms(word)) <= set(there) else there
+        return list(dict.fromkeys(shown))
+
+    @property
+    def guesses(self) -> dict[str, list[str]]:
+        guessed = (term for term in self.terms if len(term.spellings) > 1)
+        return {term.word: [each.text for each in term.spellings[1:]] for term in guessed}
+
+    @property
+    def unknown(self) -> list[str]:
+        known = {term.word for term in self.terms if any(each.counts for each in term.spellings)}
+        words = dict.fromkeys(term.word for term in self.terms)
+        return [word for word in words if word not in known and word not in STOP_WORDS]
+
+
+class Matcher:
+    def __init__(self, index: WordIndex) -> None:
+        self._index = index
+        self._damping: dict[Field, Counts] = {}
+        for field in PROSE:
+            lengths = index.lengths[field]
+            typical = lengths.sum() / max(1, np.count_nonzero(lengths))
+            damping = K * (1 - B + B * lengths / max(1, typical))
+            self._damping[field] = damping.astype(np.float32)
+
+    def __call__(self, query: str) -> Match:
+        words = words_of(query)
+        terms = self._terms(words)
+        signals = {name: self._index.nothing() for name in COVERAGES}
+        in_title = self._index.nothing()
+        found, total = np.zeros(self._index.size, bool), 0.0
+        only_stop_words = STOP_WORDS.issuperset(words)
+        for term in terms:
+            strengths = self._strengths(term)
+            if not strengths:
+                continue
+            anywhere = np.maximum.reduce(list(strengths.values()))
+            has_term = anywhere > 0
+            weight = term.share * self._idf(int(np.count_nonzero(has_term)))
+            if term.word in STOP_WORDS and not only_stop_words:
+                weight *= STOP_WORD_WEIGHT
+            else:
+                found |= has_term
+            total += weight
+            signals["anywhere"] += weight * anywhere
+            for field, strength in strengths.items():
+                signals[field] += weight * strength
+            in_title += term.share * strengths.get(Field.TITLE, 0)
+            if (exact := self._index.title_counts(term.spellings[0].text)) is not None:
+                signals["spelling"] += weight * exact.clip(max=1)
+
+        for name in COVERAGES:
+            signals[name] /= total or 1
+        signals["title_share"] = (in_title / self._index.lengths[Field.TITLE].clip(1)).clip(max=1)
+        signals["phrase"] = self._phrase_share(words, terms)
+        return Match(terms, signals, found)
+
+    def _terms(self, words: list[str]) -> list[Term]:
+        typed = {
+            (word, term): Spelling(term, 1, self._index.counts(term))
+            for word in dict.fromkeys(words)
+            for term in sought_terms(word)
+        }
+        # `play station` finds `PlayStation`, and `ps 4` finds `PS4`.
+        for pair in dict.fromkeys(pairwise(words)):
+            joined = self._index.title_counts("".join(pair))
+            for word in pair:
+                if joined is not None and (word, word) in typed:
+                    counts = typed[word, word].counts
+                    counts[Field.TITLE] = np.maximum(joined, counts.get(Field.TITLE, 0))
+        terms = []
+        for (word, text), spelling in typed.items():
+            spellings = [spelling]
+            if word == text and word not in STOP_WORDS and not spelling.counts.keys() & NAMES:
+                products = max(map(np.count_nonzero, spelling.counts.values()), default=0)
+                for guess in self._index.readings(word, int(products), word == words[-1]):
+                    spellings.append(Spelling(guess, GUESS_WEIGHT, self._index.counts(guess)))
+            terms.append(Term(word, 1 / len(sought_terms(word)), spellings))
+        return terms
+
+    def _strengths(self, term: Term) -> dict[Field, Counts]:
+        """From 0 to 1. A name has a word or not. In prose it counts by how often, as in BM25."""
+        strengths: dict[Field, Counts] = {}
+        for spelling in term.spellings:
+            for field, counts in spelling.counts.items():
+                if field in PROSE:
+                    strength = counts / (counts + self._damping[field])
+                else:
+                    strength = counts.clip(max=1)
+                strength *= spelling.weight
+                if field in strengths:
+                    np.maximum(strength, strengths[field], out=strength)
+                strengths[field] = strength
+        return strengths
+
+    def _idf(self, products: int) -> float:
+        return float(np.log1p((self._index.size - products + 0.5) / (products + 0.5)))
+
+    def _phrase_share(self, words: list[str], terms: list[Term]) -> Counts:
+        """Of the query's neighbours that are neighbours in the title too. Its start is one."""
+        guesses = {term.word: term.spellings[1].text for term in terms if len(term.spellings) > 1}
+        pieces = [piece for word in words for piece in pieces_of(guesses.get(word, word))]
+        phrases, share = dict.fromkeys(joined_pairs([START, *pieces])), self._index.nothing()
+        for phrase in phrases:
+            if (counts := self._index.phrase_counts(phrase)) is not None:
+                share += counts.clip(max=1) / len(phrases)
+        return share

@@ -1,0 +1,67 @@
+"""The terms that a text is found by. Unlike the paper's words, they keep their digits."""
+
+import re
+import unicodedata
+from enum import StrEnum
+from itertools import pairwise
+
+from pipeline.search.benchmark.words import STOP_WORDS
+from pipeline.words import stem
+from pipeline.words import words_of as plain_words
+
+START = "^"  # Before a title's first piece, as a phrase.
+_PIECE = re.compile(r"\d+|\D+")
+_LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
+
+
+class Field(StrEnum):
+    TITLE = "title"
+    BRAND = "brand"
+    CATEGORY = "category"
+    DESCRIPTION = "description"
+    REVIEW = "review"
+    PHRASE = "phrase"  # The title again, as joined pairs.
+
+
+NAMES = (Field.TITLE, Field.BRAND, Field.CATEGORY)
+PROSE = (Field.DESCRIPTION, Field.REVIEW)
+
+
+def words_of(text: str) -> list[str]:
+    """Without apostrophes or Latin accents, which shoppers seldom type."""
+    if not text.isascii():
+        unaccented = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text))
+        text = unicodedata.normalize("NFC", unaccented).replace("’", "")
+    return plain_words(text.replace("'", ""))
+
+
+def pieces_of(word: str) -> list[str]:
+    """`1000xm5` is `1000`, `xm` and `5`."""
+    return [word] if word.isalpha() else _PIECE.findall(word)
+
+
+def joined_pairs(pieces: list[str]) -> list[str]:
+    """`Spider-Man` and `PS 4` give `spiderman` and `ps4`, so spaces and hyphens do not matter."""
+    return [first + second for first, second in pairwise(pieces)]
+
+
+def phrases_of(title: str) -> list[str]:
+    return joined_pairs([START, *(piece for word in words_of(title) for piece in pieces_of(word))])
+
+
+def indexed_terms(word: str, field: Field) -> list[str]:
+    if field is Field.PHRASE:
+        return [word]
+    pieces = pieces_of(word)
+    terms = pieces + joined_pairs(pieces)
+    # A name may be nothing but stop words.
+    return [term for term in terms if field in NAMES or term not in STOP_WORDS]
+
+
+def sought_terms(word: str) -> list[str]:
+    """A model number is sought by its pairs, as `PS4` should not find every `4`."""
+    return joined_pairs(pieces_of(word)) or [word]
+
+
+def stem_of(term: str) -> str:
+    return stem(term) if term.isalpha() else term

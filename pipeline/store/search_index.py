@@ -1,0 +1,62 @@
+"""Keeping a store's word index in step with its posts, within the transaction that changes them."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pipeline.post_sources import Source
+from pipeline.search.text.terms import Field
+from pipeline.search.text.writing import Text, write_words
+
+# Answers are left out, as they often name what a product is not.
+FIELDS = {
+    Source.TITLE: Field.TITLE,
+    Source.DESCRIPTION: Field.DESCRIPTION,
+    Source.FEATURE: Field.DESCRIPTION,
+    Source.REVIEW: Field.REVIEW,
+    Field.BRAND: Field.BRAND,
+    Field.CATEGORY: Field.CATEGORY,
+}
+_WATCH = (
+    "PRAGMA recursive_triggers = ON",  # Or a post that is replaced would go unnoticed.
+    "CREATE TEMP TABLE changes (product TEXT, source TEXT, text TEXT, sign INTEGER)",
+    """CREATE TEMP TRIGGER post_gone AFTER DELETE ON posts WHEN old.row <= {last_row} BEGIN
+        INSERT INTO changes VALUES (old.product, old.source, old.text, -1);
+    END""",
+    f"""CREATE TEMP TRIGGER relisted AFTER UPDATE ON listings BEGIN
+        INSERT INTO changes VALUES
+            (old.asin, '{Field.BRAND}', old.brand, -1), (new.asin, '{Field.BRAND}', new.brand, 1),
+            (old.asin, '{Field.CATEGORY}', old.category, -1),
+            (new.asin, '{Field.CATEGORY}', new.category, 1);
+    END""",
+)
+_GONE = "asin NOT IN (SELECT asin FROM products)"
+
+
+@contextmanager
+def indexing_changes(store: sqlite3.Connection, is_new: bool) -> Iterator[None]:
+    """If the index `is_new`, the posts that are already there go in too."""
+    (last_row,) = store.execute("SELECT coalesce(max(row), 0) FROM posts").fetchone()
+    last_row = 0 if is_new else last_row
+    for statement in _WATCH:
+        store.execute(statement.format(last_row=last_row))
+    yield
+    store.execute(
+        "INSERT INTO listings (asin) SELECT asin FROM products EXCEPT SELECT asin FROM listings"
+    )
+    store.execute(f"UPDATE listings SET brand = NULL, category = NULL WHERE {_GONE}")
+    (last_number,) = store.execute("SELECT coalesce(max(number), 0) FROM listings").fetchone()
+    write_words(store, _changed_texts(store, last_row), last_number + 1)
+    store.execute(f"DELETE FROM listings WHERE {_GONE}")
+
+
+def _changed_texts(store: sqlite3.Connection, last_row: int) -> Iterator[Text]:
+    changes = store.execute(
+        """SELECT number, source, text, sign FROM (
+            SELECT * FROM changes UNION ALL SELECT product, source, text, 1 FROM posts WHERE row > ?
+        ) CROSS JOIN listings ON asin = product""",
+        [last_row],
+    )
+    for number, source, text, sign in changes:
+        if text and source in FIELDS:
+            yield Text(number, FIELDS[source], text, sign)

@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.corpus.sources import Kind
+from pipeline.corpus.tables.listing import as_brand, as_paths
+from pipeline.errors import PageqaError
+from tests.builders import find_data
+from tests.store.shop import PRODUCTS, write_tables
+
+PATH = ["Home & Garden", "Lamps, Lights"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *(separator.join(PATH) for separator in (" > ", ">", " › ", "/", " | ", " -> ", "\n")),
+        "Home &amp; Garden &gt; Lamps, Lights",
+        "/Home & Garden/Lamps, Lights/",
+        PATH,
+        [PATH],
+        str(PATH),
+        str([PATH]),
+    ],
+)
+def test_a_category_path_reads_the_same_however_it_is_written(cell):
+    assert as_paths(cell) == [PATH]
+
+
+def test_a_cell_may_hold_several_paths_and_a_level_a_slash():
+    paths = [["TV", "Audio/Video"], ["Sale", "New"]]
+    for cell in ("TV > Audio/Video | Sale > New", ["TV > Audio/Video", "Sale > New"], str(paths)):
+        assert as_paths(cell) == paths
+    assert as_paths("TV | Audio/Video") == paths[:1]
+
+
+@pytest.mark.parametrize("cell", [None, "", "N/A", "NULL", float("nan"), True, {"id": 3}])
+def test_a_blank_or_misshapen_cell_is_left_out(cell):
+    assert (as_paths(cell), as_brand(cell)) == ([], None)
+
+
+@given(st.text(">|/ ;a[]',\n", max_size=20))
+def test_no_level_is_blank(cell):
+    assert all(path and all(level.strip() for level in path) for path in as_paths(cell))
+
+
+def test_products_and_orders_serve_search_without_answers(tmp_path):
+    write_tables(tmp_path, products=PRODUCTS)
+    with pytest.raises(PageqaError, match=r"for search, products\.csv with reviews\.csv or orders"):
+        find_data(tmp_path)
+    reader, found = find_data(write_tables(tmp_path, orders=[("asin", "user_id")]))
+    assert (reader, found.files[Kind.ORDERS]) == ("tables", [tmp_path / "orders.csv"])
+    assert "has no answers.csv" in found.no_questions

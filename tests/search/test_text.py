@@ -1,0 +1,99 @@
+import sqlite3
+from collections import Counter
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.search.hybrid.known_items import mistyped, shortened
+from pipeline.search.text import writing
+from pipeline.search.text.index import WordIndex
+from pipeline.search.text.matching import Matcher
+from pipeline.search.text.schema import WORD_TABLES
+from pipeline.search.text.terms import Field, indexed_terms, words_of
+from pipeline.search.text.writing import Text, write_words
+
+WORDS = st.sampled_from(["red", "Lamps", "lamp", "the", "PS4", "4", "café", "灯", "x-1"])
+TEXTS = st.lists(
+    st.builds(
+        Text,
+        st.integers(0, 3),
+        st.sampled_from([field for field in Field if field is not Field.PHRASE]),
+        st.lists(WORDS, max_size=4).map(" ".join),
+        st.just(1),
+    ),
+    max_size=8,
+)
+
+
+def database_of(*updates):
+    database = sqlite3.connect(":memory:")
+    for statement in WORD_TABLES:
+        database.execute(statement)
+    for texts in updates:
+        write_words(database, texts, 4)
+    return database
+
+
+def index_of(texts):
+    database = database_of(texts)
+    return WordIndex(
+        lambda query, *values: database.execute(query, values).fetchall(), np.arange(4), 4
+    )
+
+
+def rows(database):
+    return sorted(database.execute("SELECT * FROM words"))
+
+
+@given(TEXTS, TEXTS)
+def test_a_text_that_is_taken_out_leaves_nothing_behind(kept, gone):
+    removal = [text._replace(sign=-1) for text in gone]
+    assert rows(database_of(gone, kept, removal)) == rows(database_of(kept))
+    assert rows(database_of(gone + kept + removal)) == rows(database_of(kept))
+
+
+@given(TEXTS)
+def test_the_index_counts_as_a_plain_loop_does_however_often_it_is_flushed(texts):
+    expected = Counter(
+        (field, product)
+        for product, field, text, _ in texts
+        for word in words_of(text)
+        if {"lamp", "lamps"} & set(indexed_terms(word, field))
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(writing, "WORDS_IN_MEMORY", 3)
+        patch.setattr(writing, "TERMS_AT_ONCE", 2)
+        counts = index_of(texts).counts("lamp")
+    found = {(field, n): each[n] for field, each in counts.items() for n in each.nonzero()[0]}
+    assert found == expected
+
+
+@given(TEXTS, st.text(max_size=20) | WORDS)
+def test_any_query_gives_signals_from_0_to_1_and_words_only_for_what_it_finds(texts, query):
+    match = Matcher(index_of(texts))(query)
+    assert all(0 <= signal.min() <= signal.max() <= 1.0001 for signal in match.signals.values())
+    for product in np.flatnonzero(match.found):
+        assert any(match.words_in(field, product) for field in Field)
+
+
+def test_a_rare_word_counts_for_more_and_a_stop_word_finds_nothing_beside_another():
+    titles = ["The red lamp", "Blue lamp", "Green lamp", "The kettle"]
+    matcher = Matcher(index_of([Text(n, Field.TITLE, each) for n, each in enumerate(titles)]))
+    in_title = matcher("kettle lamp").signals[Field.TITLE]
+    rare, common = np.log1p(3.5 / 1.5), np.log1p(1.5 / 3.5)
+    assert in_title == pytest.approx(np.array([common] * 3 + [rare]) / (rare + common))
+    assert matcher("the lamp").found.tolist() == [True, True, True, False]
+    assert matcher("the").found.tolist() == [True, False, False, True]
+
+
+def test_known_item_queries_have_the_stated_forms():
+    rng = Random(0)
+    assert shortened("One Two - Three Four Five Six Seven", rng) == "One Two Three Four"
+    assert shortened("One Two Three Four", rng) == "One Two Three"
+    assert shortened("One Two Three", rng) is mistyped("PS4 Pro", rng) is None
+    slips = {mistyped("The Lamp 2000", rng) for _ in range(200)}
+    assert {len(slip.split()[1]) for slip in slips} == {3, 4, 5}
+    assert all(slip.split()[::2] == ["The", "2000"] and " lamp " not in slip for slip in slips)
