@@ -9,11 +9,12 @@ search:
     valid_queries: 0.5
   model:
     dimension: 100
-    purchase_weight: 0.25
+    purchase_weight: 0.1
   train:
-    epochs: 20
+    epochs: 12
     batch_size: 1024
     learning_rate: 0.2
+    layer_rate_share: 1.0
     accumulator: 0.000001
     noise_samples: 256
   evaluate:
