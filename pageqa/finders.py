@@ -37,7 +37,8 @@ def open_finder(path: Path, category: str | None, system: str | None, device: st
         system = params.default_system if params.default_system in able or not able else able[-1]
     model, benchmark = _trained(project, system), project.benchmark()
     if SYSTEMS[system].is_hybrid:
-        drem_hgn = project.search_paths.trained("drem_hgn") and _trained(project, "drem_hgn")
+        has_drem_hgn = project.search_paths.trained("drem_hgn") is not None
+        drem_hgn = _trained(project, "drem_hgn") if has_drem_hgn else None
         return partial(find, load_hybrid(model, benchmark, drem_hgn, device))
 
     # Here, so that a store need not wait for torch.

@@ -11,9 +11,9 @@ from pageqa.searcher import Searcher
 from pageqa.server.service import ServerOptions, as_status
 from pipeline.corpus.lines import with_plain_keys
 from pipeline.errors import PageqaError
-from pipeline.search.results import Product, Reason, Results
+from pipeline.search.results import ALL_BOUGHT, Product, Reason, Results
 
-WITHHELD = Reason("It is like what you have bought.", "purchases", None, [])
+WITHHELD = Reason("Your purchases count in its favour.", "purchases", None, [])
 
 
 class SearchService:
@@ -40,7 +40,8 @@ class SearchService:
 
 
 def _without_history(results: Results) -> Results:
-    notes = [note.replace(f"by {results.user!r:.60}", "by the user") for note in results.notes]
+    told = (note for note in results.notes if note != ALL_BOUGHT)
+    notes = [note.replace(f"by {results.user!r:.60}", "by the user") for note in told]
     products = list(map(_without_purchases, results.products))
     return replace(results, user=None, notes=notes, products=products)
 

@@ -132,7 +132,7 @@ def ingest_blocks(
         )
     if not counts["lines"]:
         print(f"warning: {source} holds no records", file=sys.stderr)
-    warn_of_shared_ids(destination, source)
+    warn_of_shared_ids(destination, source, "orders" if kind is Kind.ORDERS else "posts")
     reasons = {Kind.REVIEWS: ["no_text", "duplicate"], Kind.META: ["duplicate"]}
     return {
         "lines": counts["lines"],

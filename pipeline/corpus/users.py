@@ -42,10 +42,9 @@ def without_placeholders(table: pa.Table, listed: Iterable[str]) -> pa.Table:
     return table
 
 
-def warn_of_shared_ids(table: Path, source: Path) -> None:
+def warn_of_shared_ids(table: Path, source: Path, unit: str = "posts") -> None:
     names = pq.read_schema(table).names
     if "user_id" in names:
-        unit = "posts" if "day" in names else "order lines"
         _warn(pq.read_table(table, columns=["user_id"])["user_id"], unit, source)
     if "asker_id" in names:
         asked = pq.read_table(table, columns=["asker_id", "question"])

@@ -13,7 +13,7 @@ from pipeline.search.explanations.explainers import explainer_for
 from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import Statement, Wording
 from pipeline.search.latent.engine import Engine
-from pipeline.search.results import Entity, Product, Reason, Results
+from pipeline.search.results import ALL_BOUGHT, Entity, Product, Reason, Results
 from pipeline.search.runs import best_items
 
 SUGGESTIONS = 3
@@ -41,7 +41,7 @@ class Finder:
         scores = self._engine.scores(request)[0]
         items = best_items(scores, self._benchmark.owned[user_id], top).tolist()
         if not items:
-            notes.append("This user has already bought every product.")
+            notes.append(ALL_BOUGHT)
         groups: list[list[Statement]] = [[] for _ in items]
         if self._explainer:
             groups = self._explainer.explain(request, items)

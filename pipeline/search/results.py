@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-# The relations of reasons that hold for any user. `hybrid`'s say where the query's words are.
-IMPERSONAL = ("popularity", "in_title", "in_brand", "in_category", "in_description", "in_review")
+ALL_BOUGHT = "This user has already bought every product that matches."
+# The relations of reasons that hold for any user. `in_title` and the like are `hybrid`'s.
+IMPERSONAL = ("popularity", "in_")
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Reason:
     @property
     def is_personal(self) -> bool:
         """Whether it tells anything of the user's history."""
-        return self.relation not in IMPERSONAL
+        return not self.relation.startswith(IMPERSONAL)
 
 
 @dataclass(frozen=True)

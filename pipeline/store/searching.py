@@ -19,41 +19,47 @@ from pipeline.store.schema import FIRST_WITH_SEARCH
 
 class StoreFinder:
     def __init__(self, folder: Path) -> None:
-        self._select = ReadOnlyDatabase(folder / STORE_POSTS).select
-        if self._select("PRAGMA user_version")[0][0] < FIRST_WITH_SEARCH:
-            raise PageqaError(
-                f"{folder} was made before stores could be searched. Run `pageqa index` on it "
-                "once: it needs no --source."
-            )
+        self._folder, self._select = folder, ReadOnlyDatabase(folder / STORE_POSTS).select
         self._loaded: tuple[str, Hybrid] | None = None
 
     def __call__(self, query: str, user: str | None, top: int) -> Results:
         self._select("BEGIN")  # So that the index cannot change under the list of products.
         try:
-            ((revision,),) = self._select("SELECT value FROM settings WHERE name = 'revision'")
-            if not self._loaded or self._loaded[0] != revision:
-                self._loaded = revision, self._load()
-            return find(self._loaded[1], query, user, top)
+            return find(self._current(), query, user, top)
         finally:
             self._select("ROLLBACK")
 
+    def _current(self) -> Hybrid:
+        if self._select("PRAGMA user_version")[0][0] < FIRST_WITH_SEARCH:
+            raise PageqaError(
+                f"{self._folder} was made before stores could be searched. Run `pageqa index` on "
+                "it once: it needs no --source."
+            )
+        ((revision,),) = self._select("SELECT value FROM settings WHERE name = 'revision'")
+        if not self._loaded or self._loaded[0] != revision:
+            self._loaded = revision, self._load()
+        return self._loaded[1]
+
     def _load(self) -> Hybrid:
         rows = self._select(
-            "SELECT number, parent, asin, title, brand, category "
+            "SELECT asin, parent, number, title, brand, category "
             "FROM products JOIN listings USING (asin) ORDER BY asin"
         )
-        parents = {parent for _, parent, *_ in rows}
+        # A variant without a title of its own is shown as its parent.
+        own = {asin for asin, parent, _, title, *_ in rows if title or asin == parent}
         products = [
             Listed(asin, title, brand, category.splitlines() if category else [])
-            for _, _, asin, title, brand, category in rows
-            if asin in parents
+            for asin, parent, _, title, brand, category in rows
+            if asin in own or parent not in own
         ]
-        by_asin = {product.asin: place for place, product in enumerate(products)}
-        by_asin = {asin: by_asin[parent] for _, parent, asin, *_ in rows}
-        numbers = [number for number, *_ in rows]
-        places = np.zeros(max(numbers, default=0) + 1, int)
-        places[numbers] = list(by_asin.values())
-        return Hybrid(self._shop(products, by_asin), WordIndex(self._select, places, len(products)))
+        places = {product.asin: place for place, product in enumerate(products)}
+        by_number = np.zeros(1 + max((row[2] for row in rows), default=0), int)
+        for asin, parent, number, *_ in rows:
+            if asin not in places:
+                places[asin] = places[parent]
+            by_number[number] = places[asin]
+        index = WordIndex(self._select, by_number, len(products))
+        return Hybrid(self._shop(products, places), index)
 
     def _shop(self, products: list[Listed], places: dict[str, int]) -> Shop:
         purchases = self._select(

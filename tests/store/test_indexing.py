@@ -219,7 +219,7 @@ def test_what_is_no_source_or_no_store_is_named(tmp_path, command, store):
         output = command("index", tmp_path / folder, "--source", tmp_path / source, fails=True)
         assert message in output
     with closing(sqlite3.connect(store.folder / "store.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     assert "newer pageqa" in command("index", store.folder, "--detach", fails=True)
     with pytest.raises(PageqaError, match="newer pageqa"):
         Answerer(store.folder)

@@ -67,7 +67,7 @@ def test_a_first_update_that_was_killed_can_be_run_again(tmp_path, command):
 def test_a_full_disk_is_named_and_changes_nothing(store, index, monkeypatch):
     def with_little_room(database):
         database.execute("PRAGMA max_page_count = 50")
-        return 1
+        return writing.STORE_VERSION
 
     monkeypatch.setattr(writing, "_version", with_little_room)
     assert "the disk is full" in index(reviews=MANY, fails=True)

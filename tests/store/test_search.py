@@ -49,19 +49,65 @@ def words_of(store):
         "PAD4": ["PS4", "ps 4", "PS-4 pad", "wirelses pad ps4"],
         "WEB": ["spiderman", "pokemons", "POKÉMON", "Marble", "revegne", "spid"],
         "DOCK": ["play station", "cuh-zct2", "plystation", "stands"],
-        "LAMP": ["台灯"],
+        "LAMP": ["台灯", " lamp "],
     }.items(),
 )
 def test_a_name_finds_its_product_however_it_is_typed(searcher, asin, queries):
     for user in (None, "ann", "cat"):
         for query in queries:
-            if (user, query) not in {("cat", "noise"), ("ann", "cuh-zct2"), ("ann", "stands")}:
-                assert asins(searcher, query, user=user)[0] == asin, (query, user)
+            assert asins(searcher, query, user=user)[0] == asin, (query, user)
 
 
 def test_a_model_number_is_neither_split_nor_corrected(searcher):
     assert asins(searcher, "PS4") == ["PAD4"]
     assert asins(searcher, "PS5") == []
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("carpet", ["RUG"]),
+        ("seatcover", ["PET"]),
+        ("15", []),
+        ("hat", []),
+        ("スピーカー", []),
+        ("コート", ["COAT"]),
+        ("sku-9", ["SKU-9"]),
+        ("5", ["CABLE"]),
+        ("77", ["77"]),
+    ],
+)
+def test_a_chance_likeness_finds_nothing(tmp_path, index, query, found):
+    titles = {"PET": "Car Pet Seat Cover", "CABLE": "AT&T cable 1.5 m", "COAT": "レインコート"}
+    rows = [(asin, title, "") for asin, title in titles.items()]
+    rows += [("RUG", "Rug", "A soft carpet."), ("SKU-9", "", ""), ("5", "", ""), ("77", "", "")]
+    index(products=[("asin", "title", "description"), *rows])
+    assert asins(Searcher(tmp_path / "store"), query) == found
+
+
+def test_a_broad_query_leaves_out_the_users_own_and_single_orders_make_no_circle(tmp_path, index):
+    products = [(f"P{n}", f"{'Mug' if n % 2 else 'Sock'} no {n}") for n in range(200)]
+    orders = [(f"U{n}", f"P{n % 200}") for n in range(400)]
+    index(products=[("asin", "title"), *products], orders=[ORDERS[0], *orders])
+    searcher = Searcher(tmp_path / "store")
+    assert searcher.search("mug", user="U0").products == searcher.search("mug").products
+    assert "P1" in set(asins(searcher, "mug")) - set(asins(searcher, "mug", user="U1"))
+    assert asins(searcher, "mug no 1", user="U1")[0] == "P1"
+
+
+def test_a_variant_outlives_its_parent(tmp_path, command):
+    chain = [
+        {"asin": a, "parent_asin": b, "user_id": "ann", "text": "Glows."} for a, b in ("AB", "BC")
+    ]
+    write_lines(tmp_path / "Home.jsonl.gz", chain)
+    command("index", tmp_path / "store", "--source", tmp_path, "--category", "Home")
+    command("remove", tmp_path / "store", "--product", "C")
+    assert asins(Searcher(tmp_path / "store"), "glows") == ["A"]
+
+
+def test_orders_in_a_workbook_stop_nothing_else(tmp_path, command):
+    (write_tables(tmp_path / "shop", products=PRODUCTS) / "orders.xlsx").touch()
+    assert "8 added" in command("index", tmp_path / "store", "--source", tmp_path / "shop")
 
 
 def test_reasons_say_which_words_matched_where_and_notes_what_was_guessed(searcher):
@@ -76,7 +122,7 @@ def test_reasons_say_which_words_matched_where_and_notes_what_was_guessed(search
         "Also searched for “headphones”, in place of “haedphones”.",
         "Ignored, as no product has it: xyzzy.",
     ]
-    assert searcher.search("xyzzy").notes == ["No product has any of these words."]
+    assert searcher.search("xyzzy").notes == ["No product matches “xyzzy”."]
 
 
 def test_a_users_orders_move_a_product_and_are_named(searcher):
@@ -84,7 +130,7 @@ def test_a_users_orders_move_a_product_and_are_named(searcher):
     found = searcher.search("audio", user="ann")
     assert (found.personalised, found.products[0].asin) == (True, "BUDS")
     assert found.products[0].reasons[-1].text == "You bought “PlayStation Dock”, of the same brand."
-    assert asins(searcher, "audio", user="bob") == ["XM4", "BUDS"]
+    assert set(asins(searcher, "games", user="ann")) == {"PAD3", "PAD4", "WEB"}
     assert "not personalised" in searcher.search("audio", user="nobody").notes[0]
 
 

@@ -22,7 +22,7 @@ class OwnTables(Reader):
         has_answers = bool(_find_table(folder, Kind.QA))
         if not has_answers and not _is_searchable(folder):
             return None
-        files = {kind: _find_table(folder, kind) for kind in Kind}
+        files = _find_tables(folder)
         if not has_answers:
             return Found(files, f"{folder} has no answers.csv (or .tsv, .jsonl, .parquet).")
         for kind in CORPUS_KINDS:
@@ -39,7 +39,7 @@ class OwnTables(Reader):
         return Found(files) if any(files.values()) else None
 
     def find_all(self, folder: Path, category: str | None) -> list[Found]:
-        files = {kind: _find_table(folder, kind) for kind in Kind}
+        files = _find_tables(folder)
         return [Found(files)] if any(files.values()) else []
 
     def read(
@@ -53,6 +53,16 @@ class OwnTables(Reader):
             "products.csv with reviews.csv or orders.csv. "
             "With reviews alone, use `pageqa index`."
         )
+
+
+def _find_tables(folder: Path) -> dict[Kind, list[Path]]:
+    files = {kind: _find_table(folder, kind) for kind in CORPUS_KINDS}
+    try:
+        if orders := _find_table(folder, Kind.ORDERS):
+            files[Kind.ORDERS] = orders
+    except PageqaError as error:  # Answers need no orders, so this must not stop them.
+        print(f"warning: search will have no orders. {error}", file=sys.stderr)
+    return files
 
 
 def _is_searchable(folder: Path) -> bool:

@@ -35,6 +35,8 @@ def as_paths(value: Any) -> list[list[str]]:
         items = [item for item in as_texts(value) if not is_blank(item)]
     except MalformedError:
         return []
+    if len(items) == 1 and len(repeated := _paths_from_one_root(items[0])) > 1:
+        return [path for each in repeated for path in as_paths(each)]
     if any(map(_ARROW.search, items)):
         paths = [_ARROW.split(path) for item in items for path in _BETWEEN_PATHS.split(item)]
     elif len(items) == 1:
@@ -44,3 +46,9 @@ def as_paths(value: Any) -> list[list[str]]:
         paths = [items]
     levels = ([level.strip() for level in path if level.strip()] for path in paths)
     return [path for path in levels if path]
+
+
+def _paths_from_one_root(cell: str) -> list[str]:
+    """A comma may be part of a name. But before the first level again, it starts another path."""
+    root = re.split("[>/,]", cell, maxsplit=1)[0].strip()
+    return re.split(rf",\s*(?={re.escape(root)}\s*[>/])", cell) if root else [cell]

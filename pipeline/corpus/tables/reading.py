@@ -24,7 +24,7 @@ ID_COLUMNS = ("asin", "user_id", "asker_id", "id")
 # For a column that is not mapped, and is not there under its own name.
 OTHER_NAMES = {
     "id": ("review_id", "answer_id", "post_id"),
-    "brand": ("vendor", "manufacturer"),
+    "brand": ("brands", "vendor", "manufacturer"),
     "category": ("categories", "category_path", "product_category"),
     "rating": ("stars", "star_rating"),
     "url": ("review_url", "answer_url", "product_url", "link", "permalink"),

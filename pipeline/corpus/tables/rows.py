@@ -51,7 +51,8 @@ def table_blocks(
 
 def _is_footer(cells: Cells) -> bool:
     """A spreadsheet's totals, or the end of the code fence that a table was copied with."""
-    is_labelled = str(cells["asin"] or cells.get("id")).strip(" :").lower() in FOOTERS
+    label = cells["asin"] or cells.get("id") or cells.get("user_id")
+    is_labelled = str(label).strip(" :").lower() in FOOTERS
     return is_labelled and not any(cells.get(column) for column in TEXT_COLUMNS)
 
 

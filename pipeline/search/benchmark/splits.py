@@ -70,7 +70,7 @@ def with_new_queries(
         return usual
     held = np.zeros(len(purchases), bool)
     held[rng.permutation(drawn)[: usual.held.sum()]] = True
-    kept = is_new == held[owners]
+    kept = is_new == held[owners]  # New queries for held purchases, and the others for the rest.
     return Validation(held, Ragged.grouped(owners[kept], queries[kept], len(purchases)))
 
 

@@ -4,6 +4,7 @@ from typing import Protocol
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.hybrid.matrices import marks, named_marks, rarity
@@ -54,22 +55,33 @@ class Circles:
 
     def __init__(self, bought: sparse.csr_array) -> None:
         """`bought` is [users, products]."""
-        self._vectors = np.zeros((bought.shape[1], 0), np.float32)
-        if min(bought.shape) <= 2 * CIRCLES:  # So few are all circles of their own.
+        self._vectors = np.zeros((bought.shape[1], CIRCLES), np.float32)
+        users, products = _largest_component(bought)
+        if min(len(users), len(products)) <= 2 * CIRCLES:  # So few are all circles of their own.
             return
         from sklearn.utils.extmath import randomized_svd  # Slow to import, and often not needed.
 
+        bought = bought[users][:, products]
         by_user, by_product = ((bought.sum(axis) + DAMPING) ** -0.5 for axis in (1, 0))
         scaled = bought.multiply(by_user[:, None]).multiply(by_product).tocsr()
         _, _, rows = randomized_svd(scaled, 1 + CIRCLES, n_iter=POWER_STEPS, random_state=0)
-        vectors = rows[1:].T * (bought.sum(0) > 0)[:, None]  # The first is only popularity.
-        self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+        vectors = rows[1:].T  # The first is only popularity.
+        self._vectors[products] = vectors / np.linalg.norm(vectors, axis=1)[:, None].clip(1e-9)
 
     def total(self, query: str, purchases: Ids) -> Scores:
         return self._vectors @ self._vectors[purchases].mean(0)
 
     def parts(self, query: str, purchases: Ids, products: Ids) -> Scores:
         return self._vectors[purchases] @ self._vectors[products].T / len(purchases)
+
+
+def _largest_component(bought: sparse.csr_array) -> tuple[Ids, Ids]:
+    """Its users and products. Between products that no chain of buyers joins, a cosine is noise."""
+    users = np.flatnonzero(bought.sum(1) > 1)
+    links = bought[users]
+    _, labels = connected_components(sparse.block_array([[None, links], [links.T, None]]))
+    inside = labels == np.bincount(labels, minlength=1).argmax()
+    return users[inside[: len(users)]], np.flatnonzero(inside[len(users) :])
 
 
 def graph_signals(shop: Shop) -> dict[str, PersonalSignal]:

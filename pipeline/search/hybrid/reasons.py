@@ -25,20 +25,23 @@ LINKS = {
     "linked": "You bought {names}, which the shop lists as related to this.",
     "same_links": "You bought {names}, which the shop relates to the same products as this.",
     "same_brand": "You bought {names}, of the same brand.",
-    "same_category": "You bought {names}, in the same category.",
+    "same_category": "You bought {names}, in a category of the same name.",
     "drem_hgn": "You bought {names}, which DREM-HGN links to this.",
 }
+BY_ID = Reason("This is its id.", "in_id", None, [])
 OWNED = Reason("You have bought this before.", "owned", None, [])
 
 
 def text_reasons(match: Match, product: int) -> Iterator[Reason]:
     """Prose is named only for the words that no earlier field has."""
     seen: set[str] = set()
+    only_stop_words = STOP_WORDS.issuperset(term.word for term in match.terms)
     for field, sentence in PLACES.items():
         words = match.words_in(field, product)
-        words = [word for word in words if word not in STOP_WORDS] or ([] if seen else words)
         if field in PROSE:
             words = [word for word in words if word not in seen]
+        if STOP_WORDS.issuperset(words) and not only_stop_words:
+            continue
         seen.update(words)
         if words:
             entities = [Entity(word, user_has=False, item_has=True) for word in words]

@@ -1,6 +1,7 @@
 """The products that `hybrid` ranks, and who bought them. A project and a store each make one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from pipeline.search.benchmark.ragged import Ids, Ragged
@@ -23,3 +24,10 @@ class Shop:
     # By product: what its page lists as also bought, also viewed or bought together. Ids past the
     # last product are of products that the shop does not have.
     related: Ragged
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {product.asin.casefold(): place for place, product in enumerate(self.products)}
+
+    def place_of(self, asin: str) -> int | None:
+        return self._places.get(asin.strip().casefold())

@@ -43,7 +43,7 @@ def known_item_examples(hybrid: Hybrid, count: int, seed: int) -> Iterator[Examp
         query = rng.choice(list(FORMS.values()))(title, rng) or title
         user = rng.randrange(len(shop.bought)) if len(shop.bought) else NONE
         yield from _example(
-            hybrid, hybrid.request(query, user), shop.bought[NONE], np.array([item])
+            hybrid, hybrid.request(query, user), np.array([], int), np.array([item])
         )
 
 

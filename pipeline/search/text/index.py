@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import Ids
+from pipeline.search.benchmark.words import STOP_WORDS
 from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
-from pipeline.search.text.terms import NAMES, PROSE, Field, stem_of
+from pipeline.search.text.terms import HYPHEN, NAMES, PROSE, Field, stem_of
 
 Counts = NDArray[np.float32]  # For each product.
 SHORTEST_MISTYPED, LONGEST_MISTYPED, MOST_READINGS = 3, 30, 5
@@ -32,7 +33,9 @@ class WordIndex:
         """By field, for the fields that have it in any inflection."""
         condition = f"stem = ? AND field != '{Field.PHRASE}'"
         counts = self._counts(condition, stem_of(term))
-        if (joined := self.phrase_counts(term)) is not None:
+        # `carpet` is not `Car Pet`, unless the shop has no such word.
+        phrase = HYPHEN + term if counts and term.isalpha() else term
+        if (joined := self.phrase_counts(phrase)) is not None:
             counts[Field.TITLE] = np.maximum(joined, counts.get(Field.TITLE, 0))
         return counts
 
@@ -51,7 +54,7 @@ class WordIndex:
         found = self._commonest(near, products, json.dumps(list(_one_edit_from(word))))
         if is_last and not products:  # It may be unfinished.
             found += self._commonest("term BETWEEN ? AND ?", products, word, f"{word}\uffff")
-        return list(dict.fromkeys(found))
+        return [term for term in dict.fromkeys(found) if term not in STOP_WORDS]
 
     def _commonest(self, condition: str, products: int, *values: str) -> list[str]:
         query = f"""

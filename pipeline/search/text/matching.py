@@ -19,6 +19,7 @@ from pipeline.search.text.terms import (
     sought_terms,
     words_of,
 )
+from pipeline.words import is_unspaced
 
 K, B = 1.2, 0.75  # BM25's usual values.
 STOP_WORD_WEIGHT = 0.2
@@ -86,36 +87,46 @@ class Matcher:
             self._damping[field] = damping.astype(np.float32)
 
     def __call__(self, query: str) -> Match:
-        words = words_of(query)
+        words, nothing = words_of(query), self._index.nothing
         terms = self._terms(words)
-        signals = {name: self._index.nothing() for name in COVERAGES}
-        in_title = self._index.nothing()
-        found, total = np.zeros(self._index.size, bool), 0.0
-        only_stop_words = STOP_WORDS.issuperset(words)
+        signals, in_title = {name: nothing() for name in COVERAGES}, nothing()
+        having: list[tuple[str, Mask]] = []
+        total = 0.0
         for term in terms:
-            strengths = self._strengths(term)
-            if not strengths:
+            if not (strengths := self._strengths(term)):
                 continue
             anywhere = np.maximum.reduce(list(strengths.values()))
-            has_term = anywhere > 0
-            weight = term.share * self._idf(int(np.count_nonzero(has_term)))
-            if term.word in STOP_WORDS and not only_stop_words:
+            having.append((term.word, anywhere > 0))
+            weight = term.share * self._idf(int(np.count_nonzero(having[-1][1])))
+            if term.word in STOP_WORDS:
                 weight *= STOP_WORD_WEIGHT
-            else:
-                found |= has_term
             total += weight
             signals["anywhere"] += weight * anywhere
             for field, strength in strengths.items():
                 signals[field] += weight * strength
-            in_title += term.share * strengths.get(Field.TITLE, 0)
             if (exact := self._index.title_counts(term.spellings[0].text)) is not None:
                 signals["spelling"] += weight * exact.clip(max=1)
+            in_title += term.share * strengths.get(Field.TITLE, 0)
 
         for name in COVERAGES:
             signals[name] /= total or 1
         signals["title_share"] = (in_title / self._index.lengths[Field.TITLE].clip(1)).clip(max=1)
         signals["phrase"] = self._phrase_share(words, terms)
-        return Match(terms, signals, found)
+        return Match(terms, signals, self._found(words, having))
+
+    def _found(self, words: list[str], having: list[tuple[str, Mask]]) -> Mask:
+        """A stop word finds nothing beside another word.
+
+        Nor does one character of a script without spaces: a product needs most of those.
+        """
+        characters, has_characters = set(filter(is_unspaced, words)), self._index.nothing()
+        found = np.zeros(self._index.size, bool)
+        for word, has_word in having:
+            if word in characters:
+                has_characters += has_word
+            elif word not in STOP_WORDS or STOP_WORDS.issuperset(words):
+                found |= has_word
+        return found | (has_characters > len(characters) / 2)
 
     def _terms(self, words: list[str]) -> list[Term]:
         typed = {
@@ -125,7 +136,7 @@ class Matcher:
         }
         # `play station` finds `PlayStation`, and `ps 4` finds `PS4`.
         for pair in dict.fromkeys(pairwise(words)):
-            joined = self._index.title_counts("".join(pair))
+            joined = self._index.title_counts(*joined_pairs(list(pair)))
             for word in pair:
                 if joined is not None and (word, word) in typed:
                     counts = typed[word, word].counts

@@ -10,6 +10,8 @@ from pipeline.words import stem
 from pipeline.words import words_of as plain_words
 
 START = "^"  # Before a title's first piece, as a phrase.
+HYPHEN = "-"  # Before a phrase that the title hyphenates.
+_HYPHENATED = re.compile(r"(?<!\w)\w+(?:[-‐‑]\w+)+")
 _PIECE = re.compile(r"\d+|\D+")
 _LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
 
@@ -41,12 +43,17 @@ def pieces_of(word: str) -> list[str]:
 
 
 def joined_pairs(pieces: list[str]) -> list[str]:
-    """`Spider-Man` and `PS 4` give `spiderman` and `ps4`, so spaces and hyphens do not matter."""
-    return [first + second for first, second in pairwise(pieces)]
+    """`PS 4` gives `ps4`, so that spaces do not matter. But `1.5` is not `15`."""
+    return [
+        f"{first} {second}" if first.isdecimal() and second.isdecimal() else first + second
+        for first, second in pairwise(pieces)
+    ]
 
 
 def phrases_of(title: str) -> list[str]:
-    return joined_pairs([START, *(piece for word in words_of(title) for piece in pieces_of(word))])
+    pieces = [piece for word in words_of(title) for piece in pieces_of(word)]
+    compounds = (joined_pairs(words_of(each)) for each in _HYPHENATED.findall(title))
+    return joined_pairs([START, *pieces]) + [HYPHEN + pair for each in compounds for pair in each]
 
 
 def indexed_terms(word: str, field: Field) -> list[str]:
