@@ -2,7 +2,7 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS, Kind
+from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS
 from pipeline.dataset.params.select import SelectParams
 from pipeline.dataset.presplit import is_presplit, select_presplit
 from pipeline.dataset.selection import Corpus, select
@@ -17,7 +17,7 @@ from stages.common import run
 def main(category: str) -> None:
     paths, params = Paths(category), load_sections(SelectParams)
     collect_garbage_seldom()
-    corpus = Corpus(*map(paths.ingested, Kind), *map(paths.further, POST_KINDS))
+    corpus = Corpus(*map(paths.ingested, CORPUS_KINDS), *map(paths.further, POST_KINDS))
     with staged_folder(paths.selected.parent) as folder:
         posts = folder / paths.posts.name
         if is_presplit(corpus.answers):

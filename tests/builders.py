@@ -11,7 +11,7 @@ from pipeline.config import validate
 from pipeline.corpus.ingest import ingest
 from pipeline.corpus.readers.base import find_source
 from pipeline.corpus.readers.registry import READERS
-from pipeline.corpus.sources import Kind
+from pipeline.corpus.sources import CORPUS_KINDS
 from pipeline.dataset.chunking import chunk
 from pipeline.dataset.selection import Corpus, select
 from pipeline.dataset.vectors import Example
@@ -123,7 +123,7 @@ def prepare(folder, qa, reviews=(), meta=(), **changes):
 def prepare_table(folder, qa, reviews=(), meta=(), **changes):
     params = params_with(**changes | {"split": {"valid": 1, "test": 1} | changes.get("split", {})})
     tables = []
-    for kind, records in zip(Kind, (qa, reviews, meta), strict=True):
+    for kind, records in zip(CORPUS_KINDS, (qa, reviews, meta), strict=True):
         tables.append(folder / f"{kind}.parquet")
         ingest(write_lines(folder / f"{kind}.json.gz", records), kind, tables[-1], params.ingest)
     posts, snippets = folder / "posts.parquet", folder / "snippets.parquet"

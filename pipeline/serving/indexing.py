@@ -12,7 +12,7 @@ from typing import Any
 import pyarrow.parquet as pq
 from filelock import FileLock
 
-from pipeline.corpus.sources import POST_KINDS, Kind
+from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS
 from pipeline.dataset.leaks import Post
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.errors import PageqaError
@@ -40,7 +40,7 @@ Row = tuple[Any, ...]
 
 def index_inputs(paths: Paths) -> list[Path]:
     return [
-        *map(paths.ingested, Kind),
+        *map(paths.ingested, CORPUS_KINDS),
         *map(paths.further, POST_KINDS),
         paths.selected,
         paths.posts,

@@ -71,7 +71,8 @@ def test_a_shops_products_and_orders_train_a_search_that_a_new_product_joins(fre
     orders = [("customer", "asin")]
     orders += [(f"U{user}", f"P{n}") for user in range(30) for n in range(user % 5, 40, 5)]
     source = write_tables(tmp_path / "shop", products=products, orders=orders)
-    small = {"model": {"dimension": 8}, "train": {"epochs": 1}, "benchmark": {"test_share": 0.5}}
+    small = {"model": {"dimension": 8}, "train": {"epochs": 1}}
+    small["benchmark"] = {"test_share": 0.5, "names_as_text": True}
     fresh.set(data={"source": str(source)}, tables={"orders": {"user_id": "customer"}})
     fresh.set(search=small | {"systems": ["drem_hgn", "hybrid"]})
     stage = f"{FILE}:combine@Demo-hybrid"

@@ -86,7 +86,7 @@ def test_further_categories_add_to_histories_under_the_same_guards(fresh, tmp_pa
     tools = [asked("T", "Sharp?", answer("Very sharp.", "U1"), asker="U2"), *qa]
     data, folder = params_with().data, tmp_path / "source"
     for kind, category, records in [
-        *zip(Kind, ["Demo"] * 3, [qa, own, [{"asin": "P0", "title": "Lamp"}]], strict=True),
+        *zip(CORPUS_KINDS, ["Demo"] * 3, [qa, own, [{"asin": "P0", "title": "Lamp"}]], strict=True),
         (Kind.REVIEWS, "Toys", toys),
         (Kind.QA, "Tools", tools),
     ]:
