@@ -2,17 +2,20 @@
 
 import csv
 import time
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 from random import Random
+from statistics import fmean
 from zlib import crc32
 
 from benchmarks.data import watch
 from benchmarks.figures import Figure, latency_figures
 from pageqa import Searcher
 from pipeline.post_sources import Source
-from pipeline.search.hybrid.known_items import FORMS
+from pipeline.search.hybrid.known_items import FORMS, shortened
+from pipeline.search.text.terms import words_of
 from pipeline.store.reading import Store
 
 PRODUCTS, USERS, REVIEWS, ORDERS, BRANDS = 100_000, 100_000, 200_000, 500_000, 2000
@@ -24,33 +27,41 @@ def finding(scratch: Path, games: Path) -> Iterator[Figure]:
     scratch.mkdir()
     watch(["pageqa", "index", "games", "--source", str(games.resolve())], scratch)
     store = Store(scratch / "games")
-    yield from known_items(store.folder, held_out=True)
+    yield from known_items(store.folder)
     _write_shop(scratch / "tables", store)
     usage = watch(["pageqa", "index", "large", "--source", "tables"], scratch)
     yield Figure("Index 100,000 products", usage.seconds, "s")
     yield from speed(scratch / "large")
 
 
-def known_items(store: Path, held_out: bool) -> Iterator[Figure]:
-    """The default weights were chosen on one half of the titles. The other half is `held_out`."""
+def known_items(store: Path) -> Iterator[Figure]:
+    """On half of the titles. The default weights were chosen on the other half."""
     titles, searcher = _titles(Store(store)), Searcher(store)
     users = [row["user"] for row in Store(store).listing("users", "", 0)]
-    asked = {asin: title for asin, title in titles.items() if crc32(title.encode()) % 2 == held_out}
+    asked = {asin: title for asin, title in titles.items() if crc32(title.encode()) % 2}
+    split = map(words_of, titles.values())
+    starts = Counter(tuple(words[: end + 1]) for words in split for end in range(len(words)))
     for form, query_of in FORMS.items():
         rng = Random(0)
         queries = {asin: query for asin, title in asked.items() if (query := query_of(title, rng))}
         yield Figure(f"Titles, {form}", len(queries), "queries")
+        # Of the titles that start with the same words, only three can be in the first three.
+        sharing = [max(1, starts[tuple(words_of(query))]) for query in queries.values()]
+        if query_of is shortened:
+            best = fmean(min(1, FIRST / count) for count in sharing)
+            yield Figure("The most that the shared starts allow", 100 * best, "%")
         for who in ("no user", "a random user"):
-            ranks = []
-            for asin, query in queries.items():
+            outcomes = defaultdict(list)
+            for (asin, query), count in zip(queries.items(), sharing, strict=True):
                 user = None if who == "no user" else rng.choice(users)
-                found = [
-                    each.asin for each in searcher.search(query, user=user, top=FIRST).products
-                ]
-                ranks.append(found.index(asin) + 1 if asin in found else FIRST + 1)
-            for top in (1, FIRST):
-                share = sum(rank <= top for rank in ranks) / len(ranks)
-                yield Figure(f"In the first {top}, for {who}", 100 * share, "%")
+                found = searcher.search(query, user=user, top=FIRST).products
+                is_found = asin in [each.asin for each in found]
+                outcomes["The product"].append(is_found)
+                outcomes["Its title"].append(titles[asin] in [each.title for each in found])
+                if query_of is shortened and count <= FIRST:
+                    outcomes["One that shares its start with two at most"].append(is_found)
+            for what, hits in outcomes.items():
+                yield Figure(f"{what} in the first three, for {who}", 100 * fmean(hits), "%")
 
 
 def speed(store: Path) -> Iterator[Figure]:

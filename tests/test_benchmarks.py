@@ -5,14 +5,17 @@ import re
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
+from zlib import crc32
 
 import pandas as pd
 import pytest
 import torch
 
-from benchmarks import answering, direct, figures, gpu, workloads
+from benchmarks import answering, direct, figures, finding, gpu, workloads
 from benchmarks.figures import report
+from pipeline.store.indexing import index_store
 from tests.builders import TINY, answer, asked, filler, prepare, review, write_lines
+from tests.store.shop import write_tables
 
 
 def test_the_gpu_benchmark_checks_and_reports_on_any_device(monkeypatch, tmp_path, capsys):
@@ -69,3 +72,16 @@ def test_a_timing_is_the_median_after_the_warm_ups(monkeypatch):
     ticks = iter([0, 60, 0, 1, 0, 9, 0, 2])
     monkeypatch.setattr(figures, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
     assert figures.median_seconds(lambda: None, repeats=3) == 2
+
+
+def test_the_known_item_benchmark_counts_what_shared_titles_allow(tmp_path):
+    # Five products have one title, from the half that is asked. Only three can come first.
+    title = next(t for t in (f"Red desk lamp {n}" for n in range(9)) if crc32(t.encode()) % 2)
+    products = [("asin", "title"), *((f"P{n}", title) for n in range(5))]
+    reviews = [("asin", "user_id", "text"), ("P0", "ann", "Fine.")]
+    tables = write_tables(tmp_path / "tables", products=products, reviews=reviews)
+    index_store(tmp_path / "store", str(tables))
+    found = {name: value for name, value, _ in finding.known_items(tmp_path / "store")}
+    assert found["The most that the shared starts allow"] == pytest.approx(60)
+    assert found["The product in the first three, for no user"] == pytest.approx(60)
+    assert found["Its title in the first three, for no user"] == 100

@@ -43,7 +43,7 @@ class StoreFinder:
     def _load(self) -> Hybrid:
         rows = self._select(
             "SELECT asin, parent, number, title, brand, category "
-            "FROM products JOIN listings USING (asin) ORDER BY asin"
+            "FROM products JOIN listings USING (asin) ORDER BY number"
         )
         # A variant without a title of its own is shown as its parent.
         own = {asin for asin, parent, _, title, *_ in rows if title or asin == parent}

@@ -67,7 +67,7 @@ def test_the_index_counts_as_a_plain_loop_does_however_often_it_is_flushed(texts
         patch.setattr(writing, "WORDS_IN_MEMORY", 3)
         patch.setattr(writing, "TERMS_AT_ONCE", 2)
         counts = index_of(texts).counts("lamp")
-    found = {(field, n): each[n] for field, each in counts.items() for n in each.nonzero()[0]}
+    found = {(field, n): c for field, hits in counts.items() for n, c in zip(*hits, strict=True)}
     assert found == expected
 
 

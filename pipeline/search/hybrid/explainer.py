@@ -7,54 +7,53 @@ import numpy as np
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.explanations.statements import MOST_ENTITIES, MOST_STATEMENTS, Statement
-from pipeline.search.hybrid.ranker import Hybrid, Request
-from pipeline.search.runs import Scores, best_items
+from pipeline.search.hybrid.ranker import Hybrid, Request, best_found
+from pipeline.search.runs import Scores
 
 RIVALS = 20
-LEAST_LIFT = 0.1  # In score, where 1 is about the worth of e times the sales.
+LEAST_LIFT = 0.1  # In score, where a shopper is e times as likely to choose for each 1.
 INFERRED = ("same_circle", "drem_hgn")  # These may link two products that the data does not.
+DIRECT = ("same_buyers", "linked", "same_links", "same_brand")
 
 
-def personal_statements(
-    hybrid: Hybrid, request: Request, signals: dict[str, Scores], products: Sequence[int]
-) -> list[list[Statement]]:
-    """For each product, the signals that most lift it over its rivals, with their purchases.
+class Influence:
+    """What each of a user's purchases does for each of some products, beside their rivals.
 
-    Its rivals are the best results for no user. What they all share with a purchase moves none.
+    The rivals are the best results for no user. What they all share with a purchase moves none.
     """
-    query, match, common, purchases = request
-    if not len(purchases) or not len(products):
-        return [[] for _ in products]
-    rivals = best_items(hybrid.combined(request, common), purchases, RIVALS)
-    rivals = rivals[match.found[rivals]]
-    shown = np.array(products)
-    lifts: list[list[tuple[float, Statement]]] = [[] for _ in products]
-    for name, signal in hybrid.personal.items():
-        usual = signals[name][rivals].mean() if len(rivals) else 0
-        lift = hybrid.weights[name] * (signals[name][shown] - usual)
-        if lift.max() < LEAST_LIFT:
-            continue
-        parts = signal.parts(query, purchases, np.concatenate([shown, rivals]))
-        own, theirs = np.split(parts, [len(shown)], axis=1)
-        leads = np.minimum(own, own - theirs.sum(1, keepdims=True) / max(1, len(rivals)))
-        for column in np.flatnonzero(lift >= LEAST_LIFT):
-            best = np.argsort(-leads[:, column], kind="stable")[:MOST_ENTITIES]
-            # A purchase that adds far less than the first is not worth naming.
-            cited = purchases[best[leads[best, column] > max(0, leads[best[0], column] / 4)]]
-            if len(cited):
-                lifts[column].append((lift[column], Statement(name, cited.tolist())))
-    ordered = (sorted(each, key=lambda pair: -pair[0])[:MOST_STATEMENTS] for each in lifts)
-    return [[statement for _, statement in each] for each in ordered]
 
+    def __init__(
+        self, hybrid: Hybrid, request: Request, signals: dict[str, Scores], products: Sequence[int]
+    ) -> None:
+        query, match, common, self._purchases = request
+        self._lifts: dict[str, Scores] = {}  # By signal: [products].
+        self._parts: dict[str, Scores] = {}  # By signal: [purchases, products].
+        self._leads: dict[str, Scores] = {}  # The same, less what the rivals get.
+        if not len(self._purchases) or not len(products):
+            return
+        rivals = best_found(hybrid.combined(request, common), match, self._purchases, RIVALS)
+        both, count = np.concatenate([products, rivals]), max(1, len(rivals))
+        for name, signal in hybrid.personal.items():
+            lead = signals[name][list(products)] - signals[name][rivals].sum() / count
+            self._lifts[name] = hybrid.weights[name] * lead
+            own, theirs = np.hsplit(signal.parts(query, self._purchases, both), [len(products)])
+            self._parts[name] = own
+            self._leads[name] = np.minimum(own, own - theirs.sum(1, keepdims=True) / count)
 
-def are_linked(hybrid: Hybrid, relation: str, purchases: Ids, product: int) -> Ids:
-    """1 where the data links the purchase to the product: as stated, or at all if inferred."""
-    stated = [name for name in hybrid.personal if name not in INFERRED and name != "same_category"]
-    parts = [
-        hybrid.personal[name].parts("", purchases, np.array([product]))[:, 0]
-        for name in (stated if relation in INFERRED else [relation])
-    ]
-    return (np.max(parts, 0) > 0).astype(int)
+    def statements(self, column: int) -> list[Statement]:
+        """For that one of the products: the signals that most lift it, with their purchases."""
+        statements = []
+        for name in sorted(self._lifts, key=lambda name: -self._lifts[name][column]):
+            leads = self._leads[name][:, column]
+            if self._lifts[name][column] >= LEAST_LIFT and leads.max() > 0:
+                best = np.argsort(-leads, kind="stable")[:MOST_ENTITIES]
+                best = best[leads[best] > leads.max() / 4]  # The rest are not worth naming.
+                statements.append(Statement(name, self._purchases[best].tolist()))
+        return statements[:MOST_STATEMENTS]
+
+    def is_linked(self, relation: str, purchase: int, column: int) -> bool:
+        row = int(np.argmax(self._purchases == purchase))
+        return any(self._parts[name][row, column] > 0 for name in _evidence_of(relation))
 
 
 class Purchases:
@@ -71,7 +70,8 @@ class Purchases:
         return self._hybrid.scores(request)[: self._items]
 
     def explain(self, request: Request, items: Sequence[int]) -> list[list[Statement]]:
-        return personal_statements(self._hybrid, request, self._hybrid.signals(request), items)
+        influence = Influence(self._hybrid, request, self._hybrid.signals(request), items)
+        return [influence.statements(column) for column in range(len(items))]
 
     def citable(self, request: Request, relation: str) -> Ids:
         return request.purchases
@@ -82,5 +82,12 @@ class Purchases:
         return self.scores(request._replace(purchases=rest))
 
     def exists(self, relation: str, entities: Ids, user: int, item: int) -> Ids:
+        signals, products = self._hybrid.personal, np.array([item])
+        parts = [signals[name].parts("", entities, products) for name in _evidence_of(relation)]
         user_has = np.isin(entities, self._hybrid.shop.bought[user])
-        return np.stack([user_has, are_linked(self._hybrid, relation, entities, item)], 1)
+        return np.stack([user_has, np.max(parts, 0)[:, 0] > 0], 1).astype(int)
+
+
+def _evidence_of(relation: str) -> Sequence[str]:
+    """The signals by which the data may link two products: the stated one or, if inferred, any."""
+    return DIRECT if relation in INFERRED else [relation]

@@ -6,12 +6,11 @@ from pipeline.errors import PageqaError
 from pipeline.search.asking import not_personalised, require_searchable
 from pipeline.search.benchmark.ragged import NONE, Ids
 from pipeline.search.explanations.statements import listed, quoted
-from pipeline.search.hybrid.explainer import personal_statements
-from pipeline.search.hybrid.ranker import Hybrid, Request
-from pipeline.search.hybrid.reasons import BY_ID, OWNED, personal_reason, text_reasons
+from pipeline.search.hybrid.explainer import Influence
+from pipeline.search.hybrid.ranker import Hybrid, Request, best_found
+from pipeline.search.hybrid.reasons import BY_ID, OWNED, personal_reasons, text_reasons
 from pipeline.search.results import ALL_BOUGHT, Product, Results
-from pipeline.search.runs import best_items
-from pipeline.search.text.matching import Mask, Match
+from pipeline.search.text.matching import Match
 from pipeline.search.text.terms import words_of
 
 NAMED = 3  # A query that suits more products than this equally well names none of them.
@@ -28,39 +27,35 @@ def find(hybrid: Hybrid, query: str, user: str | None, top: int) -> Results:
     match, signals, owned = request.match, hybrid.signals(request), shop.owned[user_id]
     scores = hybrid.combined(request, signals)
 
-    hidden = owned[~_are_named(hybrid, request, owned)]
-    count = min(top, int(match.found.sum() - match.found[hidden].sum()))
-    best = best_items(scores, hidden, count).tolist() if count else []
+    best = best_found(scores, match, _not_named(hybrid, request, owned), top).tolist()
     # A number is more often part of a name than an id.
     by_id = None if best and query.strip().isdecimal() else shop.place_of(query)
     if by_id is not None:
         best = list(dict.fromkeys([by_id, *best]))[:top]
 
     products = []
-    statements = personal_statements(hybrid, request, signals, best)
-    for rank, (item, personal) in enumerate(zip(best, statements, strict=True), 1):
+    influence = Influence(hybrid, request, signals, best)
+    for column, item in enumerate(best):
         reasons = [BY_ID] if item == by_id else list(text_reasons(match, item))
-        if item in owned:
-            reasons.append(OWNED)
-        else:
-            reasons += [personal_reason(hybrid, statement, item) for statement in personal]
+        reasons += [OWNED] if item in owned else personal_reasons(shop, influence, column)
         asin, title, brand, _ = shop.products[item]
-        products.append(Product(rank, asin, title, brand, round(float(scores[item]), 4), reasons))
+        score = round(float(scores[item]), 4)
+        products.append(Product(column + 1, asin, title, brand, score, reasons))
     notes = _notes(match, has_results=bool(best)) if by_id is None else []
     if user is not None and user_id == NONE:
         notes.append(not_personalised(user))
     return Results(query, user, user_id != NONE, notes, products)
 
 
-def _are_named(hybrid: Hybrid, request: Request, products: Ids) -> Mask:
-    """Whether the query singles each out. Whoever types a name wants it, even if they have it."""
-    if not len(products):
-        return np.zeros(0, bool)
-    signals = request.match.signals
-    by_text, place = hybrid.combined(request, dict(signals)), len(request.match.found) - NAMED - 1
-    runner_up = np.partition(by_text, place)[place] if place >= 0 else -np.inf
-    has_most = signals["anywhere"][products] == signals["anywhere"].max()
-    return has_most & (by_text[products] > runner_up)
+def _not_named(hybrid: Hybrid, request: Request, owned: Ids) -> Ids:
+    """Those that the query does not single out. Whoever types a name wants it, even again."""
+    coverage = request.match.signals["anywhere"]
+    with_most_words = owned[coverage[owned] == coverage.max(initial=0)]
+    if not len(with_most_words):
+        return owned
+    by_text = hybrid.combined(request, dict(request.match.signals))
+    named = [item for item in with_most_words if (by_text >= by_text[item]).sum() <= NAMED]
+    return np.setdiff1d(owned, named)
 
 
 def _notes(match: Match, has_results: bool) -> list[str]:

@@ -10,7 +10,7 @@ from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.hybrid.categories import NamedCategories
 from pipeline.search.hybrid.graph import PersonalSignal, graph_signals
 from pipeline.search.hybrid.shop import Shop
-from pipeline.search.runs import Scores
+from pipeline.search.runs import Scores, best_items
 from pipeline.search.text.index import WordIndex
 from pipeline.search.text.matching import Match, Matcher
 
@@ -72,10 +72,18 @@ class Hybrid:
         return common | {name: each.total(query, purchases) for name, each in self.personal.items()}
 
     def combined(self, request: Request, signals: dict[str, Scores]) -> Scores:
-        scores = np.where(request.match.found, np.float32(0), np.float32(UNMATCHED))
+        scores = np.float32(UNMATCHED) * ~request.match.found
         for name, signal in signals.items():
             scores += self.weights[name] * signal
         return scores
 
     def scores(self, request: Request) -> Scores:
         return self.combined(request, self.signals(request))
+
+
+def best_found(scores: Scores, match: Match, hidden: Ids, depth: int) -> Ids:
+    """Of the products that match and are not hidden. Ties go to the earlier."""
+    shown = match.found.copy()
+    shown[hidden] = False
+    products = np.flatnonzero(shown)
+    return products[best_items(scores[products], hidden[:0], depth)] if len(products) else products

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from pipeline.search.benchmark.words import STOP_WORDS
-from pipeline.search.explanations.statements import Statement, listed, product_name, quoted
-from pipeline.search.hybrid.explainer import are_linked
-from pipeline.search.hybrid.ranker import Hybrid
+from pipeline.search.explanations.statements import listed, product_name, quoted
+from pipeline.search.hybrid.explainer import Influence
+from pipeline.search.hybrid.shop import Shop
 from pipeline.search.results import Entity, Reason
 from pipeline.search.text.matching import Match
 from pipeline.search.text.terms import PROSE, Field
@@ -49,10 +47,12 @@ def text_reasons(match: Match, product: int) -> Iterator[Reason]:
             yield Reason(text, f"in_{field}", None, entities)
 
 
-def personal_reason(hybrid: Hybrid, statement: Statement, product: int) -> Reason:
-    relation, cited = statement.relation, statement.entities
-    names = [product_name(*hybrid.shop.products[purchase][:3]) for purchase in cited]
-    linked = are_linked(hybrid, relation, np.array(cited), product)
-    entities = [Entity(name, True, bool(link)) for name, link in zip(names, linked, strict=True)]
-    text = LINKS[relation].format(names=listed(list(map(quoted, names))))
-    return Reason(text, relation, None, entities)
+def personal_reasons(shop: Shop, influence: Influence, column: int) -> Iterator[Reason]:
+    for relation, cited, *_ in influence.statements(column):
+        entities = []
+        for purchase in cited:
+            asin, title, brand, _ = shop.products[purchase]
+            is_linked = influence.is_linked(relation, purchase, column)
+            entities.append(Entity(product_name(asin, title, brand), True, is_linked))
+        names = listed([quoted(entity.name) for entity in entities])
+        yield Reason(LINKS[relation].format(names=names), relation, None, entities)

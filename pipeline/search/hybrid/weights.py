@@ -12,8 +12,8 @@ from scipy.special import log_softmax
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import NONE, Ids
 from pipeline.search.hybrid.known_items import FORMS
-from pipeline.search.hybrid.ranker import DEFAULT_WEIGHTS, Hybrid, Request
-from pipeline.search.runs import Scores, best_items
+from pipeline.search.hybrid.ranker import DEFAULT_WEIGHTS, Hybrid, Request, best_found
+from pipeline.search.runs import Scores
 
 CANDIDATES = 200
 
@@ -50,8 +50,7 @@ def known_item_examples(hybrid: Hybrid, count: int, seed: int) -> Iterator[Examp
 def _example(hybrid: Hybrid, request: Request, hidden: Ids, wanted: Ids) -> Iterator[Example]:
     """None if the wanted product is not among the best. It is never put there."""
     signals = hybrid.signals(request)
-    best = best_items(hybrid.combined(request, signals), hidden, CANDIDATES)
-    best = best[request.match.found[best]]
+    best = best_found(hybrid.combined(request, signals), request.match, hidden, CANDIDATES)
     is_wanted = np.isin(best, wanted)
     if is_wanted.any():
         grid = np.zeros((CANDIDATES, len(DEFAULT_WEIGHTS)))

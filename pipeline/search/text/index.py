@@ -1,19 +1,19 @@
 """Looking terms up in the word index."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.benchmark.words import STOP_WORDS
+from pipeline.search.text.hits import Hits, Values, merged
 from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
 from pipeline.search.text.terms import HYPHEN, NAMES, PROSE, Field, stem_of
 
-Counts = NDArray[np.float32]  # For each product.
 SHORTEST_MISTYPED, LONGEST_MISTYPED, MOST_READINGS = 3, 30, 5
 # A word that the shop has is taken for a slip only if a name's word is so many times as common.
 LIKELIER = 10
@@ -23,26 +23,27 @@ class WordIndex:
     def __init__(self, select: Callable[..., list[Any]], places: Ids, size: int) -> None:
         """`places` maps the index's numbers to `size` products. Variants share their parent's."""
         self._select, self._places, self.size = select, places, size
-        lengths = self._counts("stem = ?", LENGTH)
-        self.lengths = {field: lengths.get(field, self.nothing()) for field in Field}
+        self.lengths = {field: self.nothing() for field in Field}
+        for field, lengths in self._counts("stem = ?", LENGTH).items():
+            lengths.add_to(self.lengths[field], 1)
 
-    def nothing(self) -> Counts:
+    def nothing(self) -> Values:
         return np.zeros(self.size, np.float32)
 
-    def counts(self, term: str) -> dict[Field, Counts]:
+    def counts(self, term: str) -> dict[Field, Hits]:
         """By field, for the fields that have it in any inflection."""
         condition = f"stem = ? AND field != '{Field.PHRASE}'"
         counts = self._counts(condition, stem_of(term))
         # `carpet` is not `Car Pet`, unless the shop has no such word.
         phrase = HYPHEN + term if counts and term.isalpha() else term
         if (joined := self.phrase_counts(phrase)) is not None:
-            counts[Field.TITLE] = np.maximum(joined, counts.get(Field.TITLE, 0))
+            add_hits(counts, Field.TITLE, joined)
         return counts
 
-    def phrase_counts(self, phrase: str) -> Counts | None:
+    def phrase_counts(self, phrase: str) -> Hits | None:
         return self._counts("field = ? AND term = ?", Field.PHRASE, phrase).get(Field.PHRASE)
 
-    def title_counts(self, term: str) -> Counts | None:
+    def title_counts(self, term: str) -> Hits | None:
         """For this very spelling."""
         return self._counts("field = ? AND term = ?", Field.TITLE, term).get(Field.TITLE)
 
@@ -64,17 +65,19 @@ class WordIndex:
             ORDER BY products DESC, term LIMIT {MOST_READINGS}"""
         return [term for term, _ in self._select(query, *values, LIKELIER * products)]
 
-    def _counts(self, condition: str, *values: str) -> dict[Field, Counts]:
-        counts: dict[Field, Counts] = {}
-        for name, blob in self._select(
-            f"SELECT field, postings FROM words WHERE {condition}", *values
-        ):
-            field, postings = Field(name), np.frombuffer(blob, POSTING)
-            if field not in counts:
-                counts[field] = self.nothing()
-            products = self._places[postings["product"]]
-            np.add.at(counts[field], products, postings["count"].astype(np.float32))
-        return counts
+    def _counts(self, condition: str, *values: str) -> dict[Field, Hits]:
+        spellings = defaultdict(list)
+        query = f"SELECT field, postings FROM words WHERE {condition}"
+        for field, blob in self._select(query, *values):
+            postings = np.frombuffer(blob, POSTING)
+            products = self._places.take(postings["product"])
+            spellings[Field(field)].append(Hits(products, postings["count"].astype(np.float32)))
+        return {field: merged(each, np.add) for field, each in spellings.items()}
+
+
+def add_hits(by_field: dict[Field, Hits], field: Field, hits: Hits) -> None:
+    """A product that is there already keeps the higher value."""
+    by_field[field] = merged([by_field[field], hits], np.maximum) if field in by_field else hits
 
 
 def _in(*fields: Field) -> str:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.benchmark.words import STOP_WORDS
-from pipeline.search.text.index import Counts, WordIndex
+from pipeline.search.text.hits import Hits, Values, merged
+from pipeline.search.text.index import WordIndex, add_hits
 from pipeline.search.text.terms import (
     NAMES,
     PROSE,
@@ -34,7 +36,7 @@ class Spelling(NamedTuple):
 
     text: str
     weight: float
-    counts: dict[Field, Counts]
+    counts: dict[Field, Hits]
 
 
 class Term(NamedTuple):
@@ -46,7 +48,7 @@ class Term(NamedTuple):
 @dataclass(frozen=True)
 class Match:
     terms: list[Term]
-    signals: dict[str, Counts]  # Each from 0 to 1.
+    signals: dict[str, Values]  # Each from 0 to 1.
     found: Mask  # The products that have any word of substance.
 
     def words_in(self, field: Field, product: int) -> list[str]:
@@ -59,7 +61,7 @@ class Match:
                 for spelling in term.spellings
                 if term.word == word
                 and field in spelling.counts
-                and spelling.counts[field][product]
+                and spelling.counts[field].has(product)
             ]
             shown += [word] if set(sought_terms(word)) <= set(there) else there
         return list(dict.fromkeys(shown))
@@ -78,8 +80,8 @@ class Match:
 
 class Matcher:
     def __init__(self, index: WordIndex) -> None:
-        self._index = index
-        self._damping: dict[Field, Counts] = {}
+        self._index, self._title_lengths = index, index.lengths[Field.TITLE].clip(1)
+        self._damping: dict[Field, Values] = {}
         for field in PROSE:
             lengths = index.lengths[field]
             typical = lengths.sum() / max(1, np.count_nonzero(lengths))
@@ -90,42 +92,43 @@ class Matcher:
         words, nothing = words_of(query), self._index.nothing
         terms = self._terms(words)
         signals, in_title = {name: nothing() for name in COVERAGES}, nothing()
-        having: list[tuple[str, Mask]] = []
+        having: list[tuple[str, Ids]] = []
         total = 0.0
         for term in terms:
             if not (strengths := self._strengths(term)):
                 continue
-            anywhere = np.maximum.reduce(list(strengths.values()))
-            having.append((term.word, anywhere > 0))
-            weight = term.share * self._idf(int(np.count_nonzero(having[-1][1])))
+            anywhere = merged(list(strengths.values()), np.maximum)
+            having.append((term.word, anywhere.products))
+            weight = term.share * self._idf(len(anywhere.products))
             if term.word in STOP_WORDS:
                 weight *= STOP_WORD_WEIGHT
             total += weight
-            signals["anywhere"] += weight * anywhere
+            anywhere.add_to(signals["anywhere"], weight)
             for field, strength in strengths.items():
-                signals[field] += weight * strength
-            if (exact := self._index.title_counts(term.spellings[0].text)) is not None:
-                signals["spelling"] += weight * exact.clip(max=1)
-            in_title += term.share * strengths.get(Field.TITLE, 0)
+                strength.add_to(signals[field], weight)
+            if exact := self._index.title_counts(term.spellings[0].text):
+                exact.once().add_to(signals["spelling"], weight)
+            if Field.TITLE in strengths:
+                strengths[Field.TITLE].add_to(in_title, term.share)
 
         for name in COVERAGES:
             signals[name] /= total or 1
-        signals["title_share"] = (in_title / self._index.lengths[Field.TITLE].clip(1)).clip(max=1)
+        signals["title_share"] = np.minimum(in_title / self._title_lengths, 1)
         signals["phrase"] = self._phrase_share(words, terms)
         return Match(terms, signals, self._found(words, having))
 
-    def _found(self, words: list[str], having: list[tuple[str, Mask]]) -> Mask:
+    def _found(self, words: list[str], having: list[tuple[str, Ids]]) -> Mask:
         """A stop word finds nothing beside another word.
 
         Nor does one character of a script without spaces: a product needs most of those.
         """
         characters, has_characters = set(filter(is_unspaced, words)), self._index.nothing()
         found = np.zeros(self._index.size, bool)
-        for word, has_word in having:
+        for word, products in having:
             if word in characters:
-                has_characters += has_word
+                has_characters[products] += 1
             elif word not in STOP_WORDS or STOP_WORDS.issuperset(words):
-                found |= has_word
+                found[products] = True
         return found | (has_characters > len(characters) / 2)
 
     def _terms(self, words: list[str]) -> list[Term]:
@@ -139,42 +142,36 @@ class Matcher:
             joined = self._index.title_counts(*joined_pairs(list(pair)))
             for word in pair:
                 if joined is not None and (word, word) in typed:
-                    counts = typed[word, word].counts
-                    counts[Field.TITLE] = np.maximum(joined, counts.get(Field.TITLE, 0))
+                    add_hits(typed[word, word].counts, Field.TITLE, joined)
         terms = []
         for (word, text), spelling in typed.items():
             spellings = [spelling]
             if word == text and word not in STOP_WORDS and not spelling.counts.keys() & NAMES:
-                products = max(map(np.count_nonzero, spelling.counts.values()), default=0)
-                for guess in self._index.readings(word, int(products), word == words[-1]):
+                products = max((len(each.products) for each in spelling.counts.values()), default=0)
+                for guess in self._index.readings(word, products, word == words[-1]):
                     spellings.append(Spelling(guess, GUESS_WEIGHT, self._index.counts(guess)))
             terms.append(Term(word, 1 / len(sought_terms(word)), spellings))
         return terms
 
-    def _strengths(self, term: Term) -> dict[Field, Counts]:
+    def _strengths(self, term: Term) -> dict[Field, Hits]:
         """From 0 to 1. A name has a word or not. In prose it counts by how often, as in BM25."""
-        strengths: dict[Field, Counts] = {}
+        strengths: dict[Field, Hits] = {}
         for spelling in term.spellings:
-            for field, counts in spelling.counts.items():
-                if field in PROSE:
-                    strength = counts / (counts + self._damping[field])
-                else:
-                    strength = counts.clip(max=1)
-                strength *= spelling.weight
-                if field in strengths:
-                    np.maximum(strength, strengths[field], out=strength)
-                strengths[field] = strength
+            for field, (products, counts) in spelling.counts.items():
+                damping = self._damping[field][products] if field in PROSE else 0
+                strength = np.float32(spelling.weight) * (counts / (counts + damping))
+                add_hits(strengths, field, Hits(products, strength))
         return strengths
 
     def _idf(self, products: int) -> float:
         return float(np.log1p((self._index.size - products + 0.5) / (products + 0.5)))
 
-    def _phrase_share(self, words: list[str], terms: list[Term]) -> Counts:
+    def _phrase_share(self, words: list[str], terms: list[Term]) -> Values:
         """Of the query's neighbours that are neighbours in the title too. Its start is one."""
         guesses = {term.word: term.spellings[1].text for term in terms if len(term.spellings) > 1}
         pieces = [piece for word in words for piece in pieces_of(guesses.get(word, word))]
         phrases, share = dict.fromkeys(joined_pairs([START, *pieces])), self._index.nothing()
         for phrase in phrases:
             if (counts := self._index.phrase_counts(phrase)) is not None:
-                share += counts.clip(max=1) / len(phrases)
+                counts.once().add_to(share, 1 / len(phrases))
         return share
