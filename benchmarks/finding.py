@@ -49,7 +49,7 @@ def known_items(store: Path) -> Iterator[Figure]:
         sharing = [max(1, starts[tuple(words_of(query))]) for query in queries.values()]
         if query_of is shortened:
             best = fmean(min(1, FIRST / count) for count in sharing)
-            yield Figure("The most that the shared starts allow", 100 * best, "%")
+            yield Figure("What the shared starts allow", 100 * best, "%")
         for who in ("no user", "a random user"):
             outcomes = defaultdict(list)
             for (asin, query), count in zip(queries.items(), sharing, strict=True):

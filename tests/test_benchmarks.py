@@ -82,6 +82,6 @@ def test_the_known_item_benchmark_counts_what_shared_titles_allow(tmp_path):
     tables = write_tables(tmp_path / "tables", products=products, reviews=reviews)
     index_store(tmp_path / "store", str(tables))
     found = {name: value for name, value, _ in finding.known_items(tmp_path / "store")}
-    assert found["The most that the shared starts allow"] == pytest.approx(60)
+    assert found["What the shared starts allow"] == pytest.approx(60)
     assert found["The product in the first three, for no user"] == pytest.approx(60)
     assert found["Its title in the first three, for no user"] == 100

@@ -245,6 +245,7 @@ stages:
       - pipeline/search/latent/sparse.py
       - pipeline/search/latent/transfer.py
       - pipeline/search/runs.py
+      - pipeline/search/text/hits.py
       - pipeline/search/text/index.py
       - pipeline/search/text/matching.py
       - pipeline/search/text/schema.py
@@ -363,6 +364,7 @@ stages:
       - pipeline/search/runs.py
       - pipeline/search/study/cases.py
       - pipeline/search/study/features.py
+      - pipeline/search/text/hits.py
       - pipeline/search/text/index.py
       - pipeline/search/text/matching.py
       - pipeline/search/text/schema.py

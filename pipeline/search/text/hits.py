@@ -17,7 +17,7 @@ class Hits(NamedTuple):
 
     def has(self, product: int) -> bool:
         place = self.products.searchsorted(product)
-        return place < len(self.products) and bool(self.products[place] == product)
+        return bool(place < len(self.products) and self.products[place] == product)
 
     def add_to(self, totals: Values, weight: float) -> None:
         np.add.at(totals, self.products, np.float32(weight) * self.values)

@@ -39,7 +39,7 @@ def words_of(text: str) -> list[str]:
 
 def pieces_of(word: str) -> list[str]:
     """`1000xm5` is `1000`, `xm` and `5`."""
-    return [word] if word.isalpha() else _PIECE.findall(word)
+    return [word] if word.isalpha() or word.isdecimal() else _PIECE.findall(word)
 
 
 def joined_pairs(pieces: list[str]) -> list[str]:
@@ -60,7 +60,7 @@ def indexed_terms(word: str, field: Field) -> list[str]:
     if field is Field.PHRASE:
         return [word]
     pieces = pieces_of(word)
-    terms = pieces + joined_pairs(pieces)
+    terms = pieces + joined_pairs(pieces) if len(pieces) > 1 else pieces
     # A name may be nothing but stop words.
     return [term for term in terms if field in NAMES or term not in STOP_WORDS]
 

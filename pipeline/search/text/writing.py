@@ -2,10 +2,9 @@
 
 import json
 import sqlite3
-from array import array
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Iterable, Iterator
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,8 @@ from scipy import sparse
 from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
 from pipeline.search.text.terms import Field, indexed_terms, phrases_of, stem_of, words_of
 
-WORDS_IN_MEMORY, TERMS_AT_ONCE = 10_000_000, 500
+# Words are counted in batches. The counts wait too, as a write copies every list that it adds to.
+WORDS_AT_ONCE, COUNTS_IN_MEMORY, TERMS_AT_ONCE = 4_000_000, 30_000_000, 500
 
 
 class Text(NamedTuple):
@@ -26,60 +26,62 @@ class Text(NamedTuple):
 
 def write_words(database: sqlite3.Connection, texts: Iterable[Text], products: int) -> None:
     """`products` is more than any product's number."""
-    waiting: dict[Field, _Counter] = defaultdict(_Counter)
-    held = 0
+    waiting: dict[Field, _Counter] = defaultdict(lambda: _Counter(products))
     for product, field, text, sign in texts:
-        words = words_of(text)
-        waiting[field].add(product, words, sign)
+        waiting[field].add(product, words_of(text), sign)
         if field is Field.TITLE:
             waiting[Field.PHRASE].add(product, phrases_of(text), sign)
-        held += len(words)
-        if held > WORDS_IN_MEMORY:
-            _merge_all(database, waiting, products)
-            held = 0
-    _merge_all(database, waiting, products)
+        if waiting[field].held > COUNTS_IN_MEMORY:
+            _write(database, field, waiting.pop(field))
+    while waiting:
+        _write(database, *waiting.popitem())
 
 
 class _Counter:
-    def __init__(self) -> None:
+    """How often each product gains or loses each word, in one field."""
+
+    def __init__(self, products: int) -> None:
         self._word_ids: dict[str, int] = defaultdict(count().__next__)
-        self._words, self._lengths, self._products, self._signs = (array("i") for _ in range(4))
+        self._counts, self.held = sparse.csr_array((0, products), dtype=np.int32), 0
+        self._words: list[int] = []
+        self._texts: list[tuple[int, int, int]] = []  # Each one's product, sign and length.
 
     def add(self, product: int, words: list[str], sign: int) -> None:
-        self._words.extend(map(self._word_ids.__getitem__, words))
-        self._lengths.append(len(words))
-        self._products.append(product)
-        self._signs.append(sign)
+        self._words += map(self._word_ids.__getitem__, words)
+        self._texts.append((product, sign, len(words)))
+        if len(self._words) > WORDS_AT_ONCE:
+            self._count()
 
-    def changes(self, field: Field, products: int) -> tuple[list[str], sparse.csr_array]:
-        """The terms whose counts change, and those changes as [terms, products]."""
+    def _count(self) -> None:
+        products, signs, lengths = np.array(self._texts, np.int32).reshape(-1, 3).T
+        places = np.array(self._words, np.int32), products.repeat(lengths)
+        self._counts.resize(len(self._word_ids), self._counts.shape[1])
+        self._counts += sparse.csr_array((signs.repeat(lengths), places), self._counts.shape)
+        self._words, self._texts, self.held = [], [], self._counts.nnz
+
+    def changes(self, field: Field) -> Iterator[tuple[list[str], sparse.csr_array]]:
+        """A few at a time: the terms whose counts change, and by how much as [terms, products]."""
+        self._count()
         term_ids: dict[str, int] = defaultdict(count().__next__)
         pairs = [
             (term_ids[term], word_id)
             for word, word_id in self._word_ids.items()
             for term in [LENGTH, *indexed_terms(word, field)]
         ]
-        terms_of_words = sparse.csr_array(
+        words_of_terms = sparse.csr_array(
             (np.ones(len(pairs), np.int32), np.array(pairs, np.int32).reshape(-1, 2).T),
             shape=(len(term_ids), len(self._word_ids)),
         )
-        owners, signs = (np.repeat(each, self._lengths) for each in (self._products, self._signs))
-        words = sparse.csr_array(
-            (signs, (np.asarray(self._words), owners)), shape=(len(self._word_ids), products)
-        )
-        counts = terms_of_words @ words
-        counts.eliminate_zeros()
-        changed, terms = np.flatnonzero(np.diff(counts.indptr)), list(term_ids)
-        return [terms[row] for row in changed], counts[changed]
-
-
-def _merge_all(database: sqlite3.Connection, waiting: dict[Field, _Counter], products: int) -> None:
-    while waiting:
-        field, counter = waiting.popitem()
-        terms, changes = counter.changes(field, products)
+        terms = list(term_ids)
         for start in range(0, len(terms), TERMS_AT_ONCE):
-            rows = slice(start, start + TERMS_AT_ONCE)
-            _merge(database, field, terms[rows], changes[rows])
+            counts = words_of_terms[start : start + TERMS_AT_ONCE] @ self._counts
+            changed = np.flatnonzero(np.diff(counts.indptr))
+            yield [terms[start + row] for row in changed], counts[changed]
+
+
+def _write(database: sqlite3.Connection, field: Field, counter: _Counter) -> None:
+    for terms, changes in counter.changes(field):
+        _merge(database, field, terms, changes)
 
 
 def _merge(
@@ -96,13 +98,17 @@ def _merge(
     after = np.empty(total.nnz, POSTING)
     after["product"], after["count"] = total.indices, total.data
 
-    for term, postings in zip(terms, np.split(after, total.indptr[1:-1]), strict=True):
-        if not len(postings):  # So a removed text leaves none of its words behind.
-            database.execute("DELETE FROM words WHERE field = ? AND term = ?", [field, term])
+    name, packed = field.value, after.tobytes()
+    ends = (total.indptr.astype(int) * POSTING_BYTES).tolist()
+    added, changed, gone = [], [], []
+    for term, (start, end) in zip(terms, pairwise(ends), strict=True):
+        if start == end:  # So a removed text leaves none of its words behind.
+            gone.append((name, term))
         elif term in stored:
-            update = "UPDATE words SET postings = ? WHERE field = ? AND term = ?"
-            database.execute(update, [postings.tobytes(), field, term])
+            changed.append((packed[start:end], name, term))
         else:
             stem = term if field is Field.PHRASE else stem_of(term)
-            row = [field, term, stem, postings.tobytes()]
-            database.execute("INSERT INTO words VALUES (?, ?, ?, ?)", row)
+            added.append((name, term, stem, packed[start:end]))
+    database.executemany("DELETE FROM words WHERE field = ? AND term = ?", gone)
+    database.executemany("UPDATE words SET postings = ? WHERE field = ? AND term = ?", changed)
+    database.executemany("INSERT INTO words VALUES (?, ?, ?, ?)", added)
