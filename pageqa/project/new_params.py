@@ -9,6 +9,7 @@ from ruamel.yaml.comments import CommentedMap
 
 from pipeline.config import validate
 from pipeline.params import PARAMS
+from pipeline.search.params import SearchParams
 
 
 def with_new_params(own: str, old_preset: str, new_preset: str) -> str:
@@ -18,6 +19,7 @@ def with_new_params(own: str, old_preset: str, new_preset: str) -> str:
     """
     old, new = YAML().load(old_preset), YAML().load(new_preset)
     defaults = validate(old, PARAMS).sections()
+    defaults["search"] = SearchParams(**defaults["search"]).model_dump()
     lines, ending = own.splitlines(keepends=True), "\r\n" if "\r\n" in own else "\n"
     additions: dict[int, list[str]] = {}  # By the line that they go before.
 

@@ -34,3 +34,8 @@ def test_the_file_keeps_the_way_it_was_saved(saved):
 def test_other_indents_are_followed_and_a_section_on_one_line_is_left():
     assert "\n    persona_prior: false\n" in with_new_params("model:\n    heads: 2", OLD, NEW)
     assert with_new_params("model: {heads: 2}", OLD, NEW) == "model: {heads: 2}\n" + FACTS
+
+
+def test_a_new_search_key_is_added_with_the_old_behaviour():
+    old = NEW.replace("  default_system: hybrid\n", "")
+    assert "\n  default_system: drem_hgn\n" in with_new_params(old, old, NEW)

@@ -18,7 +18,7 @@ PLACES = {
     Field.REVIEW: "Its reviews mention {names}.",
 }
 LINKS = {
-    "same_buyers": "You bought {names}, and others who did bought this too.",
+    "same_buyers": "You bought {names}, whose other buyers also bought this.",
     "same_circle": "You bought {names}, and the same kind of shopper buys this.",
     "linked": "You bought {names}, which the shop lists as related to this.",
     "same_links": "You bought {names}, which the shop relates to the same products as this.",
