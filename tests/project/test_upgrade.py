@@ -49,7 +49,8 @@ def test_an_untouched_project_becomes_a_new_one(old, tmp_path):
     assert upgrade(old) == []
     create_project(tmp_path / "new")
     upgraded, new = files_of(old), files_of(Project(tmp_path / "new"))
-    systems = load_params(tmp_path / "new/params.yaml").systems
+    fresh = load_params(tmp_path / "new/params.yaml")
+    systems, search = fresh.systems, fresh.search
     Project(tmp_path / "new").set(  # An upgrade keeps the old behaviour.
         systems=[name for name in systems if name != "page_no_persona"],
         demo={"verdicts": False, "hobbyists": 0},
@@ -57,6 +58,11 @@ def test_an_untouched_project_becomes_a_new_one(old, tmp_path):
         model={"topics_first": False, "normalise_topics": False}
         | {"persona_keys": "scaled", "smooth_gate": True},
         train={"min_improvement": 0},
+        search={
+            "systems": [name for name in search["systems"] if name != "hybrid"],
+            "default_system": "drem_hgn",
+            "benchmark": search["benchmark"] | {"valid_queries": 0, "names_as_text": False},
+        },
     )
     assert load_params(old / "params.yaml") == load_params(tmp_path / "new/params.yaml")
     assert upgraded | {"params.yaml": None} == new | {"params.yaml": None}
@@ -83,7 +89,8 @@ def test_the_users_params_comments_edits_and_data_are_kept(old, tmp_path, histor
 
     assert upgrade(old) == []
     now = (old / "params.yaml").read_text().splitlines()
-    assert [line for line in now if line in params] == params
+    rest = iter(now)
+    assert all(line in rest for line in params)  # In order, with only additions between.
     assert "  retriever: bm25" in now
     assert (old / KEPT_LINE[0]).read_text() == "# Mine.\n" + (ROOT / KEPT_LINE[0]).read_text()
     assert (old / "pipeline/mine.py").exists() and not (old / "pageqa/lock.py").exists()
