@@ -29,8 +29,7 @@ def serve(
     batch_size: Annotated[int, typer.Option(min=1, help="The most questions in a batch.")] = 8,
     max_queue: Annotated[int, typer.Option(min=1, help="The most that may wait.")] = 64,
     show_history: Annotated[
-        bool,
-        typer.Option("--show-history", help="Put the user's id and history in replies."),
+        bool, typer.Option("--show-history", help="Put the user's id and history in replies.")
     ] = False,
     log_questions: Annotated[
         bool, typer.Option("--log-questions", help="Put each question's text in the log.")

@@ -6,7 +6,7 @@ from pathlib import Path
 from pipeline.errors import PageqaError
 from pipeline.search.text.schema import WORD_TABLES
 
-STORE_VERSION, FIRST_WITH_SEARCH = 2, 2
+FIRST_WITH_SEARCH = 2
 QUESTION = "question"  # The source of a post that is only its asker's history, and no fact.
 AUTO_ID = "auto-"
 _FIRST_TABLES = (
@@ -42,6 +42,7 @@ _SEARCH_TABLES = (
     *WORD_TABLES,
 )
 MIGRATIONS = (_FIRST_TABLES, _SEARCH_TABLES)  # The nth takes a store from format n to the next.
+STORE_VERSION = len(MIGRATIONS)
 
 
 def digest(*parts: object) -> int:

@@ -18,7 +18,8 @@ class NamedCategories:
         self._totals = (has @ self._rarity).clip(1e-9)
 
     def signals(self, query: str) -> dict[str, Scores]:
-        asked = [self._stem_ids[stem] for stem in _stems(query) if stem in self._stem_ids]
+        stems = _stems(query)
+        asked = [self._stem_ids[stem] for stem in stems if stem in self._stem_ids]
         has_stems = self._stems[:, asked].toarray()  # [categories, asked]
         named = np.flatnonzero((has_stems.sum(1) == self._sizes) & (self._sizes > 0))
         covered = np.zeros(len(self._totals), np.float32)
@@ -27,7 +28,7 @@ class NamedCategories:
             covered += (in_categories @ products).clip(max=1)
         return {
             # Of the query's words, and of the product's categories, where rare ones count most.
-            "named_words": covered / max(1, len(_stems(query))),
+            "named_words": covered / max(1, len(stems)),
             "named_categories": self._rarity[named] @ products / self._totals,
         }
 

@@ -7,12 +7,12 @@ import numpy as np
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.explanations.statements import MOST_ENTITIES, MOST_STATEMENTS, Statement
-from pipeline.search.hybrid.ranker import Hybrid, Request, best_found
+from pipeline.search.hybrid.ranker import TASTE, Hybrid, Request, best_found
 from pipeline.search.runs import Scores
 
 RIVALS = 20
 LEAST_LIFT = 0.1  # In score, where a shopper is e times as likely to choose for each 1.
-INFERRED = ("same_circle", "drem_hgn")  # These may link two products that the data does not.
+INFERRED = ("same_circle", TASTE)  # These may link two products that the data does not.
 DIRECT = ("same_buyers", "linked", "same_links", "same_brand")
 
 

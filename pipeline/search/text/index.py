@@ -36,16 +36,13 @@ class WordIndex:
         counts = self._counts(condition, stem_of(term))
         # `carpet` is not `Car Pet`, unless the shop has no such word.
         phrase = HYPHEN + term if counts and term.isalpha() else term
-        if (joined := self.phrase_counts(phrase)) is not None:
+        if (joined := self.exact_counts(Field.PHRASE, phrase)) is not None:
             add_hits(counts, Field.TITLE, joined)
         return counts
 
-    def phrase_counts(self, phrase: str) -> Hits | None:
-        return self._counts("field = ? AND term = ?", Field.PHRASE, phrase).get(Field.PHRASE)
-
-    def title_counts(self, term: str) -> Hits | None:
+    def exact_counts(self, field: Field, term: str) -> Hits | None:
         """For this very spelling."""
-        return self._counts("field = ? AND term = ?", Field.TITLE, term).get(Field.TITLE)
+        return self._counts("field = ? AND term = ?", field, term).get(field)
 
     def readings(self, word: str, products: int, is_last: bool) -> list[str]:
         """The names' words that were perhaps meant, for a word that so many products have."""

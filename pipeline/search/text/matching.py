@@ -106,7 +106,7 @@ class Matcher:
             anywhere.add_to(signals["anywhere"], weight)
             for field, strength in strengths.items():
                 strength.add_to(signals[field], weight)
-            if exact := self._index.title_counts(term.spellings[0].text):
+            if exact := self._index.exact_counts(Field.TITLE, term.spellings[0].text):
                 exact.once().add_to(signals["spelling"], weight)
             if Field.TITLE in strengths:
                 strengths[Field.TITLE].add_to(in_title, term.share)
@@ -139,7 +139,7 @@ class Matcher:
         }
         # `play station` finds `PlayStation`, and `ps 4` finds `PS4`.
         for pair in dict.fromkeys(pairwise(words)):
-            joined = self._index.title_counts(*joined_pairs(list(pair)))
+            joined = self._index.exact_counts(Field.TITLE, *joined_pairs(list(pair)))
             for word in pair:
                 if joined is not None and (word, word) in typed:
                     add_hits(typed[word, word].counts, Field.TITLE, joined)
@@ -172,6 +172,6 @@ class Matcher:
         pieces = [piece for word in words for piece in pieces_of(guesses.get(word, word))]
         phrases, share = dict.fromkeys(joined_pairs([START, *pieces])), self._index.nothing()
         for phrase in phrases:
-            if (counts := self._index.phrase_counts(phrase)) is not None:
+            if (counts := self._index.exact_counts(Field.PHRASE, phrase)) is not None:
                 counts.once().add_to(share, 1 / len(phrases))
         return share
