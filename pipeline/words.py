@@ -25,8 +25,15 @@ _ASCII_WORDS = bytes(
 def words_of(text: str) -> list[str]:
     """Without case, and the same however an accent or a full-width letter was typed."""
     if text.isascii():
-        return text.encode().translate(_ASCII_WORDS).decode().split()
+        return spaced_words(text).split()
     return list(map(folded, _compiled(_WORD).findall(text)))
+
+
+def spaced_words(text: str) -> str:
+    """The same words with only spaces around them, for splitting many texts at once."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode()
+    return " ".join(words_of(text))
 
 
 def has_word(text: str) -> bool:

@@ -64,7 +64,7 @@ def test_the_index_counts_as_a_plain_loop_does_however_often_it_is_flushed(texts
         if {"lamp", "lamps"} & set(indexed_terms(word, field))
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(writing, "WORDS_AT_ONCE", 2)
+        patch.setattr(writing, "LETTERS_AT_ONCE", 8)
         patch.setattr(writing, "COUNTS_IN_MEMORY", 3)
         patch.setattr(writing, "TERMS_AT_ONCE", 2)
         counts = index_of(texts).counts("lamp")

@@ -6,8 +6,7 @@ from enum import StrEnum
 from itertools import pairwise
 
 from pipeline.search.benchmark.words import STOP_WORDS
-from pipeline.words import stem
-from pipeline.words import words_of as plain_words
+from pipeline.words import spaced_words, stem
 
 START = "^"  # Before a title's first piece, as a phrase.
 HYPHEN = "-"  # Before a phrase that the title hyphenates.
@@ -30,11 +29,15 @@ PROSE = (Field.DESCRIPTION, Field.REVIEW)
 
 
 def words_of(text: str) -> list[str]:
-    """Without apostrophes or Latin accents, which shoppers seldom type."""
+    return typed_words(text).split()
+
+
+def typed_words(text: str) -> str:
+    """Between spaces, and without apostrophes or Latin accents, which shoppers seldom type."""
     if not text.isascii():
         unaccented = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text))
         text = unicodedata.normalize("NFC", unaccented).replace("’", "")
-    return plain_words(text.replace("'", ""))
+    return spaced_words(text.replace("'", ""))
 
 
 def pieces_of(word: str) -> list[str]:
@@ -45,7 +48,7 @@ def pieces_of(word: str) -> list[str]:
 def joined_pairs(pieces: list[str]) -> list[str]:
     """`PS 4` gives `ps4`, so that spaces do not matter. But `1.5` is not `15`."""
     return [
-        f"{first} {second}" if first.isdecimal() and second.isdecimal() else first + second
+        f"{first}.{second}" if first.isdecimal() and second.isdecimal() else first + second
         for first, second in pairwise(pieces)
     ]
 

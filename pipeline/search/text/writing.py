@@ -5,16 +5,19 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
-from pipeline.search.text.terms import Field, indexed_terms, phrases_of, stem_of, words_of
+from pipeline.search.text.terms import Field, indexed_terms, phrases_of, stem_of, typed_words
 
 # Words are counted in batches. The counts wait too, as a write copies every list that it adds to.
-WORDS_AT_ONCE, COUNTS_IN_MEMORY, TERMS_AT_ONCE = 4_000_000, 30_000_000, 500
+LETTERS_AT_ONCE, COUNTS_IN_MEMORY, TERMS_AT_ONCE = 32_000_000, 30_000_000, 500
 
 
 class Text(NamedTuple):
@@ -28,9 +31,9 @@ def write_words(database: sqlite3.Connection, texts: Iterable[Text], products: i
     """`products` is more than any product's number."""
     waiting: dict[Field, _Counter] = defaultdict(lambda: _Counter(products))
     for product, field, text, sign in texts:
-        waiting[field].add(product, words_of(text), sign)
+        waiting[field].add(product, typed_words(text), sign)
         if field is Field.TITLE:
-            waiting[Field.PHRASE].add(product, phrases_of(text), sign)
+            waiting[Field.PHRASE].add(product, " ".join(phrases_of(text)), sign)
         if waiting[field].held > COUNTS_IN_MEMORY:
             _write(database, field, waiting.pop(field))
     while waiting:
@@ -43,21 +46,31 @@ class _Counter:
     def __init__(self, products: int) -> None:
         self._word_ids: dict[str, int] = defaultdict(count().__next__)
         self._counts, self.held = sparse.csr_array((0, products), dtype=np.int32), 0
-        self._words: list[int] = []
-        self._texts: list[tuple[int, int, int]] = []  # Each one's product, sign and length.
+        self._texts: list[tuple[int, str, int]] = []
+        self._letters = 0
 
-    def add(self, product: int, words: list[str], sign: int) -> None:
-        self._words += map(self._word_ids.__getitem__, words)
-        self._texts.append((product, sign, len(words)))
-        if len(self._words) > WORDS_AT_ONCE:
+    def add(self, product: int, words: str, sign: int) -> None:
+        self._texts.append((product, words.strip(), sign))
+        self._letters += len(words)
+        if self._letters > LETTERS_AT_ONCE:
             self._count()
 
     def _count(self) -> None:
-        products, signs, lengths = np.array(self._texts, np.int32).reshape(-1, 3).T
-        places = np.array(self._words, np.int32), products.repeat(lengths)
+        """Arrow splits and numbers the words, as Python would make an object of each."""
+        # In the products' order, so that SciPy has nothing to sort.
+        worded = sorted(filter(itemgetter(1), self._texts), key=itemgetter(0))
+        self._texts, self._letters = [], 0
+        if not worded:
+            return
+        products, texts, signs = zip(*worded, strict=True)
+        split = pc.ascii_split_whitespace(pa.array(texts, pa.string()))
+        words, lengths = split.flatten().dictionary_encode(), split.value_lengths().to_numpy()
+        ids = np.array([self._word_ids[word] for word in words.dictionary.to_pylist()], np.int32)
+        places = ids[words.indices.to_numpy()], np.array(products, np.int32).repeat(lengths)
+        changes = np.array(signs, np.int32).repeat(lengths)
         self._counts.resize(len(self._word_ids), self._counts.shape[1])
-        self._counts += sparse.csr_array((signs.repeat(lengths), places), self._counts.shape)
-        self._words, self._texts, self.held = [], [], self._counts.nnz
+        self._counts += sparse.csr_array((changes, places), self._counts.shape)
+        self.held = self._counts.nnz
 
     def changes(self, field: Field) -> Iterator[tuple[list[str], sparse.csr_array]]:
         """A few at a time: the terms whose counts change, and by how much as [terms, products]."""
