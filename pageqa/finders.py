@@ -10,7 +10,7 @@ from pipeline.errors import PageqaError
 from pipeline.layout import EXPORT_CONFIG, PROVENANCE, SEARCH_PIPELINE
 from pipeline.params import PARAMS, parse_section
 from pipeline.search.hybrid.finder import find
-from pipeline.search.hybrid.storage import load_hybrid
+from pipeline.search.hybrid.storage import WHOLE, load_hybrid
 from pipeline.search.params import SearchParams
 from pipeline.search.registry import SEARCHING, SYSTEMS
 from pipeline.search.results import Results
@@ -39,7 +39,7 @@ def open_finder(path: Path, category: str | None, system: str | None, device: st
     if SYSTEMS[system].is_hybrid:
         has_drem_hgn = project.search_paths.trained("drem_hgn") is not None
         drem_hgn = _trained(project, "drem_hgn") if has_drem_hgn else None
-        return partial(find, load_hybrid(model, benchmark, drem_hgn, device))
+        return partial(find, load_hybrid(model, benchmark, drem_hgn, device, WHOLE))
 
     # Here, so that a store need not wait for torch.
     from pipeline.search.finder import Finder

@@ -90,9 +90,15 @@ def remove(
                         removal.allow_again(connection, target, name)
                     print("The next `pageqa index` may add that again.")
                     return
-                posts = sum(removal.remove(connection, target, name) for name in names)
+                gone = [removal.remove(connection, target, name) for name in names]
             writer.rewrite()
-    print(f"Removed {posts:,} {'post' if posts == 1 else 'posts'}, for good.")
+    posts, orders = sum(each.posts for each in gone), sum(each.orders for each in gone)
+    with_orders = f" and {_counted(orders, 'order')}" if orders else ""
+    print(f"Removed {_counted(posts, 'post')}{with_orders}, for good.")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else f'{noun}s'}"
 
 
 def _outcomes(ingested: "Ingested", counts: Counter[str]) -> str:

@@ -33,6 +33,7 @@ META_PATHS = {
     2023: "amazon_2023/raw/meta_categories/meta_{}.jsonl.gz",
 }
 PUBLISHED_READER = "amazon"  # Of files that are downloaded or generated.
+TABLES_READER = "tables"  # Of a shop's own.
 BENCHMARK_READER = "benchmark"  # Search reads its files, which are no posts.
 SINGLE_ANSWER = "is a single-answer file, which has no user ids or votes. Get {} instead."
 TABLE_NAMES = {

@@ -44,6 +44,8 @@ tables:
   encoding: utf-8
   # `day_first` or `month_first`, if there are dates like 01/02/2024.
   date_order:
+  # What parts a product's category paths, if that must be said: "," for WooCommerce.
+  between_paths:
   # What your files call each column. Leave one empty to ignore it.
   answers:
     asin: asin

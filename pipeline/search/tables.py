@@ -31,7 +31,7 @@ def benchmark_table(category: str, size: Json) -> Table:
     ]
     notes = []
     if size["subpaths"]:
-        notes.append("Each item has one category path, so its prefixes give queries too.")
+        notes.append("The prefixes of each category path give queries too.")
     return Table("benchmark", f"The {category} search benchmark", ["Figure", "Value"], rows, notes)
 
 

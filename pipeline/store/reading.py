@@ -11,7 +11,7 @@ from pipeline.post_sources import Source
 from pipeline.serving.catalogue import unknown_product
 from pipeline.serving.database import ReadOnlyDatabase
 from pipeline.serving.messages import Post
-from pipeline.store.schema import QUESTION, auto_id, require_known_version
+from pipeline.store.schema import FIRST_WITH_SEARCH, QUESTION, auto_id, require_known_version
 from pipeline.words import words_of
 
 MAX_SEARCH_WORDS = 20
@@ -34,6 +34,7 @@ class Store:
         if not version:
             raise PageqaError(f"{folder} is empty, as `pageqa index` has not finished on it")
         require_known_version(version, folder)
+        self._has_orders = version >= FIRST_WITH_SEARCH
 
     def settings(self) -> dict[str, Any]:
         """The params that its owner has set."""
@@ -90,8 +91,10 @@ class Store:
                 ORDER BY posts DESC, asin"""
         elif what == "users":
             names = ["user", "posts"]
-            query = """
-                SELECT user, count(*) AS posts FROM posts
+            buyers = "UNION ALL SELECT user, 0 FROM orders" if self._has_orders else ""
+            query = f"""
+                SELECT user, sum(is_post) AS posts
+                FROM (SELECT user, 1 AS is_post FROM posts {buyers})
                 WHERE user != '' AND instr(lower(user), lower(?))
                 GROUP BY user ORDER BY posts DESC, user"""
         else:

@@ -37,13 +37,14 @@ class Removed:
         return by_id or digest("wording", wording, user) in self._digests
 
 
-class _Gone(NamedTuple):
+class Gone(NamedTuple):
     posts: int
     digests: list[int]  # Empty if the store had no such thing.
+    orders: int = 0
 
 
-def remove(store: sqlite3.Connection, target: Target, name: str) -> int:
-    """Return how many posts went. To remove something again is no error."""
+def remove(store: sqlite3.Connection, target: Target, name: str) -> Gone:
+    """To remove something again is no error."""
     removers = {Target.POST: _post, Target.PRODUCT: _product, Target.USER: _user}
     gone, request = removers[target](store, name), digest(target, name)
     earlier = store.execute("SELECT 1 FROM removed WHERE request = ?", [request]).fetchall()
@@ -51,7 +52,7 @@ def remove(store: sqlite3.Connection, target: Target, name: str) -> int:
         raise PageqaError(f"the store has no {target} {name!r:.60}, so nothing was removed")
     rows = [(each, request) for each in gone.digests]
     store.executemany("INSERT OR IGNORE INTO removed VALUES (?, ?)", rows)
-    return gone.posts
+    return gone
 
 
 def allow_again(store: sqlite3.Connection, target: Target, name: str) -> None:
@@ -59,7 +60,7 @@ def allow_again(store: sqlite3.Connection, target: Target, name: str) -> None:
         raise PageqaError(f"the {target} {name!r:.60} was never removed")
 
 
-def _post(store: sqlite3.Connection, name: str) -> _Gone:
+def _post(store: sqlite3.Connection, name: str) -> Gone:
     """`name` is a citation's id. Where that is not enough, it is `source/product/id`."""
     store.create_function("auto_id", 1, auto_id, deterministic=True)
     shown = "coalesce(id, auto_id(wording))" if name.startswith(AUTO_ID) else "id"
@@ -81,7 +82,7 @@ def _post(store: sqlite3.Connection, name: str) -> _Gone:
         digests += _post_digests(product, *identity)
         if question:
             digests += _unanswered(store, product, question)
-    return _Gone(len(found), digests)
+    return Gone(len(found), digests)
 
 
 def _unanswered(store: sqlite3.Connection, product: str, question: str) -> list[int]:
@@ -94,20 +95,23 @@ def _unanswered(store: sqlite3.Connection, product: str, question: str) -> list[
     ).digests
 
 
-def _product(store: sqlite3.Connection, asin: str) -> _Gone:
+def _product(store: sqlite3.Connection, asin: str) -> Gone:
     """With its variants."""
     family = "FROM products WHERE ? IN (asin, parent)"
     asins = [each for (each,) in store.execute(f"SELECT asin {family}", [asin])]
     posts = store.execute(f"DELETE FROM posts WHERE product IN (SELECT asin {family})", [asin])
-    store.execute(f"DELETE FROM orders WHERE product IN (SELECT asin {family})", [asin])
+    # Orders may name a product that the store has never listed.
+    ordered = f"DELETE FROM orders WHERE product = ? OR product IN (SELECT asin {family})"
+    orders = store.execute(ordered, [asin, asin]).rowcount
     store.execute(f"DELETE {family}", [asin])
-    return _Gone(posts.rowcount, [digest(Target.PRODUCT, each) for each in asins])
+    gone = [asin] if orders and not asins else asins
+    return Gone(posts.rowcount, [digest(Target.PRODUCT, each) for each in gone], orders)
 
 
-def _user(store: sqlite3.Connection, user: str) -> _Gone:
+def _user(store: sqlite3.Connection, user: str) -> Gone:
     """With their orders, and the answers to their questions, which repeat those questions."""
     if not user:  # This stands for every unknown author.
-        return _Gone(0, [])
+        return Gone(0, [])
     # An earlier table may have had the same text under no user, or under another kind of id.
     posts, digests = _delete(
         store,
@@ -118,13 +122,13 @@ def _user(store: sqlite3.Connection, user: str) -> _Gone:
         [user],
     )
     orders = store.execute("DELETE FROM orders WHERE user = ?", [user]).rowcount
-    return _Gone(posts, [digest(Target.USER, user), *digests] if posts or orders else [])
+    return Gone(posts, [digest(Target.USER, user), *digests] if posts or orders else [], orders)
 
 
-def _delete(store: sqlite3.Connection, condition: str, values: list[str]) -> _Gone:
+def _delete(store: sqlite3.Connection, condition: str, values: list[str]) -> Gone:
     query = f"DELETE FROM posts WHERE {condition} RETURNING product, source, id, wording, user"
     gone = store.execute(query, values).fetchall()
-    return _Gone(len(gone), [each for post in gone for each in _post_digests(*post)])
+    return Gone(len(gone), [each for post in gone for each in _post_digests(*post)])
 
 
 def _post_digests(product: str, source: str, id: str | None, wording: int, user: str) -> list[int]:

@@ -76,4 +76,4 @@ class StoreFinder:
         named = np.divmod(np.unique((buyers * count + items)[buyers != NONE]), max(1, count))
         sales = np.bincount(np.concatenate([named[1], items[buyers == NONE]]), minlength=count)
         bought = Ragged.grouped(*named, len(users))
-        return Shop(products, sales, users, bought, bought, related=Ragged.of([()] * count))
+        return Shop(products, sales, users, bought, related=Ragged.of([()] * count))

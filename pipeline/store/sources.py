@@ -1,5 +1,6 @@
 """Any of the pipeline's sources, read and cleaned as it reads them, but with no project."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +9,12 @@ import pyarrow.parquet as pq
 
 from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.ingest import SCHEMAS
-from pipeline.corpus.params.ingest import IngestParams
+from pipeline.corpus.params.ingest import IngestParams, OrderColumns
 from pipeline.corpus.params.source import GENERATED, DataParams
 from pipeline.corpus.readers.base import Counts, Found, Reader
 from pipeline.corpus.readers.registry import READERS
 from pipeline.corpus.sources import CORPUS_KINDS, Kind, is_url, published_path
+from pipeline.corpus.tables.reading import MissingColumnError
 from pipeline.errors import PageqaError
 from pipeline.store.settings import Settings
 
@@ -43,7 +45,15 @@ def ingest_source(
     limits, ingested = IngestParams(**params["ingest"]), list[Ingested]()
     for kind, files in _in_order(all_found):
         table = scratch / f"{len(ingested)}.parquet"
-        counts = reader.read(kind, files, table, limits)
+        try:
+            counts = reader.read(kind, files, table, limits)
+        except MissingColumnError as error:
+            # Answers need no orders, so a table that nobody has mapped must not stop the others.
+            is_mapped = OrderColumns(**params["tables"]["orders"]) != OrderColumns()
+            if kind is not Kind.ORDERS or is_mapped or not ingested:
+                raise
+            print(f"warning: the orders were not read. {error}", file=sys.stderr)
+            continue
         if pq.read_schema(table).names != SCHEMAS[kind].names:
             raise PageqaError(f"{type(reader).__name__} did not write the standard {kind} table")
         ingested.append(Ingested(kind, files[0], table, counts))

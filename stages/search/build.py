@@ -1,6 +1,6 @@
 """Build a benchmark from reviews and metadata, or read a ready one."""
 
-from pipeline.corpus.sources import BENCHMARK_READER, Kind
+from pipeline.corpus.sources import BENCHMARK_READER, TABLES_READER, Kind
 from pipeline.files import read_json, staged, staged_folder, write_json
 from pipeline.layout import Paths, SearchPaths, search_setting
 from pipeline.recipe import Recipe
@@ -15,11 +15,12 @@ from stages.common import run
 def main(category: str) -> None:
     corpus, paths = Paths(category), SearchPaths(category)
     params = BenchmarkParams(**read_json(search_setting("benchmark")))
-    if Recipe.read(corpus.reader).name == BENCHMARK_READER:
+    reader = Recipe.read(corpus.reader).name
+    if reader == BENCHMARK_READER:
         benchmark = read_benchmark(corpus.raw(Kind.META), params)
     else:
         reviews, orders, products = map(corpus.ingested, (Kind.REVIEWS, Kind.ORDERS, Kind.META))
-        benchmark = build_benchmark(reviews, orders, products, params)
+        benchmark = build_benchmark(reviews, orders, products, params, reader == TABLES_READER)
         for kind, prefix in {Kind.REVIEWS: "", Kind.ORDERS: "orders_"}.items():
             for reason, count in read_json(corpus.ingest_counts(kind))["dropped"].items():
                 benchmark.summary["dropped"][prefix + reason] = count

@@ -7,7 +7,7 @@ from pipeline.search.explanations.explainers import explainer_for
 from pipeline.search.explanations.fidelity import measure_fidelity
 from pipeline.search.explanations.graph import Graph
 from pipeline.search.hybrid.explainer import Purchases
-from pipeline.search.hybrid.storage import load_hybrid
+from pipeline.search.hybrid.storage import TRAINING, load_hybrid
 from pipeline.search.latent.engine import Engine
 from pipeline.search.study.cases import draw_cases
 from stages.common import run
@@ -28,7 +28,7 @@ def main(category: str) -> None:
     most = read_json(search_setting("study"))["cases"] if has_both else 0
     measured = {name: measure_fidelity(each, benchmark) for name, each in explainers.items()}
     if folder := paths.trained("hybrid"):
-        hybrid = load_hybrid(folder, benchmark, paths.trained("drem_hgn"), "cpu")
+        hybrid = load_hybrid(folder, benchmark, paths.trained("drem_hgn"), "cpu", TRAINING)
         measured["hybrid"] = measure_fidelity(Purchases(hybrid, benchmark), benchmark)
     with (
         staged(paths.summary("fidelity")) as fidelity,

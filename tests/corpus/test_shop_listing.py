@@ -37,6 +37,11 @@ def test_a_cell_may_hold_several_paths_and_a_level_a_slash():
     assert as_paths("Tops, Tops > Hoodies") == [["Tops"], ["Tops", "Hoodies"]]
 
 
+def test_a_stated_separator_alone_parts_paths():
+    cell = r"Audio/Video, Home > Pots\, Pans, Sale"
+    assert as_paths(cell, ",") == [["Audio/Video"], ["Home", "Pots, Pans"], ["Sale"]]
+
+
 @pytest.mark.parametrize("cell", [None, "", "N/A", "NULL", float("nan"), True, {"id": 3}])
 def test_a_blank_or_misshapen_cell_is_left_out(cell):
     assert (as_paths(cell), as_brand(cell)) == ([], None)

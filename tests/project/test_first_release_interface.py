@@ -83,6 +83,7 @@ def test_its_params_have_the_same_values(first):
         if table in ("answers", "reviews", "products"):
             assert {columns.pop(name, None) for name in ("id", "rating", "url")} == {None}
     del now["tables"]["orders"]  # Only search reads these, and it could read no tables before.
+    assert now["tables"].pop("between_paths") is None
     del now["tables"]["products"]["category"], now["tables"]["products"]["brand"]
     del now["grounded"], now["llm"]  # Only the systems of those names read them.
     assert now == merge(then, added)

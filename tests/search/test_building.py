@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pipeline.corpus.listing import listing_of
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark import splits
+from pipeline.search.benchmark.building import build_benchmark
 from pipeline.search.benchmark.catalogue import graph_of, queries_of
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import NONE, Ragged
@@ -16,7 +17,7 @@ from pipeline.search.benchmark.statistics import describe
 from pipeline.search.benchmark.words import index_texts
 from pipeline.search.params import BenchmarkParams
 from pipeline.search.runs import Evaluator
-from tests.search.worlds import from_records, generated_records
+from tests.search.worlds import from_records, generated_records, ingested
 
 ROWS = st.lists(st.lists(st.integers(0, 9), max_size=5, unique=True), min_size=1, max_size=8)
 SEEDS = st.integers(0, 99).map(np.random.default_rng)
@@ -117,6 +118,19 @@ def test_a_later_row_can_fill_in_a_products_listing(tmp_path, shop):
     listing = {"brand": None, "category": None, "also_buy": None, "also_view": None}
     bare = [json.loads(line) | listing for line in meta]
     assert describe(from_records(tmp_path, reviews, bare + meta)) == describe(shop)
+
+
+def test_a_shop_has_queries_though_no_text_names_a_category_and_paths_are_few(tmp_path, capsys):
+    reviews, meta = (list(map(json.loads, lines)) for lines in generated_records(tmp_path, 2014))
+    reviews = [review | {"reviewText": "Good", "summary": ""} for review in reviews]
+    listings = [{"asin": each["asin"], "categories": each["categories"][:1]} for each in meta]
+    listings[0]["categories"].append(["Sale", "Winter"])
+    tables = ingested(tmp_path, reviews, listings[:-1])
+    benchmark = build_benchmark(*tables, BenchmarkParams(), is_shop=True)
+    assert "sale winter" in benchmark.names["query"]
+    assert describe(benchmark)["splits"]["test"]["queries"] > 1
+    said = capsys.readouterr().err
+    assert "1 of the" in said and f"not in products, such as '{meta[-1]['asin']}'" in said
 
 
 def test_rare_words_are_dropped():

@@ -14,7 +14,7 @@ from pipeline.search.hybrid.fitting import Inputs, fit_hybrid, topic_scorer
 from pipeline.search.hybrid.graph import graph_signals
 from pipeline.search.hybrid.ranker import DEFAULT_WEIGHTS
 from pipeline.search.hybrid.shop import Listed, Shop
-from pipeline.search.hybrid.storage import load_hybrid
+from pipeline.search.hybrid.storage import TRAINING, WHOLE, load_hybrid
 from pipeline.search.hybrid.weights import Example, learn_weights
 from pipeline.search.params import HybridParams, SearchParams
 from pipeline.search.rankers.controls import controls
@@ -25,7 +25,6 @@ from tests.search.worlds import generated_records, ingested
 PARAMS = SearchParams(hybrid=HybridParams(known_items=40))
 UNSOLD = {"asin": "NEW", "title": "Sonic WH-1000XM5 Headphones", "brand": "Sonic"}
 # Ann has A and B, and Bob has A and C. A's page lists D, and both list a product from elsewhere.
-BOUGHT = Ragged.of([[0, 1], [0, 2]])
 SMALL = Shop(
     [
         Listed("A", None, "Acme", ["Home", "Desk Lamps"]),
@@ -35,8 +34,7 @@ SMALL = Shop(
     ],
     np.array([2, 1, 1, 0]),
     {"ann": 0, "bob": 1},
-    BOUGHT,
-    BOUGHT,
+    Ragged.of([[0, 1], [0, 2]]),
     Ragged.of([[3, 4], [], [], [4]]),
 )
 
@@ -136,11 +134,22 @@ def test_cited_purchases_are_the_users_and_matter_more_than_random_ones(shop, hy
     assert found["fall"] > found["random_fall"]
 
 
+def test_shoppers_search_the_reviews_and_purchases_that_measures_hold_out(shop, hybrid, folder):
+    served = load_hybrid(folder, shop, folder / "drem_hgn", "cpu", WHOLE)
+    assert find(served, "giveaway", None, 1).products[0].reasons[0].relation == "in_review"
+    assert served.shop.sales.sum() == sum(map(len, shop.purchases.values()))
+    user, item = shop.purchases["test"][0]
+    asked = shop.names["title"][item], shop.names["user"][user], 1
+    assert find(served, *asked).products[0].reasons[-1].relation == "owned"
+    assert find(hybrid, *asked).products[0].reasons[-1].relation != "owned"
+
+
 def test_it_is_stored_and_refuses_what_has_changed_under_it(shop, hybrid, folder):
-    loaded, asked = load_hybrid(folder, shop, folder / "drem_hgn", "cpu"), shop.names["user"][3]
+    drem_hgn, user = folder / "drem_hgn", shop.names["user"][3]
+    loaded = load_hybrid(folder, shop, drem_hgn, "cpu", TRAINING)
     assert loaded.weights != DEFAULT_WEIGHTS
-    assert find(loaded, "lamp", asked, 5) == find(hybrid, "lamp", asked, 5)
+    assert find(loaded, "lamp", user, 5) == find(hybrid, "lamp", user, 5)
     with pytest.raises(PageqaError, match="the benchmark has changed"):
-        load_hybrid(folder, replace(shop, digest="other"), folder / "drem_hgn", "cpu")
+        load_hybrid(folder, replace(shop, digest="other"), drem_hgn, "cpu", WHOLE)
     with pytest.raises(PageqaError, match="the DREM-HGN model has changed"):
-        load_hybrid(folder, shop, None, "cpu")
+        load_hybrid(folder, shop, None, "cpu", WHOLE)

@@ -12,7 +12,7 @@ from pipeline.search.text import writing
 from pipeline.search.text.index import WordIndex
 from pipeline.search.text.matching import Matcher
 from pipeline.search.text.schema import WORD_TABLES
-from pipeline.search.text.terms import Field, indexed_terms, words_of
+from pipeline.search.text.terms import Field, head_of, indexed_terms, words_of
 from pipeline.search.text.writing import Text, write_words
 
 WORDS = st.sampled_from(["red", "Lamps", "lamp", "the", "PS4", "4", "café", "灯", "x-1"])
@@ -88,6 +88,28 @@ def test_a_rare_word_counts_for_more_and_a_stop_word_finds_nothing_beside_anothe
     assert in_title == pytest.approx(np.array([common] * 3 + [rare]) / (rare + common))
     assert matcher("the lamp").found.tolist() == [True, True, True, False]
     assert matcher("the").found.tolist() == [True, False, False, True]
+
+
+def test_a_letter_or_a_small_number_finds_nothing_beside_a_word():
+    titles = ["Vitamin C", "USB C cable", "Vitamin D 12", "Mugs, 12 pack"]
+    matcher = Matcher(index_of([Text(n, Field.TITLE, each) for n, each in enumerate(titles)]))
+    for query, found in {"vitamin c": [0, 2], "vitamin 12": [0, 2], "c": [0, 1]}.items():
+        assert np.flatnonzero(matcher(query).found).tolist() == found
+
+
+@pytest.mark.parametrize(
+    ("name", "head"),
+    [
+        ("Controller Skin for PS4", ["skin"]),
+        ("[New] Wireless Controller", ["controller"]),
+        ("Desk Lamp - Red", ["lamp"]),
+        ("Spider-Man (PS4)", ["man"]),
+        ("(Used) Lamp, red", ["lamp"]),
+        (" - ", []),
+    ],
+)
+def test_a_names_head_is_its_last_word_before_any_detail(name, head):
+    assert head_of(name) == head
 
 
 def test_known_item_queries_have_the_stated_forms():

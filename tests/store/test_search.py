@@ -95,6 +95,44 @@ def test_a_broad_query_leaves_out_the_users_own_and_single_orders_make_no_circle
     assert asins(searcher, "mug no 1", user="U1")[0] == "P1"
 
 
+def test_a_kind_of_thing_finds_it_before_its_accessories_and_not_the_users_own(tmp_path, index):
+    titles = ["Kettle Lid", "Kettle Descaler", "Big Steel Kettle", "Small Glass Kettle for Tea"]
+    orders = [ORDERS[0], ("ann", "P2"), ("bob", "P0")]
+    index(
+        products=[("asin", "title"), *((f"P{n}", t) for n, t in enumerate(titles))], orders=orders
+    )
+    searcher = Searcher(tmp_path / "store")
+    assert asins(searcher, "kettle")[0] == "P2"
+    assert "P2" not in asins(searcher, "kettle", user="ann")
+    assert asins(searcher, "steel kettle", user="ann")[0] == "P2"
+
+
+def test_an_id_in_the_typed_case_comes_first_and_has_an_ordinary_score(tmp_path, index):
+    index(products=[("asin", "title"), ("ab", "Lamp"), ("AB", "Kettle")])
+    searcher = Searcher(tmp_path / "store")
+    assert (asins(searcher, "ab"), asins(searcher, "AB")) == (["ab"], ["AB"])
+    assert searcher.search("ab").products[0].score == 0
+
+
+def test_orders_with_other_columns_stop_nothing_else_until_they_are_mapped(tmp_path, command):
+    orders = [("Email", "Lineitem sku"), ("ann@example.com", "XM5")]
+    tables = write_tables(tmp_path / "shop", products=PRODUCTS, orders=orders)
+    update = ("index", tmp_path / "store", "--source", tables)
+    assert "8 added" in command(*update)
+    mapped = ("-S", "tables.orders.user_id=Email")
+    assert "has no column named asin" in command(*update, *mapped, fails=True)
+    assert "1 added" in command(*update, *mapped, "-S", "tables.orders.asin=Lineitem sku")
+
+
+def test_whoever_and_whatever_only_orders_name_can_be_listed_and_removed(tmp_path, index, command):
+    store = tmp_path / "store"
+    index(orders=ORDERS)
+    assert "cat" in command("list", "users", "--model", store)
+    assert "0 posts and 2 orders" in command("remove", store, "--product", "XM5")
+    assert "0 posts and 1 order," in command("remove", store, "--user", "cat")
+    assert "3 left out as removed" in index(orders=ORDERS)
+
+
 def test_a_variant_outlives_its_parent(tmp_path, command):
     chain = [
         {"asin": a, "parent_asin": b, "user_id": "ann", "text": "Glows."} for a, b in ("AB", "BC")

@@ -24,8 +24,11 @@ def as_brand(value: Any) -> str | None:
     return None
 
 
-def as_paths(value: Any) -> list[list[str]]:
-    """From `Home > Lamps`, from a list of levels, or from a list of such paths."""
+def as_paths(value: Any, between: str | None = None) -> list[list[str]]:
+    """From `Home > Lamps`, from a list of levels, or from a list of such paths.
+
+    With `between`, only that parts paths, unless it follows a backslash, and only arrows levels.
+    """
     if isinstance(value, str) and _NESTED_LIST.match(value):
         with suppress(MalformedError):
             value = parse_value(value.strip())
@@ -35,9 +38,12 @@ def as_paths(value: Any) -> list[list[str]]:
         items = [item for item in as_texts(value) if not is_blank(item)]
     except MalformedError:
         return []
-    if len(items) == 1 and len(repeated := _paths_from_one_root(items[0])) > 1:
+    if between:
+        parts = (part for item in items for part in re.split(rf"(?<!\\){re.escape(between)}", item))
+        paths = [_ARROW.split(part.replace(f"\\{between}", between)) for part in parts]
+    elif len(items) == 1 and len(repeated := _paths_from_one_root(items[0])) > 1:
         return [path for each in repeated for path in as_paths(each)]
-    if any(map(_ARROW.search, items)):
+    elif any(map(_ARROW.search, items)):
         paths = [_ARROW.split(path) for item in items for path in _BETWEEN_PATHS.split(item)]
     elif len(items) == 1:
         separator = next((each for each in _OTHER_SEPARATORS if each in items[0]), "|")

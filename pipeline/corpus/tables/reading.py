@@ -35,6 +35,10 @@ Cells = dict[str, Any]
 Numbered = Iterator[tuple[int, Cells]]
 
 
+class MissingColumnError(PageqaError):
+    pass
+
+
 class Header:
     """The columns that one table may have, and what the file calls them."""
 
@@ -73,7 +77,7 @@ class Header:
         if missing:
             column = min(missing)
             advice = f"Set {self._param}.{column} to one of" if self._param else "It has"
-            raise PageqaError(
+            raise MissingColumnError(
                 f"{path} has no column named {self._names.get(column, column)}. "
                 f"{advice} {found!r:.500}."
             )

@@ -70,7 +70,8 @@ def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
     if kind is Kind.META:
         title = read("title", as_text) or None
         description, features = read("description", as_texts), read("features", as_texts)
-        brand, paths = as_brand(cells.get("brand")), as_paths(cells.get("category"))
+        brand = as_brand(cells.get("brand"))
+        paths = as_paths(cells.get("category"), params.between_paths)
         return [(asin, title, description, features, brand, paths, *([] for _ in RELATED), url)]
     id, user, day = read("id", as_id), read("user_id", as_id), read("date", as_ordered_day)
     if kind is Kind.REVIEWS:

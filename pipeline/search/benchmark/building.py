@@ -1,5 +1,6 @@
 """A benchmark from ingested reviews, orders and metadata."""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from pipeline.search.benchmark import splits
 from pipeline.search.benchmark.catalogue import (
     Listing,
     graph_of,
+    names_of,
     queries_of,
     query_paths,
     read_listings,
@@ -22,11 +24,14 @@ from pipeline.search.params import BenchmarkParams
 
 
 def build_benchmark(
-    reviews: Path, orders: Path, products: Path, params: BenchmarkParams
+    reviews: Path, orders: Path, products: Path, params: BenchmarkParams, is_shop: bool = False
 ) -> Benchmark:
+    """A shop's own tables may have little text, so the paper's rules would leave it no queries."""
     rng = np.random.default_rng(params.seed)
-    names, pairs, rows, dropped = read_purchases(reviews, orders)
+    names, pairs, rows, _, dropped = read_purchases(reviews, orders)
     by_asin = read_listings(products, names["item"])
+    if is_shop:
+        _warn_of_unlisted(names["item"], by_asin)
     listings = [by_asin.get(asin, {}) for asin in names["item"]]
     has_path = np.array([bool(query_paths(listing)) for listing in listings])
     if not has_path.any():
@@ -40,8 +45,9 @@ def build_benchmark(
     valid = splits.hold_out_validation(rest[:, 0], has_path[rest[:, 1]], params.valid_share, rng)
 
     # Test reviews are never read, so not even the vocabulary knows of them.
-    vocabulary, words = _index(review_texts(reviews, rest_rows[~valid]), listings, params.min_count)
-    all_queries = queries_of(listings, vocabulary)
+    texts, kept = review_texts(reviews, rest_rows[~valid]), names_of(listings) if is_shop else []
+    vocabulary, words = _index(texts, listings, kept, params.min_count)
+    all_queries = queries_of(listings, vocabulary, is_shop)
     query_ids = np.arange(len(all_queries.words), dtype=np.int32)
     held = splits.hold_out_queries(all_queries.by_item, len(query_ids), params.test_share, rng)
     tested = all_queries.by_item.renumbered(np.where(held, query_ids, NONE))
@@ -80,13 +86,23 @@ def build_benchmark(
     return Benchmark(names, vocabulary, words, links, purchases, queries, summary)
 
 
+def _warn_of_unlisted(items: list[str], listings: dict[str, Listing]) -> None:
+    if unlisted := [asin for asin in items if asin not in listings]:
+        print(
+            f"warning: {len(unlisted):,} of the {len(items):,} products in reviews and orders are "
+            f"not in products, such as {unlisted[0]!r:.60}. Is it another kind of id?",
+            file=sys.stderr,
+        )
+
+
 def _index(
-    reviews: Iterable[str], listings: list[Listing], min_count: int
+    reviews: Iterable[str], listings: list[Listing], kept: list[str], min_count: int
 ) -> tuple[Vocabulary, dict[str, Ragged]]:
+    """The words of the `kept` texts are in the vocabulary however rare they are."""
     texts = {
         "review": reviews,
         "title": (listing.get("title", "") for listing in listings),
         "description": (" ".join(listing.get("description", [])) for listing in listings),
     }
-    vocabulary, indexed = index_texts(texts.values(), min_count)
+    vocabulary, (*indexed, _) = index_texts([*texts.values(), kept * min_count], min_count)
     return vocabulary, dict(zip(texts, indexed, strict=True))

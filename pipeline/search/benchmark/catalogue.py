@@ -1,6 +1,7 @@
 """The reviewed products' metadata: their text, their links, and the queries that they give."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,13 @@ class Queries(NamedTuple):
 def query_paths(listing: Listing) -> list[list[str]]:
     """The category paths that queries are made of: those of two or more levels."""
     return [path for path in listing.get("categories", []) if len(path) > 1]
+
+
+def names_of(listings: list[Listing]) -> list[str]:
+    """Of all the brands and categories."""
+    paths = (path for listing in listings for path in listing.get("categories", []))
+    brands = (listing.get("brand", "") for listing in listings)
+    return list(dict.fromkeys(chain(brands, *paths)))
 
 
 def read_listings(products: Path, items: list[str] | None = None) -> dict[str, Listing]:
@@ -68,13 +76,14 @@ def graph_of(
     return {kind: list(names) for kind, names in ids.items()}, links
 
 
-def queries_of(listings: list[Listing], vocabulary: Vocabulary) -> Queries:
+def queries_of(listings: list[Listing], vocabulary: Vocabulary, is_shop: bool = False) -> Queries:
     paths_by_item = [query_paths(listing) for listing in listings]
     # From 2018 on an item has one path. Every item must keep a training query, so none could be
-    # held out, unless the path's prefixes are queries too.
-    from_subpaths = max(map(len, paths_by_item)) == 1
+    # held out, unless the path's prefixes are queries too. In a shop, most items have one.
+    from_subpaths = is_shop or max(map(len, paths_by_item)) == 1
     # Where no path has more than two levels, the only prefix to be had is the first level.
-    shortest = 2 if any(len(path) > 2 for paths in paths_by_item for path in paths) else 1
+    is_deep = any(len(path) > 2 for paths in paths_by_item for path in paths)
+    shortest = 2 if is_deep and not is_shop else 1
     # No system heeds word order, so the same words in another order must not count as unseen.
     ids: dict[frozenset[int], int] = {}
     words: list[list[int]] = []

@@ -17,6 +17,7 @@ class Purchases(NamedTuple):
     names: dict[str, list[str]]  # Of each user and item.
     pairs: Ids  # [n, 2] of user and item, each pair once.
     rows: Ids  # Where each comes from, ascending. The orders' rows follow the reviews'.
+    item_of_row: Ids  # For every row, even one that was dropped.
     dropped: dict[str, int]
 
 
@@ -41,7 +42,7 @@ def read_purchases(reviews: Path, orders: Path) -> Purchases:
     rows = known[np.sort(first_of_pair)]
     names = {"user": users.dictionary.to_pylist(), "item": items.dictionary.to_pylist()}
     dropped = {"no_user": len(pairs) - len(known), "repeated": len(known) - len(rows)}
-    return Purchases(names, pairs[rows], rows, dropped)
+    return Purchases(names, pairs[rows], rows, pairs[:, 1], dropped)
 
 
 def review_texts(reviews: Path, rows: Ids) -> Iterator[str]:

@@ -1,19 +1,18 @@
 """Searches with `hybrid`, and returns ranked products with their reasons."""
 
-import numpy as np
-
 from pipeline.errors import PageqaError
 from pipeline.search.asking import not_personalised, require_searchable
 from pipeline.search.benchmark.ragged import NONE, Ids
 from pipeline.search.explanations.statements import listed, quoted
 from pipeline.search.hybrid.explainer import Influence
-from pipeline.search.hybrid.ranker import Hybrid, Request, best_found
+from pipeline.search.hybrid.ranker import Hybrid, best_found
 from pipeline.search.hybrid.reasons import BY_ID, OWNED, personal_reasons, text_reasons
 from pipeline.search.results import ALL_BOUGHT, Product, Results
 from pipeline.search.text.matching import Match
 from pipeline.search.text.terms import words_of
 
-NAMED = 3  # A query that suits more products than this equally well names none of them.
+NAMED = 3  # A query whose words more products have names none of them,
+WHOLE_TITLE = 0.8  # unless it is this share of a title.
 
 
 def find(hybrid: Hybrid, query: str, user: str | None, top: int) -> Results:
@@ -24,14 +23,17 @@ def find(hybrid: Hybrid, query: str, user: str | None, top: int) -> Results:
     shop = hybrid.shop
     user_id = shop.users.get((user or "").strip(), NONE)
     request = hybrid.request(query, user_id)
-    match, signals, owned = request.match, hybrid.signals(request), shop.owned[user_id]
-    scores = hybrid.combined(request, signals)
+    match, signals, owned = request.match, hybrid.signals(request), request.purchases
+    scores, hidden = hybrid.combined(request, signals), _not_named(match, owned)
+    if len(hidden) < len(owned):  # Or a purchase would be lifted by its likeness to itself.
+        scores[owned] = hybrid.combined(request, request.common)[owned]
 
-    best = best_found(scores, match, _not_named(hybrid, request, owned), top).tolist()
+    best = best_found(scores, match, hidden, top).tolist()
     # A number is more often part of a name than an id.
     by_id = None if best and query.strip().isdecimal() else shop.place_of(query)
     if by_id is not None:
         best = list(dict.fromkeys([by_id, *best]))[:top]
+        scores[by_id] = scores.max(initial=0)
 
     products = []
     influence = Influence(hybrid, request, signals, best)
@@ -47,15 +49,14 @@ def find(hybrid: Hybrid, query: str, user: str | None, top: int) -> Results:
     return Results(query, user, user_id != NONE, notes, products)
 
 
-def _not_named(hybrid: Hybrid, request: Request, owned: Ids) -> Ids:
+def _not_named(match: Match, owned: Ids) -> Ids:
     """Those that the query does not single out. Whoever types a name wants it, even again."""
-    coverage = request.match.signals["anywhere"]
-    with_most_words = owned[coverage[owned] == coverage.max(initial=0)]
-    if not len(with_most_words):
-        return owned
-    by_text = hybrid.combined(request, dict(request.match.signals))
-    named = [item for item in with_most_words if (by_text >= by_text[item]).sum() <= NAMED]
-    return np.setdiff1d(owned, named)
+    coverage = match.signals["anywhere"]
+    has_most_words = coverage == coverage.max(initial=0)
+    is_named = has_most_words[owned]
+    if has_most_words.sum() > NAMED:
+        is_named &= match.signals["title_share"][owned] >= WHOLE_TITLE
+    return owned[~is_named]
 
 
 def _notes(match: Match, has_results: bool) -> list[str]:

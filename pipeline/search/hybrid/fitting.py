@@ -1,5 +1,6 @@
 """Indexing a project's products, and learning `hybrid`'s weights on validation."""
 
+import shutil
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -28,16 +29,18 @@ class Inputs(NamedTuple):
 
 
 def fit_hybrid(benchmark: Benchmark, inputs: Inputs, params: SearchParams, folder: Path) -> Hybrid:
+    """What it returns knows only the training data, and so can be scored."""
     listings = read_listings(inputs.products)
     products = indexing.listed_products(benchmark, listings)
-    texts = chain(
-        indexing.listing_texts(products, listings),
-        indexing.training_reviews(benchmark, inputs.reviews, inputs.orders),
-    )
-    indexing.write_index(folder / storage.WORDS, texts, len(products))
+    reviews = indexing.Reviews(benchmark, inputs.reviews, inputs.orders)
+    training, whole = folder / storage.TRAINING.words, folder / storage.WHOLE.words
+    texts = chain(indexing.listing_texts(products, listings), reviews.training())
+    indexing.write_index(training, texts, len(products))
+    shutil.copyfile(training, whole)
+    indexing.write_index(whole, reviews.others(), len(products))
     write_json(folder / storage.PRODUCTS, products)
 
-    hybrid = storage.open_hybrid(folder, benchmark, inputs.drem_hgn, "cpu")
+    hybrid = storage.open_hybrid(folder, benchmark, inputs.drem_hgn, "cpu", storage.TRAINING)
     examples = chain(
         validation_examples(hybrid, benchmark),
         known_item_examples(hybrid, params.hybrid.known_items, params.train.seed),

@@ -1,16 +1,17 @@
 """A project's shop and word index: the benchmark's items, then the products that nobody bought."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from pipeline.search.benchmark.catalogue import Listing
 from pipeline.search.benchmark.data import LINKS, Benchmark
 from pipeline.search.benchmark.purchases import read_purchases, review_texts
-from pipeline.search.benchmark.ragged import Ragged
+from pipeline.search.benchmark.ragged import Ids, Ragged
 from pipeline.search.hybrid.shop import Listed, Shop
 from pipeline.search.text.schema import WORD_TABLES
 from pipeline.search.text.terms import Field
@@ -31,7 +32,8 @@ def listed_products(benchmark: Benchmark, listings: dict[str, Listing]) -> list[
     return products
 
 
-def shop_of(benchmark: Benchmark, products: list[Listed]) -> Shop:
+def shop_of(benchmark: Benchmark, products: list[Listed], splits: Iterable[str]) -> Shop:
+    """With the purchases of these splits."""
     places = {product.asin: place for place, product in enumerate(products)}
     related_ids = np.array(
         [places.setdefault(asin, len(places)) for asin in benchmark.names["related"]], int
@@ -40,12 +42,12 @@ def shop_of(benchmark: Benchmark, products: list[Listed]) -> Shop:
     links = [benchmark.links[name].take(items) for name, kind in LINKS.items() if kind == "related"]
     owners, _, related = map(np.concatenate, zip(*links, strict=True))
     users = benchmark.names["user"]
+    buyers, sold = np.concatenate([benchmark.purchases[split] for split in splits]).T
     return Shop(
         products,
-        np.pad(benchmark.sales, (0, len(products) - len(items))),
-        {users[id]: id for id in np.flatnonzero(benchmark.bought.lengths).tolist()},
-        benchmark.bought,
-        benchmark.owned,
+        np.bincount(sold, minlength=len(products)),
+        {users[id]: id for id in np.unique(buyers).tolist()},
+        Ragged.grouped(buyers, sold, len(users)),
         Ragged.grouped(owners, related_ids[related], len(products)),
     )
 
@@ -60,20 +62,36 @@ def listing_texts(products: list[Listed], listings: dict[str, Listing]) -> Itera
         yield Text(place, Field.DESCRIPTION, " ".join(described))
 
 
-def training_reviews(benchmark: Benchmark, reviews: Path, orders: Path) -> Iterator[Text]:
+class Reviews:
     """Read again, as the benchmark has dropped their digits and their rare words."""
-    if not benchmark.has_text:
-        return
-    _, pairs, rows, _ = read_purchases(reviews, orders)
-    key = np.array([benchmark.count("item"), 1])  # Makes one number of a user and an item.
-    is_trained = np.isin(pairs @ key, benchmark.purchases["train"] @ key)
-    items = pairs[is_trained, 1].tolist()
-    for item, text in zip(items, review_texts(reviews, rows[is_trained]), strict=True):
-        yield Text(item, Field.REVIEW, text)
+
+    def __init__(self, benchmark: Benchmark, reviews: Path, orders: Path) -> None:
+        self._reviews, count = reviews, pq.read_metadata(reviews).num_rows
+        self._items, self._is_trained = np.zeros(0, int), np.zeros(count, bool)
+        if count:
+            purchases = read_purchases(reviews, orders)
+            key = np.array([benchmark.count("item"), 1])  # Makes one number of a user and an item.
+            is_trained = np.isin(purchases.pairs @ key, benchmark.purchases["train"] @ key)
+            self._items = purchases.item_of_row
+            self._is_trained = np.isin(np.arange(count), purchases.rows[is_trained])
+
+    def training(self) -> Iterator[Text]:
+        return self._texts(np.flatnonzero(self._is_trained))
+
+    def others(self) -> Iterator[Text]:
+        """Those that are held out, and those that count as no purchase."""
+        return self._texts(np.flatnonzero(~self._is_trained))
+
+    def _texts(self, rows: Ids) -> Iterator[Text]:
+        texts = review_texts(self._reviews, rows)
+        for item, text in zip(self._items[rows].tolist(), texts, strict=True):
+            yield Text(item, Field.REVIEW, text)
 
 
 def write_index(path: Path, texts: Iterator[Text], products: int) -> None:
+    """If there is one already, the texts are added to it."""
+    is_new = not path.exists()
     with closing(sqlite3.connect(path)) as database, database:
-        for statement in WORD_TABLES:
+        for statement in WORD_TABLES if is_new else ():
             database.execute(statement)
         write_words(database, texts, products)

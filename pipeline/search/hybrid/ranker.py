@@ -24,6 +24,7 @@ DEFAULT_WEIGHTS = {
     "description": 2.0,
     "review": 2.0,
     "phrase": 10.0,
+    "head": 4.0,
     "spelling": 2.0,
     "title_share": 5.0,
     "named_words": 5.0,

@@ -19,15 +19,17 @@ class Shop:
     products: list[Listed]
     sales: Ids
     users: dict[str, int]
-    bought: Ragged  # By user: the products that say what they like.
-    owned: Ragged  # Those, and any that validation holds out.
+    bought: Ragged  # By user.
     # By product: what its page lists as also bought, also viewed or bought together. Ids past the
     # last product are of products that the shop does not have.
     related: Ragged
 
     @cached_property
     def _places(self) -> dict[str, int]:
-        return {product.asin.casefold(): place for place, product in enumerate(self.products)}
+        exact = {product.asin: place for place, product in enumerate(self.products)}
+        return {asin.casefold(): place for asin, place in exact.items()} | exact
 
     def place_of(self, asin: str) -> int | None:
-        return self._places.get(asin.strip().casefold())
+        """In any case, but the case that was typed comes first."""
+        asin = asin.strip()
+        return self._places.get(asin, self._places.get(asin.casefold()))

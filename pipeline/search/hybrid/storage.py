@@ -1,6 +1,7 @@
 """A project's `hybrid` on disk: its products, their word index, and its weights."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,19 +16,32 @@ from pipeline.search.hybrid.shop import Listed
 from pipeline.search.text.index import WordIndex
 from pipeline.serving.database import ReadOnlyDatabase
 
-WORDS, PRODUCTS, SPEC = "words.sqlite", "products.json", "model.json"
+PRODUCTS, SPEC = "products.json", "model.json"
 
 
-def open_hybrid(folder: Path, benchmark: Benchmark, drem_hgn: Path | None, device: str) -> Hybrid:
+class Knowledge(NamedTuple):
+    words: str  # The index's file.
+    splits: tuple[str, ...]  # Whose purchases it knows.
+
+
+TRAINING = Knowledge("training_words.sqlite", ("train",))  # For all that is measured.
+WHOLE = Knowledge("words.sqlite", ("train", "valid", "test"))  # For shoppers.
+
+
+def open_hybrid(
+    folder: Path, benchmark: Benchmark, drem_hgn: Path | None, device: str, knows: Knowledge
+) -> Hybrid:
     """With the default weights. `drem_hgn` is that model's folder, if it was trained."""
     products = [Listed(*row) for row in read_json(folder / PRODUCTS)]
     count = len(products)
-    index = WordIndex(ReadOnlyDatabase(folder / WORDS).select, np.arange(count), count)
+    index = WordIndex(ReadOnlyDatabase(folder / knows.words).select, np.arange(count), count)
     taste = _taste(drem_hgn, benchmark, count, device) if drem_hgn else None
-    return Hybrid(shop_of(benchmark, products), index, taste)
+    return Hybrid(shop_of(benchmark, products, knows.splits), index, taste)
 
 
-def load_hybrid(folder: Path, benchmark: Benchmark, drem_hgn: Path | None, device: str) -> Hybrid:
+def load_hybrid(
+    folder: Path, benchmark: Benchmark, drem_hgn: Path | None, device: str, knows: Knowledge
+) -> Hybrid:
     spec = read_json(folder / SPEC)
     for name, now in trained_on(benchmark, drem_hgn).items():
         if spec[name] != now:
@@ -35,7 +49,7 @@ def load_hybrid(folder: Path, benchmark: Benchmark, drem_hgn: Path | None, devic
                 f"the {name} has changed since hybrid was trained. "
                 f"Run `dvc repro {SEARCH_PIPELINE}`."
             )
-    hybrid = open_hybrid(folder, benchmark, drem_hgn, device)
+    hybrid = open_hybrid(folder, benchmark, drem_hgn, device, knows)
     hybrid.weights = spec["weights"]
     return hybrid
 

@@ -12,13 +12,16 @@ from pipeline.search.benchmark.words import STOP_WORDS
 from pipeline.search.text.hits import Hits, Values, merged
 from pipeline.search.text.index import WordIndex, add_hits
 from pipeline.search.text.terms import (
+    HEAD,
     NAMES,
     PROSE,
     START,
     Field,
+    head_of,
     joined_pairs,
     pieces_of,
     sought_terms,
+    stem_of,
     words_of,
 )
 from pipeline.words import is_unspaced
@@ -114,11 +117,16 @@ class Matcher:
         for name in COVERAGES:
             signals[name] /= total or 1
         signals["title_share"] = np.minimum(in_title / self._title_lengths, 1)
-        signals["phrase"] = self._phrase_share(words, terms)
+        guesses = {term.word: term.spellings[1].text for term in terms if len(term.spellings) > 1}
+        meant = [guesses.get(word, word) for word in words]
+        pieces = [piece for word in meant for piece in pieces_of(word)]
+        signals["phrase"] = self._phrase_share(joined_pairs([START, *pieces]))
+        heads = [HEAD + stem_of(guesses.get(word, word)) for word in head_of(query)]
+        signals["head"] = self._phrase_share(heads) * signals[Field.TITLE] ** 2
         return Match(terms, signals, self._found(words, having))
 
     def _found(self, words: list[str], having: list[tuple[str, Ids]]) -> Mask:
-        """A stop word finds nothing beside another word.
+        """Beside a word of substance, a stop word, a letter or a small number finds nothing.
 
         Nor does one character of a script without spaces: a product needs most of those.
         """
@@ -127,7 +135,7 @@ class Matcher:
         for word, products in having:
             if word in characters:
                 has_characters[products] += 1
-            elif word not in STOP_WORDS or STOP_WORDS.issuperset(words):
+            elif not _is_slight(word) or all(map(_is_slight, words)):
                 found[products] = True
         return found | (has_characters > len(characters) / 2)
 
@@ -166,12 +174,15 @@ class Matcher:
     def _idf(self, products: int) -> float:
         return float(np.log1p((self._index.size - products + 0.5) / (products + 0.5)))
 
-    def _phrase_share(self, words: list[str], terms: list[Term]) -> Values:
-        """Of the query's neighbours that are neighbours in the title too. Its start is one."""
-        guesses = {term.word: term.spellings[1].text for term in terms if len(term.spellings) > 1}
-        pieces = [piece for word in words for piece in pieces_of(guesses.get(word, word))]
-        phrases, share = dict.fromkeys(joined_pairs([START, *pieces])), self._index.nothing()
+    def _phrase_share(self, sought: list[str]) -> Values:
+        """The share of these phrases that each title has."""
+        phrases, share = dict.fromkeys(sought), self._index.nothing()
         for phrase in phrases:
             if (counts := self._index.exact_counts(Field.PHRASE, phrase)) is not None:
                 counts.once().add_to(share, 1 / len(phrases))
         return share
+
+
+def _is_slight(word: str) -> bool:
+    is_short = len(word) <= (2 if word.isdecimal() else 1) and not is_unspaced(word)
+    return is_short or word in STOP_WORDS

@@ -10,6 +10,9 @@ from pipeline.words import spaced_words, stem
 
 START = "^"  # Before a title's first piece, as a phrase.
 HYPHEN = "-"  # Before a phrase that the title hyphenates.
+HEAD = "$"  # Before the stem of what the title is a name of, as a phrase.
+# What follows these says what a thing is for or comes with, and no longer what it is.
+_AFTER_HEAD = re.compile(r"\s(?:for|with|by|compatible|[-–—|/])\s|[(\[,]", re.IGNORECASE)
 _HYPHENATED = re.compile(r"(?<!\w)\w+(?:[-‐‑]\w+)+")
 _PIECE = re.compile(r"\d+|\D+")
 _LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
@@ -53,10 +56,17 @@ def joined_pairs(pieces: list[str]) -> list[str]:
     ]
 
 
+def head_of(name: str) -> list[str]:
+    """The word, if any, that says what a thing is: `skin` in `Controller Skin for PS4`."""
+    return next((words[-1:] for words in map(words_of, _AFTER_HEAD.split(name)) if words), [])
+
+
 def phrases_of(title: str) -> list[str]:
     pieces = [piece for word in words_of(title) for piece in pieces_of(word)]
     compounds = (joined_pairs(words_of(each)) for each in _HYPHENATED.findall(title))
-    return joined_pairs([START, *pieces]) + [HYPHEN + pair for each in compounds for pair in each]
+    hyphenated = [HYPHEN + pair for each in compounds for pair in each]
+    heads = [HEAD + stem_of(word) for word in head_of(title)]
+    return joined_pairs([START, *pieces]) + hyphenated + heads
 
 
 def indexed_terms(word: str, field: Field) -> list[str]:
