@@ -113,7 +113,7 @@ def _user(store: sqlite3.Connection, user: str) -> Gone:
     if not user:  # This stands for every unknown author.
         return Gone(0, [])
     # An earlier table may have had the same text under no user, or under another kind of id.
-    posts, digests = _delete(
+    posts, digests, _ = _delete(
         store,
         f"""?1 IN (user, asker) OR (
             id IS NULL AND (user = '' OR length(text) >= {DISTINCTIVE_CHARS})

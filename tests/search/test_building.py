@@ -1,3 +1,4 @@
+import ast
 import json
 from collections import Counter
 
@@ -121,8 +122,9 @@ def test_a_later_row_can_fill_in_a_products_listing(tmp_path, shop):
 
 
 def test_a_shop_has_queries_though_no_text_names_a_category_and_paths_are_few(tmp_path, capsys):
-    reviews, meta = (list(map(json.loads, lines)) for lines in generated_records(tmp_path, 2014))
-    reviews = [review | {"reviewText": "Good", "summary": ""} for review in reviews]
+    reviews, meta = generated_records(tmp_path, 2014)
+    meta = [ast.literal_eval(line.decode()) for line in meta]
+    reviews = [json.loads(line) | {"reviewText": "Good", "summary": ""} for line in reviews]
     listings = [{"asin": each["asin"], "categories": each["categories"][:1]} for each in meta]
     listings[0]["categories"].append(["Sale", "Winter"])
     tables = ingested(tmp_path, reviews, listings[:-1])

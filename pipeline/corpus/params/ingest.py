@@ -67,7 +67,7 @@ class OrderColumns(Section):
 class TablesParams(Section):
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     date_order: Literal["day_first", "month_first"] | None = None
-    between_paths: str | None = Field(None, min_length=1)
+    between_paths: str | None = Field(default=None, min_length=1)
     answers: AnswerColumns = AnswerColumns()
     reviews: ReviewColumns = ReviewColumns()
     products: ProductColumns = ProductColumns()

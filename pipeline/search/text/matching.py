@@ -122,7 +122,10 @@ class Matcher:
         pieces = [piece for word in meant for piece in pieces_of(word)]
         signals["phrase"] = self._phrase_share(joined_pairs([START, *pieces]))
         heads = [HEAD + stem_of(guesses.get(word, word)) for word in head_of(query)]
-        signals["head"] = self._phrase_share(heads) * signals[Field.TITLE] ** 2
+        has_head = self._phrase_share(heads)
+        signals["head"] = has_head * signals[Field.TITLE] ** 2
+        if len(pieces) == 1:  # Or `kettle` would find a Kettle Lid before a Steel Kettle.
+            signals["phrase"] = np.maximum(signals["phrase"], has_head)
         return Match(terms, signals, self._found(words, having))
 
     def _found(self, words: list[str], having: list[tuple[str, Ids]]) -> Mask:
