@@ -1,6 +1,7 @@
 # Commands use `python -m`, so that an experiment runs its own copy of the code.
 # `configure` refuses a category whose name would mean something to a shell.
-# A stage's deps are its inputs, then the code that it imports, which `pageqa deps` writes.
+# A stage's deps are its inputs, then the digests of the code that it imports, from `configure`.
+# `pageqa deps` adds that line to a new stage, and the stage's file to `configure`.
 # The code and params of a reader, retriever, system or metric come through artifacts/settings.
 # `pageqa run` gives a GPU to each stage whose `meta` says that it uses a device.
 stages:
@@ -10,9 +11,27 @@ stages:
     deps:
       - pipeline
       - stages/__init__.py
+      - stages/acquire.py
+      - stages/chunk.py
       - stages/common.py
       - stages/configure.py
+      - stages/describe.py
+      - stages/evaluate.py
+      - stages/generate.py
+      - stages/history.py
+      - stages/ingest.py
+      - stages/locate.py
+      - stages/locate_vectors.py
+      - stages/rate.py
+      - stages/report.py
+      - stages/reranker.py
+      - stages/retrieve.py
+      - stages/select.py
       - stages/settings.py
+      - stages/swap.py
+      - stages/tables.py
+      - stages/train.py
+      - stages/vectorize.py
     params:
       - params.yaml:
     outs:
@@ -25,19 +44,7 @@ stages:
     cmd: python -m stages.locate '${item.category}'
     deps:
       - artifacts/settings/readers.json
-      - pipeline/corpus/params/ingest.py
-      - pipeline/corpus/params/source.py
-      - pipeline/corpus/readers/base.py
-      - pipeline/corpus/sources.py
-      - pipeline/dataset/params/select.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/recipe.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/locate.py
+      - artifacts/settings/code/locate.json
     params: [categories, data, demo, history]
     outs:
       - data/links/${item.category}:
@@ -47,14 +54,7 @@ stages:
     desc: Link to a local file of word vectors, to notice changes.
     cmd: python -m stages.locate_vectors
     deps:
-      - pipeline/errors.py
-      - pipeline/evaluation/params.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/locate_vectors.py
+      - artifacts/settings/code/locate_vectors.json
     params: [evaluate.vectors]
     outs:
       - data/vectors:
@@ -68,18 +68,7 @@ stages:
     cmd: python -m stages.acquire '${item.category}' ${item.kind}
     deps:
       - data/links/${item.category}/${item.kind}
-      - pipeline/corpus/demo/files.py
-      - pipeline/corpus/demo/phrases.py
-      - pipeline/corpus/demo/world.py
-      - pipeline/corpus/download.py
-      - pipeline/corpus/sources.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/progress.py
-      - stages/__init__.py
-      - stages/acquire.py
-      - stages/common.py
+      - artifacts/settings/code/acquire.json
     outs:
       - data/raw/${item.category}/${item.kind}
 
@@ -92,42 +81,7 @@ stages:
     deps:
       - data/links/${item.category}/reader.json
       - data/raw/${item.category}/${item.kind}
-      - pipeline/corpus/cleaning.py
-      - pipeline/corpus/ingest.py
-      - pipeline/corpus/lines.py
-      - pipeline/corpus/listing.py
-      - pipeline/corpus/markup.py
-      - pipeline/corpus/params/ingest.py
-      - pipeline/corpus/records.py
-      - pipeline/corpus/seen.py
-      - pipeline/corpus/shop_markup.py
-      - pipeline/corpus/sources.py
-      - pipeline/corpus/tables/cells.py
-      - pipeline/corpus/tables/dates.py
-      - pipeline/corpus/tables/listing.py
-      - pipeline/corpus/tables/parquet.py
-      - pipeline/corpus/tables/quoting.py
-      - pipeline/corpus/tables/reading.py
-      - pipeline/corpus/tables/rows.py
-      - pipeline/corpus/users.py
-      - pipeline/delimited.py
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/invisible.py
-      - pipeline/layout.py
-      - pipeline/names.py
-      - pipeline/orphans.py
-      - pipeline/parallel.py
-      - pipeline/params.py
-      - pipeline/progress.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/rows.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/ingest.py
+      - artifacts/settings/code/ingest.json
     params: [ingest]
     outs:
       - artifacts/${item.category}/ingest/${item.kind}
@@ -141,45 +95,7 @@ stages:
       - data/links/${item.category}/history
       - artifacts/${item.category}/ingest/qa
       - artifacts/${item.category}/ingest/reviews
-      - pipeline/corpus/cleaning.py
-      - pipeline/corpus/download.py
-      - pipeline/corpus/further.py
-      - pipeline/corpus/ingest.py
-      - pipeline/corpus/lines.py
-      - pipeline/corpus/listing.py
-      - pipeline/corpus/markup.py
-      - pipeline/corpus/params/ingest.py
-      - pipeline/corpus/readers/base.py
-      - pipeline/corpus/records.py
-      - pipeline/corpus/seen.py
-      - pipeline/corpus/shop_markup.py
-      - pipeline/corpus/sources.py
-      - pipeline/corpus/tables/cells.py
-      - pipeline/corpus/tables/dates.py
-      - pipeline/corpus/tables/listing.py
-      - pipeline/corpus/tables/parquet.py
-      - pipeline/corpus/tables/quoting.py
-      - pipeline/corpus/tables/reading.py
-      - pipeline/corpus/tables/rows.py
-      - pipeline/corpus/users.py
-      - pipeline/delimited.py
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/invisible.py
-      - pipeline/layout.py
-      - pipeline/names.py
-      - pipeline/orphans.py
-      - pipeline/parallel.py
-      - pipeline/params.py
-      - pipeline/progress.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/rows.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/history.py
+      - artifacts/settings/code/history.json
     params: [ingest]
     outs:
       - artifacts/${item.category}/history
@@ -194,42 +110,7 @@ stages:
       - artifacts/${item.category}/ingest/reviews
       - artifacts/${item.category}/ingest/meta
       - artifacts/${item.category}/history
-      - pipeline/corpus/cleaning.py
-      - pipeline/corpus/lines.py
-      - pipeline/corpus/listing.py
-      - pipeline/corpus/markup.py
-      - pipeline/corpus/records.py
-      - pipeline/corpus/shop_markup.py
-      - pipeline/corpus/sources.py
-      - pipeline/dataset/answers.py
-      - pipeline/dataset/copies.py
-      - pipeline/dataset/joins.py
-      - pipeline/dataset/leaks.py
-      - pipeline/dataset/params/select.py
-      - pipeline/dataset/posts.py
-      - pipeline/dataset/presplit.py
-      - pipeline/dataset/selection.py
-      - pipeline/dataset/shards.py
-      - pipeline/dataset/split.py
-      - pipeline/dataset/visibility.py
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/invisible.py
-      - pipeline/layout.py
-      - pipeline/names.py
-      - pipeline/orphans.py
-      - pipeline/parallel.py
-      - pipeline/params.py
-      - pipeline/post_sources.py
-      - pipeline/progress.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/rows.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/select.py
+      - artifacts/settings/code/select.json
     params: [helpful, split, facts, history]
     outs:
       - artifacts/${item.category}/select
@@ -241,27 +122,7 @@ stages:
     cmd: python -m stages.chunk '${item.category}'
     deps:
       - artifacts/${item.category}/select
-      - pipeline/dataset/chunking.py
-      - pipeline/dataset/params/chunk.py
-      - pipeline/dataset/shards.py
-      - pipeline/dataset/tokens.py
-      - pipeline/dataset/visibility.py
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/import_graph.py
-      - pipeline/layout.py
-      - pipeline/orphans.py
-      - pipeline/parallel.py
-      - pipeline/params.py
-      - pipeline/progress.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/rows.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/chunk.py
-      - stages/common.py
+      - artifacts/settings/code/chunk.json
     params: [chunk]
     outs:
       - artifacts/${item.category}/chunk
@@ -276,27 +137,7 @@ stages:
       - artifacts/settings/retriever.json
       - artifacts/settings/reranker.json
       - artifacts/${item.category}/chunk
-      - pipeline/dataset/shards.py
-      - pipeline/dataset/visibility.py
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/orphans.py
-      - pipeline/parallel.py
-      - pipeline/params.py
-      - pipeline/post_sources.py
-      - pipeline/progress.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/retrieval/base.py
-      - pipeline/retrieval/examples.py
-      - pipeline/retrieval/params.py
-      - pipeline/rows.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/reranker.py
-      - stages/retrieve.py
+      - artifacts/settings/code/retrieve.json
     params: [retrieve]
     outs:
       - artifacts/${item.category}/examples.parquet
@@ -314,16 +155,7 @@ stages:
       - artifacts/${item.category}/history
       - artifacts/${item.category}/select
       - artifacts/${item.category}/examples.parquet
-      - pipeline/corpus/params/source.py
-      - pipeline/corpus/sources.py
-      - pipeline/dataset/statistics.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/describe.py
+      - artifacts/settings/code/describe.json
     params: [data.source]
     metrics:
       - metrics/${item.category}/dataset.json:
@@ -337,25 +169,7 @@ stages:
     deps:
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/provenance/retrieve.json
-      - pipeline/dataset/params/vectorize.py
-      - pipeline/dataset/tokens.py
-      - pipeline/dataset/vectorize.py
-      - pipeline/dataset/vectors.py
-      - pipeline/dataset/vocabulary.py
-      - pipeline/dataset/vocabulary_building.py
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/import_graph.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/rows.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/vectorize.py
+      - artifacts/settings/code/vectorize.json
     params: [vectorize]
     outs:
       - artifacts/${item.category}/vectorize
@@ -371,26 +185,7 @@ stages:
       - artifacts/settings/retriever.json
       - artifacts/settings/reranker.json
       - artifacts/${item.category}/chunk
-      - pipeline/dataset/shards.py
-      - pipeline/dataset/visibility.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/orphans.py
-      - pipeline/parallel.py
-      - pipeline/params.py
-      - pipeline/post_sources.py
-      - pipeline/progress.py
-      - pipeline/recipe.py
-      - pipeline/retrieval/base.py
-      - pipeline/retrieval/examples.py
-      - pipeline/retrieval/params.py
-      - pipeline/retrieval/swaps.py
-      - pipeline/rows.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/reranker.py
-      - stages/swap.py
+      - artifacts/settings/code/swap.json
     params: [retrieve]
     outs:
       - artifacts/${item.category}/swapped.parquet
@@ -407,23 +202,7 @@ stages:
       - artifacts/settings/train/${item.system}.json
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/vectorize
-      - pipeline/dataset/labels.py
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/post_sources.py
-      - pipeline/progress.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/systems/base.py
-      - pipeline/systems/folds.py
-      - pipeline/systems/messages.py
-      - pipeline/training/resume.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/train.py
+      - artifacts/settings/code/train.json
     outs:
       - artifacts/${item.category}/models/${item.system}-${item.seed}
     metrics:
@@ -450,22 +229,7 @@ stages:
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/vectorize
       - artifacts/${item.category}/swapped.parquet
-      - pipeline/dataset/labels.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/post_sources.py
-      - pipeline/progress.py
-      - pipeline/recipe.py
-      - pipeline/systems/answer_tables.py
-      - pipeline/systems/base.py
-      - pipeline/systems/folds.py
-      - pipeline/systems/messages.py
-      - pipeline/training/resume.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/generate.py
+      - artifacts/settings/code/generate.json
     outs:
       - artifacts/${item.category}/answers/${item.system}-${item.seed}.parquet
       - artifacts/${item.category}/topics/${item.system}-${item.seed}.json
@@ -483,56 +247,7 @@ stages:
       - artifacts/${item.category}/examples.parquet
       - data/vectors
       - predictions
-      - pipeline/corpus/lines.py
-      - pipeline/corpus/tables/parquet.py
-      - pipeline/corpus/tables/quoting.py
-      - pipeline/corpus/tables/reading.py
-      - pipeline/dataset/labels.py
-      - pipeline/dataset/tokens.py
-      - pipeline/delimited.py
-      - pipeline/errors.py
-      - pipeline/evaluation/analysis.py
-      - pipeline/evaluation/answers.py
-      - pipeline/evaluation/case_study.py
-      - pipeline/evaluation/comparison.py
-      - pipeline/evaluation/confidence.py
-      - pipeline/evaluation/controls.py
-      - pipeline/evaluation/daggers.py
-      - pipeline/evaluation/health.py
-      - pipeline/evaluation/history_use.py
-      - pipeline/evaluation/leaders.py
-      - pipeline/evaluation/lengths.py
-      - pipeline/evaluation/metrics/base.py
-      - pipeline/evaluation/metrics/entry.py
-      - pipeline/evaluation/metrics/new_content.py
-      - pipeline/evaluation/metrics/rouge.py
-      - pipeline/evaluation/params.py
-      - pipeline/evaluation/plan.py
-      - pipeline/evaluation/predictions.py
-      - pipeline/evaluation/probes.py
-      - pipeline/evaluation/scoring.py
-      - pipeline/evaluation/significance.py
-      - pipeline/evaluation/stock.py
-      - pipeline/evaluation/topics.py
-      - pipeline/evaluation/word_vectors.py
-      - pipeline/evaluation/words.py
-      - pipeline/files.py
-      - pipeline/grounding/claims.py
-      - pipeline/grounding/degeneration.py
-      - pipeline/grounding/verdicts.py
-      - pipeline/grounding/words.py
-      - pipeline/layout.py
-      - pipeline/names.py
-      - pipeline/params.py
-      - pipeline/progress.py
-      - pipeline/recipe.py
-      - pipeline/registry.py
-      - pipeline/rows.py
-      - pipeline/spreadsheet.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/evaluate.py
+      - artifacts/settings/code/evaluate.json
     params: [evaluate]
     outs:
       - artifacts/${item.category}/scored.parquet
@@ -557,23 +272,7 @@ stages:
       - ratings
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/answers
-      - pipeline/delimited.py
-      - pipeline/errors.py
-      - pipeline/evaluation/answers.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/names.py
-      - pipeline/params.py
-      - pipeline/ratings/forms.py
-      - pipeline/ratings/params.py
-      - pipeline/ratings/reading.py
-      - pipeline/ratings/sheets.py
-      - pipeline/ratings/summary.py
-      - pipeline/spreadsheet.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/rate.py
+      - artifacts/settings/code/rate.json
     params: [systems, seeds, ratings]
     outs:
       - artifacts/${item.category}/sheets
@@ -592,41 +291,7 @@ stages:
       - metrics/${item.category}/training
       - artifacts/${item.category}/analysis.json
       - artifacts/${item.category}/scored.parquet
-      - pipeline/errors.py
-      - pipeline/evaluation/answer_scores.py
-      - pipeline/evaluation/metrics/entry.py
-      - pipeline/evaluation/plan.py
-      - pipeline/evaluation/significance.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/ratings/forms.py
-      - pipeline/recipe.py
-      - pipeline/registry.py
-      - pipeline/reporting/catalogue.py
-      - pipeline/reporting/charts.py
-      - pipeline/reporting/correctness_tables.py
-      - pipeline/reporting/dataset_tables.py
-      - pipeline/reporting/drawing.py
-      - pipeline/reporting/glossary.py
-      - pipeline/reporting/history_tables.py
-      - pipeline/reporting/latex.py
-      - pipeline/reporting/published.yaml
-      - pipeline/reporting/rating_tables.py
-      - pipeline/reporting/results.py
-      - pipeline/reporting/score_tables.py
-      - pipeline/reporting/table_files.py
-      - pipeline/reporting/tables.py
-      - pipeline/reporting/templates/curves.svg
-      - pipeline/reporting/templates/report.css
-      - pipeline/reporting/templates/report.html
-      - pipeline/reporting/templates/report.js
-      - pipeline/reporting/templates/survey.svg
-      - pipeline/reporting/text_tables.py
-      - pipeline/spreadsheet.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/tables.py
+      - artifacts/settings/code/tables.json
     outs:
       - metrics/tables/${item.category}:
           cache: false
@@ -645,39 +310,6 @@ stages:
       - artifacts/${item.category}/analysis.json
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/scored.parquet
-      - pipeline/errors.py
-      - pipeline/evaluation/metrics/entry.py
-      - pipeline/evaluation/plan.py
-      - pipeline/evaluation/significance.py
-      - pipeline/files.py
-      - pipeline/grounding/verdicts.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/ratings/forms.py
-      - pipeline/recipe.py
-      - pipeline/registry.py
-      - pipeline/reporting/catalogue.py
-      - pipeline/reporting/charts.py
-      - pipeline/reporting/correctness_tables.py
-      - pipeline/reporting/dataset_tables.py
-      - pipeline/reporting/drawing.py
-      - pipeline/reporting/glossary.py
-      - pipeline/reporting/history_tables.py
-      - pipeline/reporting/page.py
-      - pipeline/reporting/published.yaml
-      - pipeline/reporting/rating_tables.py
-      - pipeline/reporting/report.py
-      - pipeline/reporting/results.py
-      - pipeline/reporting/score_tables.py
-      - pipeline/reporting/tables.py
-      - pipeline/reporting/templates/curves.svg
-      - pipeline/reporting/templates/report.css
-      - pipeline/reporting/templates/report.html
-      - pipeline/reporting/templates/report.js
-      - pipeline/reporting/templates/survey.svg
-      - pipeline/reporting/text_tables.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/report.py
+      - artifacts/settings/code/report.json
     outs:
       - artifacts/${item.category}/report.html

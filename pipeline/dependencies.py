@@ -1,4 +1,8 @@
-"""Each stage's code dependencies in the dvc.yaml files, written from the import graph."""
+"""How an edit to code reaches the stages that import it.
+
+`configure` depends on all code, and writes the digests of each stage's own to a file, on which the
+stage depends. DVC rewrites dvc.lock after every stage, so it must not list every module.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,31 +11,41 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from pipeline.digests import code_digest
 from pipeline.errors import PageqaError
 from pipeline.files import staged
 from pipeline.import_graph import LIBRARY, STAGES, ImportGraph
-from pipeline.layout import MAIN_PIPELINE, SEARCH_PIPELINE
+from pipeline.layout import MAIN_PIPELINE, SEARCH_PIPELINE, SEARCH_SETTINGS, SETTINGS
 
+CODE_FOLDERS = {MAIN_PIPELINE: SETTINGS / "code", SEARCH_PIPELINE: SEARCH_SETTINGS / "code"}
+CONFIGURE = "configure"
 _STAGE_COMMAND = re.compile(rf"python -m ({STAGES}\.[\w.]+)")
 
 
-def require_complete(graph: ImportGraph, pipeline: str) -> None:
-    """Refuse to run a pipeline in which an edit to some file would go unnoticed."""
-    for name, stage, wanted in _stages(graph, YAML(typ="safe").load(Path(pipeline))):
-        missing = [path for path in wanted if path not in stage.get("deps", [])]
-        if missing:
+def stage_code(graph: ImportGraph, pipeline: str) -> dict[Path, dict[str, str]]:
+    """Each stage's file of digests. It refuses a pipeline in which an edit would go unnoticed."""
+    stages = YAML(typ="safe").load(Path(pipeline))["stages"]
+    for name, wanted in _code_deps(graph, pipeline, stages):
+        if missing := [path for path in wanted if path not in stages[name].get("deps", [])]:
             raise PageqaError(
                 f"{pipeline}: the stage {name} does not list {missing[0]}. Run `pageqa deps`."
             )
+    return {
+        _code_file(pipeline, module): {
+            path.as_posix(): code_digest(path) for path in graph.files([module])
+        }
+        for name, module in _modules(stages).items()
+        if name != CONFIGURE
+    }
 
 
 def update_dependencies(write: bool) -> list[str]:
     """Return the stages whose lists were out of date. Their inputs and comments stay."""
     graph, outdated = ImportGraph(), []
-    for path in filter(Path.is_file, map(Path, [MAIN_PIPELINE, SEARCH_PIPELINE])):
+    for path in filter(Path.is_file, map(Path, CODE_FOLDERS)):
         document, changed = _yaml().load(path), []
-        for name, stage, wanted in _stages(graph, document):
-            deps = stage.setdefault("deps", [])
+        for name, wanted in _code_deps(graph, path.as_posix(), document["stages"]):
+            deps = document["stages"][name].setdefault("deps", [])
             if list(filter(_is_code, deps)) != wanted:
                 changed.append(f"{path}:{name}")
                 for dep in list(filter(_is_code, deps)):
@@ -44,20 +58,30 @@ def update_dependencies(write: bool) -> list[str]:
     return outdated
 
 
-def _stages(graph: ImportGraph, document: Any) -> Iterator[tuple[str, Any, list[str]]]:
-    """The name, definition and code of each stage that runs a module of stages/."""
-    for name, stage in document["stages"].items():
-        command = _STAGE_COMMAND.match(str(stage.get("cmd")))
-        if not command:
-            continue
-        code = graph.files([command[1]])
-        if name == "configure":  # A registry may name any module of the library.
-            code = [Path(LIBRARY), *(path for path in code if not path.is_relative_to(LIBRARY))]
-        yield name, stage, [path.as_posix() for path in code]
+def _modules(stages: dict[str, Any]) -> dict[str, str]:
+    """By stage, for those that run a module of stages/."""
+    commands = {name: _STAGE_COMMAND.match(str(stage.get("cmd"))) for name, stage in stages.items()}
+    return {name: command[1] for name, command in commands.items() if command}
+
+
+def _code_deps(
+    graph: ImportGraph, pipeline: str, stages: dict[str, Any]
+) -> Iterator[tuple[str, list[str]]]:
+    modules = _modules(stages)
+    for name, module in modules.items():
+        if name == CONFIGURE:  # Not stages/ whole, as it holds a dvc.lock.
+            own = (path for path in graph.files(modules.values()) if path.is_relative_to(STAGES))
+            yield name, [LIBRARY, *(path.as_posix() for path in own)]
+        else:
+            yield name, [_code_file(pipeline, module).as_posix()]
+
+
+def _code_file(pipeline: str, module: str) -> Path:
+    return CODE_FOLDERS[pipeline] / f"{module.removeprefix(f'{STAGES}.')}.json"
 
 
 def _is_code(dep: str) -> bool:
-    return dep.partition("/")[0] in (LIBRARY, STAGES)
+    return dep.partition("/")[0] in (LIBRARY, STAGES) or Path(dep).parent in CODE_FOLDERS.values()
 
 
 def _yaml() -> YAML:

@@ -1,6 +1,6 @@
 """What both `configure` stages do: write a file of settings for each stage to depend on.
 
-A change to params.yaml, a registry or an entry's code then reruns only the stages that it affects.
+A change to params.yaml, a registry or any code then reruns only the stages that it affects.
 """
 
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
-from pipeline.dependencies import require_complete
+from pipeline.dependencies import stage_code
 from pipeline.files import staged_folder, write_json
 from pipeline.import_graph import ImportGraph
 from pipeline.recipe import Recipe
@@ -16,9 +16,9 @@ from pipeline.recipe import Recipe
 
 def write_settings(pipeline: str, folder: Path, settings: Mapping[Path, object]) -> None:
     graph = ImportGraph()
-    require_complete(graph, pipeline)
+    files = [*settings.items(), *stage_code(graph, pipeline).items()]
     with staged_folder(folder) as draft:
-        for path, value in settings.items():
+        for path, value in files:
             file = draft / path.relative_to(folder)
             file.parent.mkdir(exist_ok=True)
             write_json(file, _as_json(value, graph))

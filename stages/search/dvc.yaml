@@ -12,7 +12,17 @@ stages:
       - pipeline
       - stages/__init__.py
       - stages/common.py
+      - stages/search/build.py
+      - stages/search/combine.py
       - stages/search/configure.py
+      - stages/search/evaluate.py
+      - stages/search/explain.py
+      - stages/search/fitting.py
+      - stages/search/orders.py
+      - stages/search/study.py
+      - stages/search/tables.py
+      - stages/search/train.py
+      - stages/search/tune.py
       - stages/settings.py
     params:
       - params.yaml:
@@ -28,40 +38,7 @@ stages:
     deps:
       - data/links/${item.category}/reader.json
       - data/links/${item.category}/orders
-      - pipeline/corpus/cleaning.py
-      - pipeline/corpus/ingest.py
-      - pipeline/corpus/lines.py
-      - pipeline/corpus/listing.py
-      - pipeline/corpus/markup.py
-      - pipeline/corpus/params/ingest.py
-      - pipeline/corpus/records.py
-      - pipeline/corpus/seen.py
-      - pipeline/corpus/shop_markup.py
-      - pipeline/corpus/sources.py
-      - pipeline/corpus/tables/cells.py
-      - pipeline/corpus/tables/dates.py
-      - pipeline/corpus/tables/listing.py
-      - pipeline/corpus/tables/parquet.py
-      - pipeline/corpus/tables/quoting.py
-      - pipeline/corpus/tables/reading.py
-      - pipeline/corpus/tables/rows.py
-      - pipeline/corpus/users.py
-      - pipeline/delimited.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/invisible.py
-      - pipeline/layout.py
-      - pipeline/names.py
-      - pipeline/orphans.py
-      - pipeline/parallel.py
-      - pipeline/params.py
-      - pipeline/progress.py
-      - pipeline/recipe.py
-      - pipeline/rows.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/search/orders.py
+      - artifacts/search-settings/code/search.orders.json
     params: [ingest]
     outs:
       - artifacts/${item.category}/ingest/orders
@@ -80,35 +57,7 @@ stages:
       - artifacts/${item.category}/ingest/reviews
       - artifacts/${item.category}/ingest/orders
       - artifacts/${item.category}/ingest/meta
-      - pipeline/corpus/cleaning.py
-      - pipeline/corpus/lines.py
-      - pipeline/corpus/listing.py
-      - pipeline/corpus/markup.py
-      - pipeline/corpus/shop_markup.py
-      - pipeline/corpus/sources.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/invisible.py
-      - pipeline/layout.py
-      - pipeline/names.py
-      - pipeline/params.py
-      - pipeline/progress.py
-      - pipeline/recipe.py
-      - pipeline/rows.py
-      - pipeline/search/benchmark/building.py
-      - pipeline/search/benchmark/catalogue.py
-      - pipeline/search/benchmark/data.py
-      - pipeline/search/benchmark/purchases.py
-      - pipeline/search/benchmark/ragged.py
-      - pipeline/search/benchmark/ready.py
-      - pipeline/search/benchmark/splits.py
-      - pipeline/search/benchmark/statistics.py
-      - pipeline/search/benchmark/words.py
-      - pipeline/search/runs.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/search/build.py
+      - artifacts/search-settings/code/search.build.json
     outs:
       - artifacts/${item.category}/search/benchmark
     metrics:
@@ -125,24 +74,7 @@ stages:
     deps:
       - artifacts/search-settings/${item.system}.json
       - artifacts/${item.category}/search/benchmark
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/search/benchmark/data.py
-      - pipeline/search/benchmark/ragged.py
-      - pipeline/search/benchmark/words.py
-      - pipeline/search/rankers/tuning.py
-      - pipeline/search/runs.py
-      - pipeline/training/resume.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/search/fitting.py
-      - stages/search/tune.py
+      - artifacts/search-settings/code/search.tune.json
     outs:
       - artifacts/${item.category}/search/systems/${item.system}
     metrics:
@@ -160,35 +92,7 @@ stages:
     deps:
       - artifacts/search-settings/${item.system}.json
       - artifacts/${item.category}/search/benchmark
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/progress.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/search/benchmark/data.py
-      - pipeline/search/benchmark/names.py
-      - pipeline/search/benchmark/ragged.py
-      - pipeline/search/benchmark/words.py
-      - pipeline/search/latent/base.py
-      - pipeline/search/latent/engine.py
-      - pipeline/search/latent/examples.py
-      - pipeline/search/latent/history.py
-      - pipeline/search/latent/sparse.py
-      - pipeline/search/latent/training.py
-      - pipeline/search/latent/transfer.py
-      - pipeline/search/runs.py
-      - pipeline/training/checkpoint.py
-      - pipeline/training/gpu_claims.py
-      - pipeline/training/hardware.py
-      - pipeline/training/resume.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/search/fitting.py
-      - stages/search/train.py
+      - artifacts/search-settings/code/search.train.json
     outs:
       - artifacts/${item.category}/search/systems/${item.system}
     metrics:
@@ -209,57 +113,7 @@ stages:
       - artifacts/${item.category}/ingest/meta
       - artifacts/${item.category}/search/benchmark
       - artifacts/${item.category}/search/systems/drem_hgn
-      - pipeline/corpus/cleaning.py
-      - pipeline/corpus/listing.py
-      - pipeline/corpus/markup.py
-      - pipeline/corpus/shop_markup.py
-      - pipeline/corpus/sources.py
-      - pipeline/digests.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/invisible.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/provenance.py
-      - pipeline/recipe.py
-      - pipeline/rows.py
-      - pipeline/search/benchmark/catalogue.py
-      - pipeline/search/benchmark/data.py
-      - pipeline/search/benchmark/purchases.py
-      - pipeline/search/benchmark/ragged.py
-      - pipeline/search/benchmark/words.py
-      - pipeline/search/hybrid/categories.py
-      - pipeline/search/hybrid/fitting.py
-      - pipeline/search/hybrid/graph.py
-      - pipeline/search/hybrid/indexing.py
-      - pipeline/search/hybrid/known_items.py
-      - pipeline/search/hybrid/matrices.py
-      - pipeline/search/hybrid/ranker.py
-      - pipeline/search/hybrid/shop.py
-      - pipeline/search/hybrid/storage.py
-      - pipeline/search/hybrid/taste.py
-      - pipeline/search/hybrid/weights.py
-      - pipeline/search/latent/base.py
-      - pipeline/search/latent/engine.py
-      - pipeline/search/latent/history.py
-      - pipeline/search/latent/sparse.py
-      - pipeline/search/latent/transfer.py
-      - pipeline/search/runs.py
-      - pipeline/search/text/hits.py
-      - pipeline/search/text/index.py
-      - pipeline/search/text/matching.py
-      - pipeline/search/text/schema.py
-      - pipeline/search/text/terms.py
-      - pipeline/search/text/writing.py
-      - pipeline/serving/database.py
-      - pipeline/training/gpu_claims.py
-      - pipeline/training/hardware.py
-      - pipeline/training/resume.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/search/combine.py
-      - stages/search/fitting.py
+      - artifacts/search-settings/code/search.combine.json
     outs:
       - artifacts/${item.category}/search/systems/${item.system}
     metrics:
@@ -286,27 +140,7 @@ stages:
       - artifacts/${item.category}/search/systems/drem_no_category
       - artifacts/${item.category}/search/systems/drem_hgn_no_category
       - artifacts/${item.category}/search/systems/hybrid
-      - pipeline/errors.py
-      - pipeline/evaluation/daggers.py
-      - pipeline/evaluation/leaders.py
-      - pipeline/evaluation/significance.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/recipe.py
-      - pipeline/registry.py
-      - pipeline/search/benchmark/data.py
-      - pipeline/search/benchmark/ragged.py
-      - pipeline/search/benchmark/words.py
-      - pipeline/search/comparison.py
-      - pipeline/search/rankers/controls.py
-      - pipeline/search/rankers/tuning.py
-      - pipeline/search/registry.py
-      - pipeline/search/runs.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/search/evaluate.py
+      - artifacts/search-settings/code/search.evaluate.json
     outs:
       - artifacts/${item.category}/search/evaluation
     metrics:
@@ -325,58 +159,7 @@ stages:
       - artifacts/${item.category}/search/systems/drem
       - artifacts/${item.category}/search/systems/drem_hgn
       - artifacts/${item.category}/search/systems/hybrid
-      - pipeline/corpus/cleaning.py
-      - pipeline/corpus/listing.py
-      - pipeline/corpus/markup.py
-      - pipeline/corpus/shop_markup.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/invisible.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/recipe.py
-      - pipeline/rows.py
-      - pipeline/search/benchmark/catalogue.py
-      - pipeline/search/benchmark/data.py
-      - pipeline/search/benchmark/purchases.py
-      - pipeline/search/benchmark/ragged.py
-      - pipeline/search/benchmark/words.py
-      - pipeline/search/explanations/explainers.py
-      - pipeline/search/explanations/fidelity.py
-      - pipeline/search/explanations/graph.py
-      - pipeline/search/explanations/statements.py
-      - pipeline/search/hybrid/categories.py
-      - pipeline/search/hybrid/explainer.py
-      - pipeline/search/hybrid/graph.py
-      - pipeline/search/hybrid/indexing.py
-      - pipeline/search/hybrid/matrices.py
-      - pipeline/search/hybrid/ranker.py
-      - pipeline/search/hybrid/shop.py
-      - pipeline/search/hybrid/storage.py
-      - pipeline/search/hybrid/taste.py
-      - pipeline/search/latent/attention.py
-      - pipeline/search/latent/base.py
-      - pipeline/search/latent/drem.py
-      - pipeline/search/latent/engine.py
-      - pipeline/search/latent/history.py
-      - pipeline/search/latent/sparse.py
-      - pipeline/search/latent/transfer.py
-      - pipeline/search/runs.py
-      - pipeline/search/study/cases.py
-      - pipeline/search/study/features.py
-      - pipeline/search/text/hits.py
-      - pipeline/search/text/index.py
-      - pipeline/search/text/matching.py
-      - pipeline/search/text/schema.py
-      - pipeline/search/text/terms.py
-      - pipeline/search/text/writing.py
-      - pipeline/serving/database.py
-      - pipeline/training/gpu_claims.py
-      - pipeline/training/hardware.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/search/explain.py
+      - artifacts/search-settings/code/search.explain.json
     outs:
       - artifacts/${item.category}/search/cases.json
     metrics:
@@ -392,33 +175,7 @@ stages:
     deps:
       - ratings
       - artifacts/${item.category}/search/cases.json
-      - pipeline/delimited.py
-      - pipeline/errors.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/names.py
-      - pipeline/params.py
-      - pipeline/ratings/forms.py
-      - pipeline/ratings/params.py
-      - pipeline/ratings/reading.py
-      - pipeline/ratings/sheets.py
-      - pipeline/ratings/summary.py
-      - pipeline/search/benchmark/data.py
-      - pipeline/search/benchmark/ragged.py
-      - pipeline/search/benchmark/words.py
-      - pipeline/search/boosting.py
-      - pipeline/search/explanations/graph.py
-      - pipeline/search/explanations/statements.py
-      - pipeline/search/runs.py
-      - pipeline/search/study/features.py
-      - pipeline/search/study/predictor.py
-      - pipeline/search/study/preferences.py
-      - pipeline/search/study/sheets.py
-      - pipeline/spreadsheet.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/search/study.py
+      - artifacts/search-settings/code/search.study.json
     outs:
       - artifacts/${item.category}/search/sheets
     metrics:
@@ -438,47 +195,7 @@ stages:
       - artifacts/${item.category}/search/benchmark
       - artifacts/${item.category}/search/evaluation
       - artifacts/${item.category}/search/cases.json
-      - pipeline/errors.py
-      - pipeline/evaluation/answer_scores.py
-      - pipeline/evaluation/metrics/entry.py
-      - pipeline/evaluation/plan.py
-      - pipeline/evaluation/significance.py
-      - pipeline/files.py
-      - pipeline/layout.py
-      - pipeline/params.py
-      - pipeline/ratings/forms.py
-      - pipeline/recipe.py
-      - pipeline/registry.py
-      - pipeline/reporting/drawing.py
-      - pipeline/reporting/glossary.py
-      - pipeline/reporting/latex.py
-      - pipeline/reporting/page.py
-      - pipeline/reporting/table_files.py
-      - pipeline/reporting/tables.py
-      - pipeline/reporting/templates/curves.svg
-      - pipeline/reporting/templates/report.css
-      - pipeline/reporting/templates/report.html
-      - pipeline/reporting/templates/report.js
-      - pipeline/reporting/templates/survey.svg
-      - pipeline/search/benchmark/data.py
-      - pipeline/search/benchmark/ragged.py
-      - pipeline/search/benchmark/words.py
-      - pipeline/search/boosting.py
-      - pipeline/search/catalogue.py
-      - pipeline/search/explanations/graph.py
-      - pipeline/search/explanations/statements.py
-      - pipeline/search/registry.py
-      - pipeline/search/report.py
-      - pipeline/search/runs.py
-      - pipeline/search/study/features.py
-      - pipeline/search/study/predictor.py
-      - pipeline/search/study/tables.py
-      - pipeline/search/tables.py
-      - pipeline/spreadsheet.py
-      - pipeline/words.py
-      - stages/__init__.py
-      - stages/common.py
-      - stages/search/tables.py
+      - artifacts/search-settings/code/search.tables.json
     outs:
       - metrics/search/${item.category}/tables:
           cache: false

@@ -7,8 +7,7 @@ import pytest
 
 from pageqa.project.creation import create_project
 from pipeline.models.registry import SYSTEMS
-from pipeline.params import read_yaml
-from tests.dvc.project import Project
+from tests.dvc.project import Project, stages_run
 
 NEURAL = set(SYSTEMS)
 WITH_TOPICS = {"kobe", "page", "page_no_phi", "page_no_pis", "page_t5"}
@@ -40,21 +39,17 @@ def project(_configured, tmp_path):
 
 
 def affected(project):
-    """The settings files that have changed, and the stages that list a changed file."""
+    """The settings files that have changed."""
     before = settings(project)
     configure(project)
-    edited = set(project.run("git", "diff", "--name-only").split())
-    project.commit()
-    stages = read_yaml(project / "dvc.yaml")["stages"]
-    listing = {name for name, stage in stages.items() if edited & set(stage["deps"])}
-    return listing | {name for name, text in settings(project).items() if text != before.get(name)}
+    return {name for name, text in settings(project).items() if text != before.get(name)}
 
 
 def both(*systems):
     return {f"{stage}/{system}" for system in systems for stage in ("train", "generate")}
 
 
-def append(project, path, text="# Edited.\n"):
+def append(project, path, text="EDITED = True\n"):
     with (project / path).open("a") as file:
         file.write(text)
 
@@ -70,9 +65,10 @@ def append(project, path, text="# Edited.\n"):
         ("pipeline/systems/top_fact.py", both("bm25")),
         ("pipeline/retrieval/bm25.py", {"retriever"}),
         ("pipeline/evaluation/metrics/length.py", {"evaluation"}),
-        ("pipeline/reporting/published.yaml", {"tables", "report"}),
-        ("pipeline/retrieval/params.py", {"retrieve", "retriever", "swap"}),
-        ("pipeline/dataset/params/chunk.py", {"chunk"}),
+        ("pipeline/reporting/published.yaml", {"code/tables", "code/report"}),
+        ("pipeline/retrieval/params.py", {"code/retrieve", "retriever", "code/swap"}),
+        ("pipeline/dataset/params/chunk.py", {"code/chunk"}),
+        ("stages/reranker.py", {"code/retrieve", "code/swap"}),
         ("pipeline/config.py", set()),
     ],
 )
@@ -118,13 +114,33 @@ def test_code_that_dvc_would_not_see_is_refused(project):
     assert "imports helper, which is outside pipeline/" in configure(project, fails=True)
 
 
-def test_a_stale_list_stops_the_pipeline_until_one_command_rewrites_it(project):
-    before = (project / "dvc.yaml").read_text()
+def test_a_new_import_from_the_library_is_tracked_at_once(project):
     (project / "pipeline/dataset/zebra.py").touch()
     append(project, "pipeline/dataset/statistics.py", "from .zebra import *\n")
-    assert "describe does not list pipeline/dataset/zebra.py" in configure(project, fails=True)
-    assert "dvc.yaml:describe are stale" in project.run("pageqa", "deps", "--check", fails=True)
+    assert affected(project) == {"code/describe"}
+    append(project, "pipeline/dataset/zebra.py")
+    assert affected(project) == {"code/describe"}
+
+
+def test_a_stale_list_stops_the_pipeline_until_one_command_rewrites_it(project):
+    before = (project / "dvc.yaml").read_text()
+    (project / "stages/zebra.py").touch()
+    append(project, "stages/describe.py", "from .zebra import *\n")
+    assert "configure does not list stages/zebra.py" in configure(project, fails=True)
+    assert "dvc.yaml:configure are stale" in project.run("pageqa", "deps", "--check", fails=True)
     project.run("pageqa", "deps")
     configure(project)
     after = (project / "dvc.yaml").read_text()
-    assert after.replace("      - pipeline/dataset/zebra.py\n", "") == before != after
+    assert after.replace("      - stages/zebra.py\n", "") == before != after
+
+
+def test_a_users_own_stage_reruns_when_its_code_changes(project):
+    (project / "pipeline/zebra.py").touch()
+    (project / "stages/own.py").write_text("import pipeline.zebra\n")
+    append(project, "dvc.yaml", "  own:\n    cmd: python -m stages.own\n")
+    project.run("pageqa", "deps")
+    assert stages_run(project.dvc("repro", "own")) == {"configure", "own"}
+    append(project, "pipeline/zebra.py")
+    assert stages_run(project.dvc("repro", "own")) == {"configure", "own"}
+    append(project, "stages/describe.py")
+    assert stages_run(project.dvc("repro", "own")) == {"configure"}
