@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 # DVC's stages call `python`, so the environment must lead the PATH.
 RUN := PATH="$(VENV)/bin:$$PATH"
+# The slow tests are neighbours. Without work stealing, one core gets them all.
+PYTEST := $(RUN) pytest -q -n 2 --dist worksteal
 
-.PHONY: repro search test lint bench install
+.PHONY: repro search check test lint bench install
 
 repro: install
 	$(RUN) dvc repro
@@ -11,9 +13,12 @@ repro: install
 search: install
 	$(RUN) dvc repro stages/search/dvc.yaml
 
-# The slow tests are neighbours. Without work stealing, one core gets them all.
+# The edit loop: all but the tests that run whole pipelines, or are marked slow.
+check: lint
+	$(PYTEST) --ignore tests/dvc -m "not slow"
+
 test: install
-	$(RUN) pytest -q -n 2 --dist worksteal
+	$(PYTEST)
 
 lint: install
 	$(RUN) ruff check . .ci

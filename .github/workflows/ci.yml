@@ -15,7 +15,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # A shallow clone has no main to compare the metrics with.
+          # A shallow clone has no main to compare the metrics with, nor the earlier releases,
+          # whose own code makes the stores, exports and projects that the tests open.
           fetch-depth: 0
       - uses: actions/setup-python@v5
         with:

@@ -1,5 +1,10 @@
-"""These tests drive the real `dvc`, in projects made by `pageqa init`."""
+"""These tests drive the real `dvc`, in projects made by `pageqa init`.
 
+Stages, `dvc` and `pageqa` start as forks of one process (see `forking`), unless a test asks for a
+project's `unforked` commands.
+"""
+
+import compileall
 import secrets
 import shutil
 import subprocess
@@ -11,38 +16,62 @@ from filelock import FileLock
 
 from pageqa.project.creation import create_project
 from pageqa.running.cluster import LOCAL_SETTINGS
+from tests.dvc.forking import fork_server
 from tests.dvc.project import CHECKOUT, TINY, Project
 
 
-@pytest.fixture
-def fresh(tmp_path):
-    """A tiny project in which nothing has run."""
-    create_project(tmp_path / "project")
-    project = Project(tmp_path / "project")
-    project.set(**TINY)
-    return project
-
-
 @pytest.fixture(scope="session")
-def _built(tmp_path_factory, worker_id):
-    """Built once, by whichever of pytest's workers asks first."""
+def _fork_server(tmp_path_factory):
+    with fork_server(Project(tmp_path_factory.getbasetemp()).env) as variables:
+        yield variables
+
+
+@pytest.fixture(autouse=True)
+def _forked(_fork_server, monkeypatch):
+    for name, value in _fork_server.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def _copy_of(tmp_path_factory, tmp_path, worker_id):
+    """Copies what a function makes. It runs once, in whichever of pytest's workers asks first."""
     shared = tmp_path_factory.getbasetemp()
     shared = shared if worker_id == "master" else shared.parent
-    with FileLock(shared / "built.lock"):
-        if not (shared / "built").exists():
-            project = Project(tmp_path_factory.mktemp("building"))
-            create_project(project.folder)
-            project.set(**TINY)
-            project.dvc("repro")
-            project.commit()
-            project.folder.rename(shared / "built")
-    return shared / "built"
+
+    def copy_of(make):
+        original = shared / make.__name__
+        with FileLock(original.with_suffix(".lock")):
+            if not original.exists():
+                project = Project(tmp_path_factory.mktemp("making") / "project")
+                make(project)
+                project.folder.rename(original)
+        return Project(shutil.copytree(original, tmp_path / "project", symlinks=True))
+
+    return copy_of
+
+
+def make_fresh(project):
+    create_project(project.folder)
+    project.set(**TINY)
+    compileall.compile_dir(project.folder, quiet=1)
+
+
+def make_built(project):
+    make_fresh(project)
+    project.dvc("repro")
+    project.commit()
 
 
 @pytest.fixture
-def built(_built, tmp_path):
+def fresh(_copy_of):
+    """A tiny project in which nothing has run."""
+    return _copy_of(make_fresh)
+
+
+@pytest.fixture
+def built(_copy_of):
     """A tiny project, reproduced and committed."""
-    return Project(shutil.copytree(_built, tmp_path / "project", symlinks=True))
+    return _copy_of(make_built)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from copy import copy
 from pathlib import Path
 
 import pandas as pd
@@ -51,6 +52,13 @@ class Project:
     def __truediv__(self, path):
         return self.folder / path
 
+    @property
+    def unforked(self):
+        """The same project, in which every command starts as a user's does."""
+        project = copy(self)
+        project.env = self.env | {"FORK_SERVER": ""}
+        return project
+
     def enter(self, name):
         return Project(self / name, self._programs)
 
@@ -93,6 +101,9 @@ class Project:
 
     def json(self, path):
         return json.loads((self / path).read_text())
+
+    def lock(self):
+        return YAML(typ="safe").load(self / "dvc.lock")
 
     def table(self, name, category="Demo"):
         with (self / f"metrics/tables/{category}/{name}.csv").open(encoding="utf-8") as file:

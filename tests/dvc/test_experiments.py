@@ -13,7 +13,7 @@ def assert_only_topic_systems_ran(output):
 
 
 def test_num_topics_reruns_only_topic_systems_and_dvc_shows_the_change(built):
-    assert_only_topic_systems_ran(built.dvc("exp", "run", *CHANGE))
+    assert_only_topic_systems_ran(built.unforked.dvc("exp", "run", *CHANGE))
     changed = built.metrics_diff()
     assert changed["metrics/Demo/training/page-1.json"]["parameters"]["diff"] > 0
     assert not changed.get("metrics/Demo/training/tfmr-1.json")

@@ -8,7 +8,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from pageqa import Answerer, PageqaError, Query
-from pipeline.params import read_yaml
 from tests.dvc.project import TINY, json_lines
 from tests.releases import first_release_project
 
@@ -35,7 +34,7 @@ def lasting(answer):
 
 
 def stage_names(project):
-    return set(read_yaml(project / "dvc.lock")["stages"])
+    return set(project.lock()["stages"])
 
 
 def test_its_project_and_export_answer_as_they_did_before_and_after_an_upgrade(

@@ -2,7 +2,6 @@
 
 import json
 import re
-import site
 import sys
 import venv
 import zipfile
@@ -38,7 +37,8 @@ def shell(tmp_path):
     # The dependencies are borrowed. A path in a .pth file does not bring that folder's own .pth
     # files, so the checkout's editable install stays out of reach.
     (packages,) = (tmp_path / "env/lib").glob("python*/site-packages")
-    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    borrowed = [path for path in sys.path if path.endswith("site-packages")]
+    (packages / "borrowed.pth").write_text("\n".join(borrowed))
     (tmp_path / "env/bin/dvc").write_text('#!/bin/sh\nexec python -m dvc "$@"\n')
     (tmp_path / "env/bin/dvc").chmod(0o755)
     (tmp_path / "work").mkdir()

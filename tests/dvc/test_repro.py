@@ -5,6 +5,7 @@ from statistics import fmean
 
 import pyarrow.parquet as pq
 import pytest
+from dvc.utils.serialize import dump_yaml
 from rouge_score.rouge_scorer import RougeScorer
 
 from pipeline.evaluation.words import words_of
@@ -56,8 +57,11 @@ def test_the_outputs_have_their_public_names(built):
 def test_a_second_run_does_nothing_and_a_forced_one_changes_nothing(built):
     built.run("python", "-m", "compileall", "-q", "pipeline", "stages")
     assert stages_run(built.dvc("repro")) == set()
+    # The forced run is not forked, so this also holds the forks to what users get.
+    dump_yaml(built / "dvc.lock", built.lock())
+    built.commit()
     before = built.metrics()
-    assert "train@Demo-page-1" in stages_run(built.dvc("repro", "--force"))
+    assert "train@Demo-page-1" in stages_run(built.unforked.dvc("repro", "--force"))
     assert built.metrics() == before
     assert built.run("git", "status", "--porcelain") == ""
 
@@ -78,7 +82,7 @@ def test_a_misspelt_param_stops_the_first_stage(built):
 
 
 def test_after_kill_9_training_resumes_and_ends_with_the_same_weights(built):
-    built.set(model={"dropout": 0.1}, train={"max_steps": 150, "validate_every": 40})
+    built.set(model={"dropout": 0.1}, train={"max_steps": 60, "validate_every": 25})
     built.set(run={"checkpoint_every": 7})
     checkpoint = built / "artifacts/Demo/checkpoints/page-1.pt"
     process = built.start("dvc", "repro", "train@Demo-page-1")

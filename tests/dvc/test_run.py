@@ -98,7 +98,7 @@ def test_it_stays_on_loopback_and_after_a_kill_goes_on_from_the_run_cache(toy):
             "first",
         ],
     )
-    process = project.start("pageqa", "run")
+    process = project.unforked.start("pageqa", "run")  # A fork would not be its child.
     wait_for((project / "pid").exists)
     family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
     ends = []
