@@ -28,6 +28,7 @@ stages:
       - stages/retrieve.py
       - stages/select.py
       - stages/settings.py
+      - stages/spacy_alone.py
       - stages/swap.py
       - stages/tables.py
       - stages/train.py

@@ -26,11 +26,6 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def collect_garbage_seldom() -> None:
-    """Rows are millions of tuples with no cycles. Looking for those took a quarter of the time."""
-    gc.set_threshold(GC_OBJECTS)
-
-
 def parallel_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """Unlike `Executor.map`, this reads only a few tasks ahead of its consumer."""
     workers = core_count()
@@ -54,7 +49,7 @@ def parallel_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
 def _adopt(work: Callable[[Any], Any], parent: int) -> None:
     exit_with_parent(parent)
     gc.freeze()
-    collect_garbage_seldom()
+    gc.set_threshold(GC_OBJECTS)  # Rows are millions of tuples, with no cycles to look for.
     global _work
     _work = work
 

@@ -6,7 +6,6 @@ It reads no params, only what `locate` wrote, so that little can make it downloa
 import shutil
 
 from pipeline.corpus.demo.files import Size, write_demo_file
-from pipeline.corpus.download import download_gzip
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
 from pipeline.files import read_json, staged_folder
@@ -25,6 +24,8 @@ def main(category: str, kind: Kind) -> None:
         )
     with staged_folder(paths.raw(kind)) as folder:
         if "url" in origin:
+            from pipeline.corpus.download import download_gzip  # Its imports outlast a copy.
+
             unfinished = in_project(DOWNLOADS)
             download_gzip(origin["url"], folder / origin["name"], unfinished, origin.get("sha256"))
         elif "demo" in origin:

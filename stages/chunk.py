@@ -2,6 +2,7 @@
 
 import pyarrow.parquet as pq
 
+import stages.spacy_alone  # noqa: F401
 from pipeline.dataset.chunking import chunk
 from pipeline.dataset.params.chunk import ChunkParams
 from pipeline.files import staged_folder

@@ -1,12 +1,15 @@
 """How a stage is run."""
 
+import argparse
 import gc
+import inspect
 import logging
+import sys
 from collections.abc import Callable
 
-import typer
-
 from pipeline.errors import short_errors
+
+INTERRUPTED = 130
 
 
 def run(main: Callable[..., None]) -> None:
@@ -14,11 +17,14 @@ def run(main: Callable[..., None]) -> None:
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
     log.propagate = False
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-    app.command()(main)
+    parser = argparse.ArgumentParser()
+    for name, parameter in inspect.signature(main, eval_str=True).parameters.items():
+        parser.add_argument(name, type=parameter.annotation)
     try:
         with short_errors():
-            app()
+            main(**vars(parser.parse_args()))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     finally:
         # Or on exit the collector walks torch's million objects, a fifth of a short stage's time.
         gc.freeze()

@@ -1,8 +1,9 @@
 """`pageqa deps`. It is no stage, but like one it must run on the project's own code."""
 
+import typer
+
 from pipeline.dependencies import update_dependencies
-from pipeline.errors import PageqaError
-from stages.common import run
+from pipeline.errors import PageqaError, short_errors
 
 
 def main(check: bool = False) -> None:
@@ -16,4 +17,5 @@ def main(check: bool = False) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    with short_errors():
+        typer.run(main)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from pipeline.corpus.download import cached_gzip
 from pipeline.corpus.further import Further, gather_history
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.sources import POST_KINDS, Kind
@@ -36,6 +35,8 @@ def _sources(links: Path) -> Iterator[Further]:
         for kind in POST_KINDS:
             origin = read_json(links / category / kind / ORIGIN)
             if "url" in origin:
+                from pipeline.corpus.download import cached_gzip  # Slow, and seldom needed.
+
                 path = cached_gzip(origin["url"], in_project(DOWNLOADS), origin.get("sha256"))
                 files[kind] = [path] if path else []
             else:

@@ -8,7 +8,6 @@ from pipeline.dataset.presplit import is_presplit, select_presplit
 from pipeline.dataset.selection import Corpus, select
 from pipeline.files import staged_folder, write_json
 from pipeline.layout import PROVENANCE, Paths
-from pipeline.parallel import collect_garbage_seldom
 from pipeline.params import load_sections
 from pipeline.provenance import Provenance
 from stages.common import run
@@ -16,7 +15,6 @@ from stages.common import run
 
 def main(category: str) -> None:
     paths, params = Paths(category), load_sections(SelectParams)
-    collect_garbage_seldom()
     corpus = Corpus(*map(paths.ingested, CORPUS_KINDS), *map(paths.further, POST_KINDS))
     with staged_folder(paths.selected.parent) as folder:
         posts = folder / paths.posts.name

@@ -2,6 +2,7 @@
 
 import pyarrow.parquet as pq
 
+import stages.spacy_alone  # noqa: F401
 from pipeline.dataset.params.vectorize import VectorizeParams
 from pipeline.dataset.vectorize import vectorize
 from pipeline.dataset.vocabulary_building import build_vocabulary

@@ -20,6 +20,7 @@ def _author_text(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
+    text = text.replace("\n", " ")  # Most reviews hold nothing else that is unprintable.
     if not text.isprintable():
         # Python 2 wrote emoji as surrogate pairs, which UTF-8 cannot hold.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -96,6 +96,7 @@ def ingest_blocks(
     problems: list[str] = []
     seen = SeenKeys()
     waiting: list[pa.Table] = []
+    pa.array([])  # Arrow's first array imports pandas: once here, and not in every worker too.
     # Nothing reads statistics, and trying a dictionary on texts doubles the time to write.
     options = {"use_dictionary": ["asin", "parent_asin"], "write_statistics": False}
     with pq.ParquetWriter(destination, SCHEMAS[kind], **options) as writer:

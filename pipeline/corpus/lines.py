@@ -7,9 +7,11 @@ import re
 import warnings
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
+from json.encoder import encode_basestring
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,8 @@ BLOCK_BYTES = 2**20
 
 # The closing quote is optional, which keeps the search linear on a broken line.
 STRING = re.compile(r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?""")
+_QUOTED = re.compile(r"""u?("(?:[^"\\\r\n\0]++|\\.)*+"|'(?:[^'\\\r\n\0]++|\\.)*+')""")
+_AS_IN_JSON = re.compile(r"[][{}:, \r0-9.-]*")
 _BRACKET = re.compile(r"[][{}()]")
 
 
@@ -134,9 +138,20 @@ def parse_value(text: str) -> Any:
 def _parse_literal(text: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):  # Unknown backslash escapes warn.
-            return ast.literal_eval(text)
+            return _literal_value(text)
     except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
         raise MalformedError("not one whole record in JSON or as a Python literal") from None
+
+
+def _literal_value(text: str) -> Any:
+    """As `ast.literal_eval`. Most literals are JSON but for their quotes, which is far faster."""
+    parts = _QUOTED.split(text)
+    if _AS_IN_JSON.fullmatch("".join(parts[::2])):
+        strings = (ast.literal_eval(each) if "\\" in each else each[1:-1] for each in parts[1::2])
+        parts[1::2] = map(encode_basestring, strings)
+        with suppress(json.JSONDecodeError):  # Such as a trailing comma.
+            return json.loads("".join(parts))
+    return ast.literal_eval(text)
 
 
 def too_deep(text: str) -> bool:
