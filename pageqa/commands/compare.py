@@ -10,6 +10,7 @@ from pageqa.commands.options import Json
 from pipeline.errors import PageqaError
 
 REGRESSION, CANNOT_COMPARE = 1, 2
+COMMIT = '`git add --all && git commit -m "Add a baseline"`'
 
 
 def compare(
@@ -56,11 +57,14 @@ def compare(
                 names = [*names, WORKSPACE] if len(names) == 1 else names
                 found = [read_revision(repo, name) for name in names]
         if unscored := [each.name for each in found[0 if is_ranking else 1 :] if not each.scores]:
-            raise PageqaError(f"{unscored[0]} has no scores. Run `dvc repro`, and commit metrics/.")
+            raise PageqaError(f"{unscored[0]} has no scores. Run `dvc repro`, then {COMMIT}.")
         if is_ranking:
             comparison = rank_revisions(found, choice)
         else:
             comparison = compare_revisions(found[0], found[1], choice)
+            if names == ["HEAD", WORKSPACE] and not found[0].scores:
+                advice = f"Commit these results as the baseline, with {COMMIT}."
+                print(f"note: HEAD has no scores to compare with. {advice}", file=sys.stderr)
     except PageqaError as error:
         print(f"error: {error}", file=sys.stderr)
         raise typer.Exit(CANNOT_COMPARE) from error

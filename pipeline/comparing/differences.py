@@ -1,4 +1,4 @@
-"""One score at two revisions, against the noise of the test set and that of training."""
+"""One score at two revisions: the tables' test, with allowance for many tests and for seeds."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import scipy
 
-from pipeline.evaluation.significance import LEVEL
+from pipeline.evaluation.significance import LEVEL, Estimate, paired_tests
 
 BETTER, WORSE, ONE_SEED, NO_DIFFERENCE = "better", "worse", "one seed cannot tell", "not shown"
 IDENTICAL = "identical"
@@ -19,13 +19,12 @@ class Difference:
     before: float
     after: float
     sign: int
-    error: float  # The standard error of after less before.
-    freedom: float  # Its degrees of freedom.
-    question_error: float  # The part of `error` that is from the test set.
-    questions: int
-    seed_range: float  # Of the seeds' means, before.
+    changes: pd.Series  # By question and example. Their mean is after less before.
+    resamples: int
     seeds: tuple[int, int]
-    lacks_seeds: bool  # Then `error` leaves the noise of training out.
+    seed_range: float  # Of the seeds' means, before.
+    seed_variance: float  # What the luck of training adds to the variance of the change.
+    lacks_seeds: bool  # Then that luck is unknown.
     is_identical: bool
     # These depend on how many differences are tested together.
     interval: tuple[float, float] | None = None
@@ -37,69 +36,79 @@ class Difference:
         return self.after - self.before
 
 
-def difference(before: pd.Series, after: pd.Series, sign: int, is_fitted: bool) -> Difference:
+def difference(
+    before: pd.Series, after: pd.Series, sign: int, is_fitted: bool, resamples: int
+) -> Difference:
     """Both are indexed by seed, question and example, and need not cover the same examples."""
-    by_example = [
+    old, new = (
         side.groupby(level=["question_id", "example_id"]).mean() for side in (before, after)
-    ]
-    pulls = _pulls(by_example[1]).sub(_pulls(by_example[0]), fill_value=0)
-    questions = len(pulls)
-    # Each part is a variance and its degrees of freedom.
-    parts = (
-        [((pulls**2).sum() * questions / (questions - 1), questions - 1)] if questions > 1 else []
     )
+    examples = old.index.union(new.index)
     by_seed = [side.groupby(level="seed").mean() for side in (before, after)]
-    spreads = [(means.var(), len(means) - 1) for means in by_seed if len(means) > 1]
-    if is_fitted and spreads:
-        # Pooled, so that a side with one seed is taken to vary as the other does.
-        freedom = sum(count for _, count in spreads)
-        pooled = sum(variance * count for variance, count in spreads) / freedom
-        parts.append((pooled * sum(1 / len(means) for means in by_seed), freedom))
-    variance = sum(each for each, _ in parts)
-    gaps = (by_example[1] - by_example[0]).abs()
+    seeds = len(by_seed[0]), len(by_seed[1])
+    # Pooled, so that a side with one seed is taken to vary as the other does.
+    squares = sum(((means - means.mean()) ** 2).sum() for means in by_seed)
+    pooled = squares / (sum(seeds) - 2) if is_fitted and max(seeds) > 1 else 0
     return Difference(
-        before=float(by_example[0].mean()),
-        after=float(by_example[1].mean()),
+        before=float(old.mean()),
+        after=float(new.mean()),
         sign=sign,
-        error=math.sqrt(variance) if questions > 1 else math.inf,
-        # Welch and Satterthwaite's.
-        freedom=variance**2 / sum(v**2 / n for v, n in parts)
-        if variance
-        else max(questions - 1, 1),
-        question_error=math.sqrt(parts[0][0]) if questions > 1 else math.inf,
-        questions=questions,
+        changes=_spread_over(examples, new) - _spread_over(examples, old),
+        resamples=resamples,
+        seeds=seeds,
         seed_range=float(by_seed[0].max() - by_seed[0].min()),
-        seeds=(len(by_seed[0]), len(by_seed[1])),
-        lacks_seeds=is_fitted and not spreads,
-        is_identical=bool((gaps <= ROUNDING * by_example[0].abs().mean()).all()),
+        seed_variance=pooled * (1 / seeds[0] + 1 / seeds[1]),
+        lacks_seeds=is_fitted and max(seeds) == 1,
+        is_identical=bool(((new - old).abs() <= ROUNDING * old.abs().mean()).all()),
     )
 
 
-def _pulls(scores: pd.Series) -> pd.Series:
-    """How far each question moves the mean. Answers to one question are alike, so go together."""
-    return (scores - scores.mean()).groupby(level="question_id").sum() / len(scores)
+def _spread_over(examples: pd.Index, scores: pd.Series) -> pd.Series:
+    """A score for every example, with the same mean, which each example moves as far as before."""
+    mean, lacking = scores.mean(), len(examples) / len(scores) - 1
+    return (scores + lacking * (scores - mean)).reindex(examples, fill_value=mean)
 
 
 def judged(differences: Sequence[Difference], margin: float) -> list[Difference]:
-    """With Bonferroni's correction over those that are not identical.
+    """With Bonferroni's correction over those that are not identical."""
+    moved = [each for each in differences if not each.is_identical]
+    tests = iter(paired_tests([each.changes for each in moved], [each.resamples for each in moved]))
+    return [
+        each if each.is_identical else _judge(each, next(tests), len(moved), margin)
+        for each in differences
+    ]
 
-    One seed says nothing of training's luck, and two say little. So a difference also counts if its
-    interval over questions is beyond `margin` of the score, and with one seed it counts only then.
+
+def _judge(found: Difference, test: Estimate, tests: int, margin: float) -> Difference:
+    """The p-value is never below the tables', and the interval never narrower.
+
+    Resampling cannot reach the far tail that many tests call for, nor say anything of three seeds.
+    So both are allowed for by widening the tables' interval, with Student's t for the tail.
     """
-    tests = sum(not each.is_identical for each in differences)
-    return [each if each.is_identical else _judge(each, tests, margin) for each in differences]
-
-
-def _judge(found: Difference, tests: int, margin: float) -> Difference:
-    if math.isinf(found.error):
+    if test.p is None:
         return replace(found, verdict=NO_DIFFERENCE)
-    t, size = scipy.stats.t(found.freedom), abs(found.change)
-    p = 2 * t.sf(size / found.error) if found.error else float(size == 0)
-    p = min(1.0, float(p) * tests)
-    half = float(t.isf(LEVEL / 2 / tests)) * found.error
-    least = size - scipy.stats.t.isf(LEVEL / 2 / tests, found.questions - 1) * found.question_error
-    is_beyond_luck = least > max(margin * abs(found.before), found.seed_range)
-    if is_beyond_luck or (p < LEVEL and not found.lacks_seeds):
+    by_question = found.changes.groupby(level="question_id").mean()
+    # With too few questions for an interval, their own range stands in.
+    bounds = test.interval or (by_question.min(), by_question.max())
+    reach = max(abs(bound - found.change) for bound in bounds)
+    question_error, freedom = reach / scipy.stats.norm.isf(LEVEL / 2), len(by_question) - 1
+    tail, size = LEVEL / 2 / tests, abs(found.change)
+    least = size - scipy.stats.t.isf(tail, freedom) * question_error
+    error, highest_p = question_error, min(1, tests * test.p)
+    if found.seed_variance:
+        error, highest_p = math.sqrt(question_error**2 + found.seed_variance), 1
+        # Welch and Satterthwaite's.
+        freedom = error**4 / (
+            question_error**4 / freedom + found.seed_variance**2 / (sum(found.seeds) - 2)
+        )
+    tail_p = 2 * scipy.stats.t.sf(size / error, freedom) if error else 0
+    p = float(max(test.p, min(tests * tail_p, highest_p)))
+    half = float(scipy.stats.t.isf(tail, freedom) * error)
+    # One seed says nothing of training's luck, and two say little. So the margin stands in for it.
+    is_large = least > max(margin * abs(found.before), found.seed_range)
+    if (is_large and (test.p < LEVEL or not test.interval)) or (
+        p < LEVEL and not found.lacks_seeds
+    ):
         verdict = BETTER if found.sign * found.change > 0 else WORSE
     else:
         verdict = ONE_SEED if p < LEVEL else NO_DIFFERENCE

@@ -102,8 +102,8 @@ def _method(comparison: Comparison, margin: float) -> list[str]:
         )
     if any(found.verdict in (BETTER, WORSE) and (found.p or 0) >= LEVEL for found in tested):
         notes.append(
-            f"A change that is clearly over {margin:.0%} of the score counts even where few or "
-            "unsteady seeds leave its p-value high."
+            f"A change that is clearly over {margin:.0%} of the score counts even where few "
+            "questions, or few or unsteady seeds, leave its p-value high."
         )
     return notes
 

@@ -1,6 +1,6 @@
 """Two revisions compared, and several ranked."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from pipeline.evaluation.answer_scores import AnswerScores
 
 LEADING_METRICS = ("rougeL", "map")  # What a ranking goes by, in each pipeline.
 LEADING_SYSTEMS = ("page", "drem_hgn")
+DEFAULT_RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Revision:
     params: dict[str, Any]  # By dotted key.
     scores: dict[str, AnswerScores]  # By test set: a category, or `search/` and a category.
     unrun_changes: list[str] = field(default_factory=list)  # Made since the scores were.
+
+    def resamples(self, test_set: str) -> int:
+        """As many as its tables took, so that both give the same p-value."""
+        section = "search.evaluate" if test_set.startswith("search/") else "evaluate"
+        return self.params.get(f"{section}.resamples", DEFAULT_RESAMPLES)
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ def compare_revisions(before: Revision, after: Revision, choice: Choice) -> Comp
         headline = [key for key, measure in new.measures.items() if measure.headline]
         for system in choice.systems or new.systems:
             for metric in choice.metrics or headline:
-                if row := _row(name, system, metric, old, new, after.name):
+                if row := _row(name, system, metric, old, new, after):
                     rows.append(row)
                 elif system in new.systems and len(old.of(system, metric)):
                     notes.append(f"{name}: {system} has no {metric} at {after.name}.")
@@ -77,13 +83,14 @@ def rank_revisions(revisions: Sequence[Revision], choice: Choice) -> Comparison:
             for metric in choice.metrics or [
                 key for key in LEADING_METRICS if key in first.measures
             ]:
-                scored = {
-                    revision.name: side
+                scored = [
+                    (revision, side)
                     for revision, side in zip(revisions, sides, strict=True)
                     if len(side.of(system, metric))
-                }
+                ]
                 if scored and len(scored) < len(sides):
-                    lacking = ", ".join(each.name for each in revisions if each.name not in scored)
+                    having = {revision.name for revision, _ in scored}
+                    lacking = ", ".join(each.name for each in revisions if each.name not in having)
                     notes.append(f"{name}: {system} has no {metric} at {lacking}.")
                 rows += _ranking(name, system, metric, scored)
     if not choice.systems and not choice.metrics:
@@ -93,25 +100,26 @@ def rank_revisions(revisions: Sequence[Revision], choice: Choice) -> Comparison:
     return _comparison(revisions, rows, notes, choice)
 
 
-def _ranking(name: str, system: str, metric: str, sides: Mapping[str, AnswerScores]) -> list[Row]:
-    def merit(revision: str) -> float:
-        side = sides[revision]
+def _ranking(
+    name: str, system: str, metric: str, scored: list[tuple[Revision, AnswerScores]]
+) -> list[Row]:
+    def merit(side: AnswerScores) -> float:
         return side.measures[metric].sign * side.of(system, metric).mean()
 
-    order = sorted(sides, key=merit, reverse=True)
-    rows = (_row(name, system, metric, sides[order[0]], sides[each], each) for each in order)
+    order = sorted(scored, key=lambda pair: merit(pair[1]), reverse=True)
+    rows = (_row(name, system, metric, order[0][1], side, revision) for revision, side in order)
     return [row for row in rows if row]
 
 
 def _row(
-    name: str, system: str, metric: str, old: AnswerScores, new: AnswerScores, revision: str
+    name: str, system: str, metric: str, old: AnswerScores, new: AnswerScores, revision: Revision
 ) -> Row | None:
     before, after = old.of(system, metric), new.of(system, metric)
     if before.empty or after.empty:
         return None
     measure, is_fitted = new.measures[metric], system in {*old.fitted, *new.fitted}
-    found = difference(before, after, measure.sign, is_fitted)
-    return Row(name, system, metric, measure.digits, revision, found)
+    found = difference(before, after, measure.sign, is_fitted, revision.resamples(name))
+    return Row(name, system, metric, measure.digits, revision.name, found)
 
 
 def _shared_test_sets(

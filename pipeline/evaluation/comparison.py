@@ -5,11 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.evaluation.daggers import earn_daggers
-from pipeline.evaluation.leaders import find_leader
 from pipeline.evaluation.metrics.entry import CONTRASTS
 from pipeline.evaluation.plan import FIXED_CONTROLS, ORACLE, EvaluationPlan
-from pipeline.evaluation.significance import compare, estimate
+from pipeline.evaluation.significance import compare, earn_daggers, estimate, find_leader
 
 ByMetric = dict[str, dict[str, Any]]
 

@@ -4,7 +4,9 @@ Scores are Series with a `question_id` level in their index, and NaN where undef
 another level to resample.
 """
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,43 +25,130 @@ class Estimate(NamedTuple):
     p: float | None = None  # The two-sided p-value, if the mean is of differences.
 
 
+class _Grouped(NamedTuple):
+    """By question."""
+
+    sums: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, scores: pd.Series, by: str) -> "_Grouped":
+        groups = scores.dropna().groupby(level=by)
+        return cls(groups.sum().to_numpy(float), groups.size().to_numpy())
+
+
 def estimate(scores: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
     """The mean over answers, with its percentile bootstrap interval."""
-    sums, counts = _grouped(scores, by)
-    mean = float(sums.sum() / counts.sum()) if len(sums) else None
-    size = int(counts.sum())
-    if len(sums) < FEWEST_QUESTIONS:
-        return Estimate(mean, size)
-    low, high = scipy.stats.bootstrap(
-        (sums, counts),
-        lambda sums, counts, axis: sums.sum(axis) / counts.sum(axis),
-        paired=True,
+    return _estimates([_Grouped.of(scores, by)], resamples)[0]
+
+
+def p_value(differences: pd.Series, resamples: int, by: str = "question_id") -> float | None:
+    """Fisher's two-sided randomisation test, which flips the sign of each group at random."""
+    return _p_values([_Grouped.of(differences, by)], resamples)[0]
+
+
+def compare(one: pd.Series, other: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
+    """The mean of `one` minus `other` where both are defined, with its interval and p-value."""
+    return paired_tests([one - other], [resamples], by)[0]
+
+
+def paired_tests(
+    differences: Sequence[pd.Series], resamples: Sequence[int], by: str = "question_id"
+) -> list[Estimate]:
+    """Drawing the resamples takes most of the time, so tests of one size share them."""
+    by_size: dict[tuple[int, int], dict[int, _Grouped]] = defaultdict(dict)
+    for place, (each, draws) in enumerate(zip(differences, resamples, strict=True)):
+        grouped = _Grouped.of(each, by)
+        by_size[len(grouped.sums), draws][place] = grouped
+    found = {}
+    for (_, draws), alike in by_size.items():
+        samples = list(alike.values())
+        results = zip(alike, _estimates(samples, draws), _p_values(samples, draws), strict=True)
+        found |= {place: estimated._replace(p=p) for place, estimated, p in results}
+    return [found[place] for place in sorted(found)]
+
+
+def _estimates(samples: list[_Grouped], resamples: int) -> list[Estimate]:
+    def means(drawn: np.ndarray, axis: int) -> np.ndarray:
+        drawn = drawn.astype(int, copy=False)
+        return np.array([sums[drawn].sum(axis) / n[drawn].sum(axis) for sums, n in samples])
+
+    questions = len(samples[0].sums)
+    found = [
+        Estimate(float(sums.sum() / counts.sum()) if questions else None, int(counts.sum()))
+        for sums, counts in samples
+    ]
+    if questions < FEWEST_QUESTIONS:
+        return found
+    bounds = scipy.stats.bootstrap(
+        (np.arange(questions),),
+        means,
         n_resamples=resamples,
         batch=BATCH,
         confidence_level=1 - LEVEL,
         method="percentile",
         rng=SEED,
     ).confidence_interval
-    return Estimate(mean, size, (float(low), float(high)))
+    return [
+        each._replace(interval=(float(low), float(high)))
+        for each, low, high in zip(found, *bounds, strict=True)
+    ]
 
 
-def compare(one: pd.Series, other: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
-    """The mean of `one` minus `other` where both are defined, with its interval and p-value."""
-    differences = one - other
-    return estimate(differences, resamples, by)._replace(p=p_value(differences, resamples, by))
-
-
-def p_value(differences: pd.Series, resamples: int, by: str = "question_id") -> float | None:
-    """Fisher's two-sided randomisation test, which flips the sign of each group at random."""
-    sums, _ = _grouped(differences, by)
-    if len(sums) < 2:
-        return None
+def _p_values(samples: list[_Grouped], resamples: int) -> list[float | None]:
+    questions = len(samples[0].sums)
+    if questions < 2:
+        return [None] * len(samples)
     test = scipy.stats.permutation_test(
-        (sums,), np.sum, permutation_type="samples", n_resamples=resamples, batch=BATCH, rng=SEED
+        (np.ones(questions),),
+        lambda signs, axis: np.stack([(signs * sums).sum(axis) for sums, _ in samples], -1),
+        permutation_type="samples",
+        n_resamples=resamples,
+        batch=BATCH,
+        rng=SEED,
     )
-    return float(test.pvalue)
+    return test.pvalue.tolist()
 
 
-def _grouped(scores: pd.Series, by: str) -> tuple[np.ndarray, np.ndarray]:
-    groups = scores.dropna().groupby(level=by)
-    return groups.sum().to_numpy(float), groups.size().to_numpy()
+def earn_daggers(
+    scores: Mapping[str, pd.Series],
+    systems: Collection[str],
+    baselines: Collection[str],
+    resamples: int,
+    by: str = "question_id",
+) -> set[str]:
+    """Those of `systems` that earn a †: significantly above the baseline with the highest mean.
+
+    Higher scores must be better. A control is not among `systems`, so it plays no part.
+    """
+    rivals = [row for name, row in scores.items() if name in baselines and row.notna().any()]
+    if not rivals:
+        return set()
+    best = max(rivals, key=pd.Series.mean)
+    winners = set()
+    for name, row in scores.items():
+        if name in systems and name not in baselines and (row - best).mean() > 0:
+            p = p_value(row - best, resamples, by)
+            if p is not None and p < LEVEL:
+                winners.add(name)
+    return winners
+
+
+def find_leader(
+    scores: Mapping[str, pd.Series],
+    sign: int,
+    systems: Collection[str],
+    controls: Collection[str],
+    resamples: int,
+    by: str = "question_id",
+) -> dict[str, Any] | None:
+    """The best of `systems`, less the next best and less the best of `controls`."""
+    defined = [name for name, row in scores.items() if row.notna().any()]
+    ranked = sorted(defined, key=lambda name: -sign * scores[name].mean())
+    contenders = [name for name in ranked if name in systems]
+    if not contenders:
+        return None
+    best = contenders[0]
+    rivals = [*contenders[1:2], *[name for name in ranked if name in controls][:1]]
+    leads = {name: compare(scores[best], scores[name], resamples, by)._asdict() for name in rivals}
+    return {"system": best, "mean": float(scores[best].mean()), "leads": leads}

@@ -7,9 +7,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from pipeline.evaluation.daggers import earn_daggers
-from pipeline.evaluation.leaders import find_leader
-from pipeline.evaluation.significance import estimate, p_value
+from pipeline.evaluation.significance import earn_daggers, estimate, find_leader, p_value
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.registry import CONTROLS, SYSTEMS
 from pipeline.search.runs import MEASURES, Evaluator, Run

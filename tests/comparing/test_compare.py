@@ -1,16 +1,20 @@
 import json
+import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
-import scipy
+from typer.testing import CliRunner
 
+from pageqa.cli import app
+from pageqa.project.git import Git
 from pipeline.comparing.differences import difference, judged
 from pipeline.comparing.output import as_json, comparison_tables, ranking_tables
 from pipeline.comparing.revisions import Choice, Revision, compare_revisions, rank_revisions
 from pipeline.errors import PageqaError
 from pipeline.evaluation import answer_scores
 from pipeline.evaluation.answer_scores import AnswerScores, Measure
+from pipeline.evaluation.significance import compare
 from pipeline.reporting.tables import as_markdown
 
 DEFAULT = Choice([], [], 0.1)
@@ -60,15 +64,48 @@ def test_a_rise_is_a_regression_where_lower_is_better():
     assert compared(scores([50]), scores([70], 1), Choice([], ["uppl"], 0.1)).regressions
 
 
-def test_with_no_seeds_to_count_it_is_the_paired_t_test_corrected():
-    before, after = (scores([50 + n / 2], n).of("page", "rougeL") for n in (0, 1))
-    expected = scipy.stats.ttest_rel(after, before)
-    found = difference(before, after, 1, is_fitted=False)
-    (alone,) = judged([found], 0)
-    assert alone.p == pytest.approx(expected.pvalue)
-    assert alone.interval == pytest.approx(tuple(expected.confidence_interval()))
-    same = difference(before, before, 1, is_fitted=False)
-    assert judged([found, found, found, same], 0)[0].p == pytest.approx(3 * expected.pvalue)
+@pytest.mark.parametrize("level", [50, 50.5, 51, 60])
+@pytest.mark.parametrize("test_set", ["Demo", "search/Demo"])
+def test_one_difference_has_the_tables_p_value_and_interval(level, test_set):
+    before, after = scores([50], fitted=False), scores([level], 1, fitted=False)
+    params = {"evaluate.resamples": 300, "search.evaluate.resamples": 700}
+    sides = (Revision("it", params, {test_set: side}) for side in (before, after))
+    (row,) = compare_revisions(*sides, DEFAULT).rows
+    resamples = 300 if test_set == "Demo" else 700
+    expected = compare(after.of("page", "rougeL"), before.of("page", "rougeL"), resamples)
+    assert row.found.p == expected.p
+    assert (row.found.verdict == "not shown") == (expected.p >= 0.05)
+    assert row.found.interval == pytest.approx(expected.interval, abs=0.06)
+    assert (
+        row.found.interval[0] < expected.interval[0] < expected.interval[1] < row.found.interval[1]
+    )
+
+
+def unfitted(level, questions=200, resamples=1000):
+    sides = (scores([n], noise, range(questions)) for noise, n in enumerate([50, level]))
+    return difference(*(side.of("page", "rougeL") for side in sides), 1, False, resamples)
+
+
+def test_the_p_value_is_corrected_for_the_scores_that_moved():
+    found, side = unfitted(50.3), scores([50]).of("page", "rougeL")
+    same = difference(side, side, 1, False, 1000)
+    alone, among = judged([found], 0)[0], judged([found, found, same, found], 0)[0]
+    assert 2 * alone.p < among.p <= 3 * alone.p
+    assert among.interval[0] < alone.interval[0] < alone.interval[1] < among.interval[1]
+    assert judged([found] * 3, 0)[0].p == among.p
+
+
+@pytest.mark.parametrize(("questions", "level"), [(200, 48), (11, 42), (3, -500)])
+def test_many_tests_do_not_put_a_verdict_out_of_reach(questions, level):
+    found = judged([unfitted(level, questions, 100), *[unfitted(50, questions, 100)] * 99], 0.1)
+    assert [each.verdict for each in found] == ["worse", *["not shown"] * 99]
+
+
+def test_a_score_is_compared_though_each_side_chose_other_answers_to_count():
+    side = scores([50]).of("page", "rougeL").sort_values()
+    (found,) = judged([difference(side[80:], side[:120], 1, False, 1000)], 0.1)
+    assert found.changes.mean() == pytest.approx(side[:120].mean() - side[80:].mean())
+    assert found.verdict == "worse"
 
 
 def test_answers_to_one_question_count_as_one():
@@ -77,15 +114,16 @@ def test_answers_to_one_question_count_as_one():
     def doubled(side):
         return pd.concat([side, side.rename(lambda id: f"{id}b", level="example_id")])
 
-    twice = difference(doubled(before), doubled(after), 1, False)
-    assert twice.error == pytest.approx(difference(before, after, 1, False).error)
+    twice = difference(doubled(before), doubled(after), 1, False, 500)
+    (twice,), (once,) = judged([twice], 0), judged([difference(before, after, 1, False, 500)], 0)
+    assert (twice.p, *twice.interval) == pytest.approx((once.p, *once.interval))
 
 
 def test_retraining_alone_is_seldom_called_a_difference():
     rng, alarms = np.random.default_rng(0), 0
     for trial in range(100):
         sides = [scores(rng.normal(50, 1, 3), 2 * trial + n, range(40)) for n in (0, 1)]
-        found = difference(*(side.of("page", "rougeL") for side in sides), 1, True)
+        found = difference(*(side.of("page", "rougeL") for side in sides), 1, True, 200)
         alarms += judged([found], 0)[0].verdict != "not shown"
     assert alarms <= 10
 
@@ -138,3 +176,31 @@ def test_the_file_reads_back_and_refuses_damage_or_a_later_version(tmp_path, mon
     monkeypatch.setattr(answer_scores, "FORMAT_VERSION", 0)
     with pytest.raises(PageqaError, match="newer pageqa"):
         AnswerScores.parse(path.read_bytes(), "it")
+
+
+def test_results_that_are_not_committed_yet_bring_the_command_that_does_it(tmp_path, monkeypatch):
+    def compare_command():
+        result = CliRunner().invoke(app, ["compare", "--check"])
+        assert result.exit_code == 0
+        return result
+
+    project = tmp_path / "project"
+    monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / "site"))
+    (project / ".dvc").mkdir(parents=True)
+    monkeypatch.chdir(project)
+    (project / "params.yaml").write_text("categories: [Demo]")
+    (project / "dvc.yaml").write_text("stages: {configure: {cmd: echo}}")
+    (project / ".gitignore").write_text(".dvc/tmp")
+    git = Git(project)
+    git.run("init")
+    git.run("config", "user.name", "A")
+    git.run("config", "user.email", "a@example.com")
+    git.run("add", "--all")
+    git.run("commit", "-m", "Start")
+    (project / "metrics/Demo").mkdir(parents=True)
+    scores([50]).write(project / "metrics/Demo/answer_scores.parquet")
+    advice = compare_command().stderr
+    assert "Commit these results as the baseline" in advice
+    subprocess.run(advice.split("`")[1], shell=True, check=True)
+    after = compare_command()
+    assert "1 identical" in after.stdout and "baseline" not in after.output

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pipeline.evaluation.significance import compare, estimate
+from pipeline.evaluation.significance import compare, estimate, paired_tests
 
 
 def scores(values, questions=None):
@@ -45,3 +45,10 @@ def test_too_little_gives_no_interval():
     assert compare(scores([3, 5]), scores([1, np.nan]), 100) == (2, 1, None, None)
     assert estimate(scores(range(18), [*range(9)] * 2), 100).interval is None
     assert estimate(scores(range(10)), 100).interval
+
+
+def test_tests_that_share_their_resamples_give_what_each_gives_alone():
+    rng, resamples = np.random.default_rng(0), [100, 100, 100, 200, 100]
+    differences = [scores(rng.normal(size=size)) for size in (30, 5, 30, 30, 0)]
+    alone = [compare(each, 0, draws) for each, draws in zip(differences, resamples, strict=True)]
+    assert paired_tests(differences, resamples) == alone
