@@ -5,18 +5,18 @@ import hashlib
 import shutil
 import zlib
 from pathlib import Path
-from typing import Any
 
 import requests
-import resumable
 from filelock import FileLock
 from tenacity import Retrying, retry_if_exception, wait_exponential
 
+from pipeline.digests import data_digest
 from pipeline.errors import PageqaError
 from pipeline.progress import progress
 
 ATTEMPTS = 5
 TIMEOUT_SECONDS, LONGEST_WAIT_SECONDS = 60, 10
+BLOCK_BYTES = 2**14
 GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -65,7 +65,7 @@ def download_gzip(
     with FileLock(part.with_suffix(".lock")):  # Queued experiments share the folder.
         try:
             retrying(_fetch, url, part)
-        except (requests.RequestException, resumable.DownloadError, _NotWholeError) as error:
+        except (requests.RequestException, _NotWholeError) as error:
             if isinstance(error, _NotWholeError):
                 part.unlink(missing_ok=True)
             advice = "Run this again to resume, or set" if part.exists() else "Set"
@@ -74,7 +74,7 @@ def download_gzip(
                 f"could not download {url}: {error}\n"
                 f"  {advice} data.source to another base URL, or to a folder that holds the files."
             ) from error
-        if sha256 and (found := resumable.sha256(part)) != sha256.lower():
+        if sha256 and (found := data_digest(part)) != sha256.lower():
             part.unlink()
             raise PageqaError(f"{url} has the SHA-256 {found}, and data.sha256 gives {sha256}")
         shutil.move(part, path)
@@ -85,32 +85,26 @@ def _key(text: str) -> str:
 
 
 def _fetch(url: str, part: Path) -> None:
-    with progress(url.rpartition("/")[2], None, "B") as bar:
-
-        def start(response: requests.Response, **_: Any) -> None:
-            if response.status_code == requests.codes.range_not_satisfiable:
-                response.headers.pop("Content-Range", None)  # It is all here already.
-            else:
-                response.raise_for_status()
-            if response.status_code == requests.codes.ok and part.exists():
-                part.write_bytes(b"")  # This server cannot resume.
-            # Some servers label .gz files as Content-Encoding: gzip, which requests unpacks.
-            response.raw.headers.discard("Content-Encoding")
-
-        def show(blocks: int, block_bytes: int, total: int) -> None:
-            done = (blocks + 1) * block_bytes
-            bar.total = total if total > 0 else None
-            bar.update(min(done, bar.total or done) - bar.n)
-
-        resumable.urlretrieve(
-            url,
-            part,
-            show,
-            headers={"Accept-Encoding": "identity"},
-            timeout=TIMEOUT_SECONDS,
-            hooks={"response": start},
-        )
+    held = part.stat().st_size if part.exists() else 0
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={held}-"} if held else {})
+    with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
+        if not (held and response.status_code == requests.codes.range_not_satisfiable):
+            response.raise_for_status()
+            is_rest = response.status_code == requests.codes.partial_content
+            _save(url, response, part, held if is_rest else 0)
     _require_whole(url, part)
+
+
+def _save(url: str, response: requests.Response, part: Path, start: int) -> None:
+    # Some servers label .gz files as Content-Encoding: gzip, which requests unpacks.
+    response.raw.headers.discard("Content-Encoding")
+    left = response.raw.length_remaining
+    with (
+        part.open("ab" if start else "wb") as file,
+        progress(url.rpartition("/")[2], left and start + left, "B", initial=start) as bar,
+    ):
+        for block in response.iter_content(BLOCK_BYTES):
+            bar.update(file.write(block))
 
 
 def _require_whole(url: str, part: Path) -> None:
