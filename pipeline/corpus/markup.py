@@ -1,7 +1,7 @@
 """HTML, as the lines that a shopper would see.
 
-A browser takes the `<sigh>` or `<A>` of a review for a tag. So each `<` that is only text is
-escaped first, and the parser sees the rest.
+A browser, or a library such as inscriptis, takes the `<sigh>` or `<A>` of a review for a tag, and
+drops it. So each `<` that is only text is escaped first, and the parser sees the rest.
 """
 
 import html

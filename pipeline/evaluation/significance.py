@@ -60,7 +60,7 @@ def paired_tests(
     for place, (each, draws) in enumerate(zip(differences, resamples, strict=True)):
         grouped = _Grouped.of(each, by)
         by_size[len(grouped.sums), draws][place] = grouped
-    found = {}
+    found: dict[int, Estimate] = {}
     for (_, draws), alike in by_size.items():
         samples = list(alike.values())
         results = zip(alike, _estimates(samples, draws), _p_values(samples, draws), strict=True)

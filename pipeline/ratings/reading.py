@@ -1,12 +1,11 @@
 """Filled sheets, as spreadsheets save them. Each file is one rater's."""
 
-import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import combinations
 from pathlib import Path
 
-from pipeline.delimited import find_delimiter
+from pipeline.delimited import DelimitedFile
 from pipeline.errors import PageqaError
 from pipeline.ratings.forms import CHOICE, CHOICES, FORMS, SHEET_VERSION, YES_OR_NO, Form
 
@@ -82,31 +81,38 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def _find_table(path: Path) -> tuple[Form, list[str], Iterator[Row]]:
-    """The header is the first row with `id` and a criterion."""
-    criteria = [name for form in FORMS.values() for name in form.scales]
-    rows = read_rows(path, ["id", *criteria])
-    for _, cells in rows:
-        form = max(FORMS.values(), key=lambda form: len(form.scales.keys() & cells))
-        if "id" in cells and not form.scales.keys().isdisjoint(cells):
-            return form, cells, rows
-    raise PageqaError(
-        f"{path} has no header row with `id` and the criteria. Save the sheet as CSV UTF-8."
+    """The header is the first row with `id` and a criterion. No row to rate may be above it."""
+    criteria = {name for form in FORMS.values() for name in form.scales}
+
+    def is_header(cells: list[str]) -> bool:
+        return "id" in cells and not criteria.isdisjoint(cells)
+
+    header, rows = read_rows(
+        path, ["id", *criteria], lambda cells: is_header(cells) or any(map(_ID.fullmatch, cells))
     )
+    if not is_header(header):
+        raise PageqaError(
+            f"{path} has no header row with `id` and the criteria above its ratings. "
+            "Save the sheet as CSV UTF-8."
+        )
+    return max(FORMS.values(), key=lambda form: len(form.scales.keys() & header)), header, rows
 
 
-def read_rows(path: Path, names: Collection[str]) -> Iterator[Row]:
-    """The numbered rows, in lower case, of a file whose header holds some of these names."""
+def read_rows(
+    path: Path, names: Collection[str], is_first: Callable[[list[str]], bool]
+) -> tuple[list[str], Iterator[Row]]:
+    """The first row of a table and the rest, in lower case and numbered as a spreadsheet does."""
     if path.stat().st_size > MAX_SHEET_MIB * 2**20:
         raise PageqaError(f"{path} is over the limit of {MAX_SHEET_MIB} MiB")
-    # Ids and ratings are ASCII, so the other columns' encoding does not matter.
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = file.readlines()
-    reader = csv.reader(lines, delimiter=find_delimiter(lines, names), skipinitialspace=True)
-    try:
-        for number, cells in enumerate(reader, 1):
-            yield number, [cell.strip().lower() for cell in cells]
-    except csv.Error as error:
-        raise PageqaError(f"{path}:{reader.line_num}: {error}") from error
+    # Ids and ratings are plain ASCII, so the other columns' encoding and quotes do not matter.
+    file = DelimitedFile(
+        path, names, lambda row: is_first(_plain(row)), MAX_SHEET_MIB, strict=False
+    )
+    return _plain(file.header), enumerate((_plain(row) for _, row in file), file.header_line + 1)
+
+
+def _plain(cells: list[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]
 
 
 def _check_id(id: str, form: Form, place: str) -> None:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.delimited import DELIMITERS, MAX_TITLE_ROWS, find_delimiter
+from pipeline.delimited import DELIMITERS, DelimitedFile, find_delimiter
 
 NAMES = ["asin", "question", "answer", "user_id"]
 TEXTS = st.text("xy ,;\t|\"'", max_size=12)
@@ -60,5 +60,8 @@ def test_headers_with_no_delimiter_or_several_candidates(header, names, delimite
     assert find_delimiter([f"{header}\n"], names) == delimiter
 
 
-def test_a_long_title_is_passed_over():
-    assert find_delimiter(["A title, again\n"] * 2 * MAX_TITLE_ROWS + ["asin;x\n"], NAMES) == ";"
+def test_a_long_title_is_passed_over(tmp_path):
+    (path := tmp_path / "table.csv").write_text("A title, again\n" * 100 + 'asin;x\n"a\nb";1\nc;2')
+    file = DelimitedFile(path, NAMES, lambda row: "asin" in row, 1)
+    assert (file.delimiter, file.header) == (";", ["asin", "x"])
+    assert list(file) == [(102, ["a\nb", "1"]), (104, ["c", "2"])]

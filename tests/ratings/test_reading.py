@@ -79,13 +79,27 @@ def test_numbers_and_words_as_people_type_them(tmp_path):
         (f"{ANSWERS},4\n{CLEAN}", "row 3: .* is not an id from the answers sheet"),
         (CLEAN.encode("utf-16"), "no header row .* CSV UTF-8"),
         ("", "no header row"),
-        (CLEAN + "x" * 200_000, r"mine.csv:\d+: field larger than"),
+        (f"{ONE},Is it?,Yes,1,1,1\n{CLEAN}", "no header row .* above its ratings"),
     ],
     ids=lambda value: str(value)[-20:],
 )
 def test_a_bad_sheet_is_refused_by_row(tmp_path, content, message):
     with pytest.raises(PageqaError, match=message):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize("text", ['"Small" it is', 'A 12" one', "x" * 200_000], ids=len)
+def test_an_odd_text_beside_the_ratings_does_not_matter(tmp_path, text):
+    assert read(tmp_path, CLEAN.replace("Small", text)) == RATED
+
+
+def test_a_tsv_that_quotes_nothing(tmp_path):
+    rows = [
+        "id\tanswer\tsubjective\texperience\taspect",
+        f'{ONE}\t"Big\t1\t0\t1',
+        f"{TWO}\tA\t0\t\t",
+    ]
+    assert read(tmp_path, "\n".join(rows)) == RATED
 
 
 def test_a_huge_sheet_is_refused(tmp_path, monkeypatch):

@@ -1,4 +1,7 @@
-"""A day, as spreadsheets, shops and scrapers write it. The order of its parts is never guessed."""
+"""A day, as spreadsheets, shops and scrapers write it. The order of its parts is never guessed.
+
+dateparser will not do: it guesses at "24-06-05", and misses "05-Jun-2024Verified Purchase".
+"""
 
 import re
 from datetime import date, datetime, timedelta

@@ -1,11 +1,9 @@
 """The rows of a CSV, JSON Lines or Parquet file, under this project's column names."""
 
-import csv
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import count, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, islice
 from pathlib import Path
 from statistics import multimode
 from typing import Any
@@ -15,8 +13,7 @@ import pyarrow.parquet as pq
 
 from pipeline.corpus.lines import read_records
 from pipeline.corpus.tables.parquet import require_exact, values_of
-from pipeline.corpus.tables.quoting import quotes_cells
-from pipeline.delimited import MAX_TITLE_ROWS, find_delimiter
+from pipeline.delimited import DelimitedFile
 from pipeline.errors import PageqaError
 from pipeline.names import name_key
 
@@ -29,6 +26,7 @@ OTHER_NAMES = {
     "rating": ("stars", "star_rating"),
     "url": ("review_url", "answer_url", "product_url", "link", "permalink"),
 }
+SAMPLE_ROWS = 50
 HAS_EXTRA_CELLS = ""  # A key in each CSV row. No column can have this name.
 
 Cells = dict[str, Any]
@@ -102,8 +100,7 @@ def read_table(path: Path, header: Header, encoding: str, max_line_mib: int) -> 
         return _parquet(path, header)
     if path.suffix.lower() == ".jsonl":
         return _json_lines(path, header, max_line_mib)
-    lines = partial(_lines, path, encoding, max_line_mib, header.is_configurable)
-    return _delimited(path, header, lines)
+    return _delimited(path, header, encoding, max_line_mib)
 
 
 def _parquet(path: Path, header: Header) -> Numbered:
@@ -138,50 +135,36 @@ def _is_filled(row: Cells) -> bool:
     return any(value not in (None, "") for value in row.values())
 
 
-def _delimited(path: Path, header: Header, lines: Callable[[], Iterator[str]]) -> Numbered:
-    """The header is the early row that has most of the wanted names."""
-    top = list(islice(lines(), MAX_TITLE_ROWS))
-    delimiter = find_delimiter(top, header.names)
-    # Line by line, so that a quote left open in a title cannot swallow the header.
-    top_rows = {
-        index: next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        for index, line in enumerate(top)
-        if line.strip()
-    }
-    if not top_rows:
-        raise PageqaError(f"{path} is empty")
-    header_index = max(top_rows, key=lambda index: header.matches(top_rows[index]))
-    found = top_rows[header_index]
-    positions = header.positions([name.strip() for name in found], path)
-    is_quoted = delimiter != "\t" or quotes_cells(islice(lines(), header_index, None), len(found))
-    reader = csv.reader(
-        islice(lines(), header_index + 1, None),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,  # Or a quote left open would swallow the rows after it.
-    )
-    # Some programs end every row with a delimiter, so rows may be wider than the header.
-    widths = [len(cells) for index, cells in top_rows.items() if index > header_index]
-    width = max(len(found), min(multimode(widths), default=0))
-    number = first_number = header_index + 2
-    lines_by_warning = defaultdict(list)
+def _delimited(path: Path, header: Header, encoding: str, max_line_mib: int) -> Numbered:
     try:
-        for row in reader:
-            if any(map(str.strip, row)) and row != found:
-                cells: Cells = {
-                    column: row[index] if index < len(row) else ""
-                    for column, index in positions.items()
-                }
-                cells[HAS_EXTRA_CELLS] = len(row) > width or any(map(str.strip, row[len(found) :]))
-                yield number, cells
-                if warning := _row_warning(row, len(found), delimiter):
-                    lines_by_warning[warning].append(number)
-            number = first_number + reader.line_num
-    except csv.Error as error:
+        file = DelimitedFile(path, header.names, header.matches, max_line_mib, encoding)
+        yield from _cells(path, header, file)
+    except UnicodeError as error:
+        advice = ", or set tables.encoding" if header.is_configurable else ""
         raise PageqaError(
-            f'{path}:{number}: {error}. Is a quote left open, or one in a text not written as ""?'
+            f"{path} is not {encoding} text. Save it as CSV UTF-8{advice}."
         ) from error
+
+
+def _cells(path: Path, header: Header, file: DelimitedFile) -> Numbered:
+    found, rows = file.header, iter(file)
+    if not found:
+        raise PageqaError(f"{path} is empty")
+    positions = header.positions([name.strip() for name in found], path)
+    # Some programs end every row with a delimiter, so rows may be wider than the header.
+    top = list(islice(rows, SAMPLE_ROWS))
+    width = max(len(found), min(multimode(len(row) for _, row in top if row), default=0))
+    lines_by_warning = defaultdict(list)
+    for number, row in chain(top, rows):
+        if any(map(str.strip, row)) and row != found:
+            cells: Cells = {
+                column: row[index] if index < len(row) else ""
+                for column, index in positions.items()
+            }
+            cells[HAS_EXTRA_CELLS] = len(row) > width or any(map(str.strip, row[len(found) :]))
+            yield number, cells
+            if warning := _row_warning(row, len(found), file.delimiter):
+                lines_by_warning[warning].append(number)
     for warning, numbers in lines_by_warning.items():
         print(f"warning: {path}:{numbers[0]} ({len(numbers):,} in all): {warning}", file=sys.stderr)
 
@@ -197,20 +180,3 @@ def _row_warning(row: list[str], width: int, delimiter: str) -> str | None:
             if width > 1 and delimiters >= (width - 1) * cell.count("\n"):
                 return "one cell holds what look like several rows. Is a quote left open?"
     return None
-
-
-def _lines(path: Path, encoding: str, max_line_mib: int, is_configurable: bool) -> Iterator[str]:
-    limit = max_line_mib * 2**20
-    csv.field_size_limit(limit)
-    try:
-        with path.open(encoding=encoding) as file:
-            for number, line in enumerate(iter(partial(file.readline, limit + 1), ""), 1):
-                if len(line) > limit:
-                    raise PageqaError(
-                        f"{path}:{number}: line longer than {max_line_mib} MiB "
-                        "(ingest.max_line_mib)"
-                    )
-                yield line.removeprefix("\ufeff")
-    except UnicodeError as error:
-        advice = "Save it as CSV UTF-8" + (", or set tables.encoding" if is_configurable else "")
-        raise PageqaError(f"{path} is not {encoding} text. {advice}.") from error

@@ -65,12 +65,13 @@ def _model_and_aspect_columns(
 
 
 def _find_models(path: Path) -> tuple[list[str], Iterator[Row]]:
-    rows = read_rows(path, [*MODELS, CASE, *ASPECTS])
-    for _, cells in rows:
-        names = list(map(name_key, cells))
-        if MODELS.keys() <= set(names):
-            return names, rows
-    raise PageqaError(
-        f"{path} has no header row that names DREM-HGN and DREM, as the study's AMT_results.csv "
-        "has. Save it as CSV UTF-8."
-    )
+    def has_models(cells: list[str]) -> bool:
+        return MODELS.keys() <= set(map(name_key, cells))
+
+    first, rows = read_rows(path, [*MODELS, CASE, *ASPECTS], has_models)
+    if not has_models(first):
+        raise PageqaError(
+            f"{path} has no header row that names DREM-HGN and DREM, as the study's "
+            "AMT_results.csv has. Save it as CSV UTF-8."
+        )
+    return list(map(name_key, first)), rows
