@@ -15,6 +15,8 @@ from typing import Any
 from dvc.repo import Repo
 from ruamel.yaml import YAML
 
+from pipeline.layout import NOT_RUN
+
 # Each pipeline's folder, and the stage that writes its settings.
 PIPELINES = {Path(): "stages.configure", Path("stages/search"): "stages.search.configure"}
 SETTINGS = ("artifacts/settings/", "artifacts/search-settings/")
@@ -54,8 +56,9 @@ def main() -> None:
     locked: dict[str, Any] = {}
     stale: list[str] = []
     for folder, configure in PIPELINES.items():
-        if (lock := folder / "dvc.lock").exists():
-            stages = YAML(typ="safe").load(lock)["stages"]
+        lock = folder / "dvc.lock"
+        entries = YAML(typ="safe").load(lock)["stages"] if lock.exists() else {}
+        if stages := {name: entry for name, entry in entries.items() if entry["cmd"] != NOT_RUN}:
             locked |= {str(folder / name): stage for name, stage in stages.items()}
             subprocess.run([sys.executable, "-m", configure], check=True)
             with Repo() as repo:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MAIN_PIPELINE, SEARCH_PIPELINE = "dvc.yaml", "stages/search/dvc.yaml"
+SEARCH_LOCK, NOT_RUN = "stages/search/dvc.lock", "not run yet"  # The latter in place of a command.
 SETTINGS, SEARCH_SETTINGS = Path("artifacts/settings"), Path("artifacts/search-settings")
 READER_RECIPES, RETRIEVER_RECIPE = SETTINGS / "readers.json", SETTINGS / "retriever.json"
 RERANKER_RECIPE, EVALUATION_PLAN = SETTINGS / "reranker.json", SETTINGS / "evaluation.json"
