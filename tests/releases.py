@@ -1,6 +1,7 @@
 """Earlier releases, taken from this repository's history."""
 
 import io
+import os
 import subprocess
 import sys
 import tarfile
@@ -9,22 +10,29 @@ import pytest
 
 from tests.dvc.project import CHECKOUT, Project
 
-FIRST_RELEASE = "9530909"
+FIRST_RELEASE, SECOND_RELEASE = "9530909", "7d6e37a"
 
 
-def first_release(folder):
-    paths = ["pageqa", "pipeline", "stages", "ratings", "dvc.yaml", ".dvc*", ".gitignore"]
-    done = subprocess.run(
-        ["git", "archive", FIRST_RELEASE, *paths], cwd=CHECKOUT, capture_output=True
-    )
+def release(commit, folder):
+    """Its files. `python -m pageqa` in their folder runs its code."""
+    left_out = [":!tests", ":!metrics", ":!benchmarks", ":!*.png"]
+    done = subprocess.run(["git", "archive", commit, *left_out], cwd=CHECKOUT, capture_output=True)
     if done.returncode:
-        pytest.skip("this clone lacks the first release: git fetch --unshallow")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"this clone lacks the release {commit}: git fetch --unshallow")
     with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
         archive.extractall(folder, filter="data")
     return Project(folder)
 
 
-def first_release_project(folder):
-    release = first_release(folder / "release")
-    release.run(sys.executable, "-m", "pageqa", "init", "../project")
+def release_project(commit, folder):
+    release(commit, folder / "release").run(sys.executable, "-m", "pageqa", "init", "../project")
     return Project(folder / "project")
+
+
+def first_release(folder):
+    return release(FIRST_RELEASE, folder)
+
+
+def first_release_project(folder):
+    return release_project(FIRST_RELEASE, folder)

@@ -83,6 +83,15 @@ class Project:
     def dvc(self, *arguments, fails=False):
         return self.run("dvc", *arguments, fails=fails)
 
+    def own_pageqa(self, *arguments):
+        """Runs the copy of pageqa in this folder, and gives its standard output."""
+        command = [sys.executable, "-m", "pageqa", *arguments]
+        done = subprocess.run(
+            command, cwd=self.folder, env=self.env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
     def metrics_diff(self, *revisions):
         command = ["dvc", "metrics", "diff", "--json", *revisions]
         return json.loads(subprocess.check_output(command, cwd=self.folder, env=self.env))

@@ -9,6 +9,7 @@ import pytest
 
 from pageqa import Answerer, PageqaError, Query
 from tests.dvc.project import TINY, json_lines
+from tests.dvc.stored import as_far_as, contents
 from tests.releases import first_release_project
 
 # As the first release's docs said to add a system.
@@ -45,7 +46,9 @@ def test_its_project_and_export_answer_as_they_did_before_and_after_an_upgrade(
     (project / "pipeline/models/baselines/mine.py").write_text(OWN_MODEL)
     project.edit("pipeline/models/registry.py", '    "tfmr":', f'{OWN_ENTRY}    "tfmr":')
     project.dvc("repro")
-    project.run("python", "-m", "pageqa", "export", "../model", "--with-evidence")
+    project.own_pageqa("export", "../model", "--with-evidence")
+    held = contents(project.own_pageqa, tmp_path / "model")
+    held["answers"] = list(map(lasting, held["answers"]))
     fill_sheet(project)
     project.commit()
     scores, stages = project.json("metrics/Demo/scores.json"), stage_names(project)
@@ -71,6 +74,8 @@ def test_its_project_and_export_answer_as_they_did_before_and_after_an_upgrade(
     with pytest.raises(PageqaError, match="unknown product"):
         Answerer(system="mine").answer("Is it?", asin="nothing")
     assert list(map(lasting, Answerer("../model").answer_many(queries))) == expected
+    for folder in (project.folder, tmp_path / "model"):
+        assert as_far_as(contents(command, folder), held) == held
 
     said = command("upgrade")
     assert "train@Demo-mine-1" in said and "in place of 0.1.0" in said
@@ -87,7 +92,8 @@ def test_its_project_and_export_answer_as_they_did_before_and_after_an_upgrade(
     assert again.to_pylist() == examples.to_pylist()
     assert project.table("ratings")["PAGE"]["Fluency"] == "4.0"
     # One training example has no history. The first release gave it a persona, which was a fault.
-    for answer in expected:
+    for answer in expected + held["answers"]:
         for aspect in answer["aspects"]:
             aspect["share"] = pytest.approx(aspect["share"], abs=0.002)
     assert list(map(lasting, Answerer().answer_many(queries))) == expected
+    assert as_far_as(contents(command, project.folder), held) == held

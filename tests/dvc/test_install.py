@@ -1,7 +1,6 @@
 """pageqa as users get it: installed outside the checkout, beside code of their own."""
 
 import json
-import re
 import sys
 import venv
 import zipfile
@@ -9,6 +8,7 @@ import zipfile
 import pytest
 
 from tests.dvc.project import CHECKOUT, SCORING, TINY, Project, stages_run
+from tests.dvc.tutorial import blocks, write_code
 
 OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index")
 TUTORIAL = (CHECKOUT / "docs/tutorial.md").read_text(encoding="utf-8")
@@ -84,12 +84,12 @@ def test_the_tutorial_works_from_the_wheel(shell):
     install(shell, wheel)
 
     project, runs = shell, []
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", TUTORIAL, re.DOTALL):
-        first, _, rest = block.partition("\n")
+    for language, block in blocks(TUTORIAL):
         if language == "python":
-            write_code(project / first.removeprefix("# "), rest)
+            write_code(project, block)
         elif language == "console":
-            assert rest in project.run("sh", "-c", first.removeprefix("$ "))
+            command, _, output = block.removeprefix("$ ").partition("\n")
+            assert output in project.run("sh", "-c", command)
         else:
             runs.append(stages_run(project.run("sh", "-ec", block)))
             project = shell.enter("mine")
@@ -122,12 +122,6 @@ def test_the_tutorial_works_from_the_wheel(shell):
     refusal = project.run("pageqa", "answer", "--fact", "It is.", "Is it?", fails=True)
     assert "overlap.py has changed since key_sentence was trained" in refusal
     assert_answers_as_the_pipeline_did(shell, project, "model", "key_sentence")
-
-
-def write_code(path, code):
-    if path.name == "registry.py":
-        code = path.read_text().replace("    },\n)", f"        {code}    }},\n)")
-    path.write_text(code)
 
 
 def assert_scores_are_the_tutorials(project):

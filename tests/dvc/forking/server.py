@@ -25,7 +25,8 @@ from pathlib import Path
 LIBRARIES = """
     dvc.cli.parser dvc.repo.experiments dvc.repo.reproduce dvc.repo.experiments.queue.celery
     dvc.repo.metrics.show dvc.repo.plots dvc.repo.status dvc_render flatten_dict pyparsing
-    pyarrow.acero pydantic.type_adapter spacy_loggers.wandb dvc.parsing dvc.stage dvc.utils.hydra dvc_data.index voluptuous
+    pyarrow.acero pydantic.type_adapter spacy_loggers.wandb dvc.parsing dvc.stage
+    dvc.utils.hydra dvc_data.index voluptuous
     scmrepo.git.backend.dulwich scmrepo.git.backend.pygit2 dulwich.porcelain pygit2
     grimp jinja2 networkx nltk.stem.porter pandas pyarrow.compute pyarrow.dataset pyarrow.parquet
     pydantic.main pylatexenc.latexencode regex requests rouge_score.rouge_scorer ruamel.yaml
