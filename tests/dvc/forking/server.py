@@ -17,8 +17,6 @@ import sys
 import threading
 import traceback
 from contextlib import contextmanager, suppress
-from copy import deepcopy
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -37,30 +35,18 @@ LIBRARIES = """
 """
 
 
-def spare_dvc_its_yaml():
-    """Most of DVC's time goes on parsing params.yaml for each stage, and on rewriting dvc.lock.
-
-    So a text is parsed once, and the lock is written as JSON, which is YAML too.
-    """
-    from dvc import dvcfile
-    from dvc.utils import strictyaml
-    from dvc.utils.serialize import _yaml
-
-    parse_once = cache(_yaml.parse_yaml)
-
-    def parse(text, path, typ="safe"):
-        return json.loads(text) if text.startswith("{") else deepcopy(parse_once(text, path, typ))
-
-    @contextmanager
-    def modify(path, fs):
-        file = Path(path)
-        assert file.name == "dvc.lock"
-        lock = parse(file.read_text(), path) if file.exists() else {}
-        yield lock
-        file.write_text(json.dumps(lock, indent=1))
-
-    _yaml.parse_yaml = strictyaml.parse_yaml = parse
-    dvcfile.modify_yaml = modify
+@contextmanager
+def modify_as_json(path, fs):
+    """After each stage DVC reads and writes all of dvc.lock, slowly. JSON is YAML too, and fast."""
+    file = Path(path)
+    assert file.name == "dvc.lock"
+    text = file.read_text() if file.exists() else "{}"
+    try:
+        lock = json.loads(text)
+    except ValueError:
+        lock = import_module("dvc.utils.serialize").parse_yaml(text, path)
+    yield lock
+    file.write_text(json.dumps(lock))
 
 
 def serve(listener):
@@ -136,7 +122,7 @@ if __name__ == "__main__":
     gc.disable()
     for name in LIBRARIES.split():
         import_module(name)
-    spare_dvc_its_yaml()
+    import_module("dvc.dvcfile").modify_yaml = modify_as_json
     gc.freeze()
     gc.enable()
     status = run(*serve(socket.socket(fileno=int(sys.argv[1]))))
