@@ -9,17 +9,24 @@ import typer
 
 from pageqa.commands.handover import hand_over
 from pageqa.project.creation import create_project
+from pageqa.project.git import Git
 from pipeline.corpus.params.source import GENERATED
 from pipeline.corpus.sources import is_url
 from pipeline.errors import PageqaError, short_errors
-from pipeline.layout import SEARCH_PIPELINE
+from pipeline.layout import SEARCH_LOCK, SEARCH_PIPELINE
 from pipeline.presets import FOR_SEARCH, Preset, apply_preset
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a git and DVC project in DIR, set to the demo preset."""
+    from pageqa.project.search_lock import note_unrun_search
+
     with short_errors():
         create_project(folder)
+        note_unrun_search(folder.resolve())
+        # In a commit of its own, as `pageqa upgrade` merges from one that holds the release alone.
+        Git(folder).run("add", SEARCH_LOCK)
+        Git(folder).run("commit", "-m", "Note that search has not run")
     print(f"Ready. Next: cd {shlex.quote(str(folder))} && dvc repro")
 
 
@@ -33,6 +40,7 @@ def preset(
     """Rewrite the values in ./params.yaml, keeping its comments and `tables`."""
     hand_over(context, Path())
 
+    from pageqa.project.search_lock import note_unrun_search
     from pageqa.project.source_check import source_problems
 
     with short_errors():
@@ -41,6 +49,7 @@ def preset(
             if not folder.is_dir():
                 raise PageqaError(f"--source {source} is neither a folder nor an http(s) URL")
         apply_preset(Path("params.yaml"), name, source)
+        note_unrun_search(Path.cwd())
         lacks = source_problems(name) if source is not None else []
     for problem in lacks:
         print(f"warning: {problem}", file=sys.stderr)
