@@ -30,7 +30,7 @@ def check(device: torch.device) -> tuple[list[Figure], list[str]]:
     """The figures, and the names of those that are out of bounds."""
     cpu, examples = torch.device("cpu"), random_examples(CHECKED_EXAMPLES, shortest=0.1)
     examples[0] = replace(examples[0], facts=[], history=[], bow_words=[], bow_counts=[])
-    steady = replace(workloads.PAPER_SIZE, dropout=0)
+    steady = workloads.PAPER_SIZE.replace(dropout=0)
 
     def two_steps(where: torch.device, settings: TrainSettings) -> torch.Tensor:
         stepper = stepper_for(paper_model(where, steady), settings)
@@ -45,7 +45,7 @@ def check(device: torch.device) -> tuple[list[Figure], list[str]]:
             failed.append(figures[-1].name)
 
     # Short, as an untrained model's longer answers hang on near ties.
-    short = replace(workloads.BEAM_10, min_tokens=5, max_tokens=5)
+    short = workloads.BEAM_10.replace(min_tokens=5, max_tokens=5)
     here, there = (decode(paper_model(d, steady).eval(), examples, short) for d in (cpu, device))
     same = sum(one == other for one, other in zip(here, there, strict=True)) / len(examples)
     figures.append(Figure("Answers equal to the CPU's", 100 * same, "%"))

@@ -3,7 +3,6 @@
 Run as `python -m benchmarks.lengths CATEGORY SYSTEM SEED`, with the project as the working folder.
 """
 
-from dataclasses import replace
 from statistics import fmean
 
 import typer
@@ -28,7 +27,7 @@ def main(category: str, name: str, seed: int) -> None:
     examples, params = list(read_split(paths.examples, "valid").values()), system.params
     rows = []
     for min_tokens, penalty in SETTINGS:
-        decode = replace(params.decode, min_tokens=min_tokens, length_penalty=penalty)
+        decode = params.decode.replace(min_tokens=min_tokens, length_penalty=penalty)
         system.params = params.model_copy(update={"decode": decode})
         scores = []
         for reply, (question, answer, _) in zip(

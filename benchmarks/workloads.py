@@ -6,6 +6,7 @@ import torch
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import FIRST_WORD
 from pipeline.decoding.params import DecodeSettings
+from pipeline.left_out_params import LEFT_OUT
 from pipeline.models.base import Generator, build_generator
 from pipeline.models.params import ModelSettings
 from pipeline.models.registry import SYSTEMS
@@ -18,7 +19,7 @@ QUESTION_TOKENS, SNIPPETS, SNIPPET_TOKENS, ANSWER_TOKENS = 25, 5, 50, 50
 BATCH_SIZE = TrainSettings().batch_size
 # An untrained model has no idea when to stop, so every answer gets the paper's mean length.
 BEAM_10 = DecodeSettings(beam_size=10, min_tokens=ANSWER_TOKENS, max_tokens=ANSWER_TOKENS)
-PAPER_SIZE = ModelSettings()
+PAPER_SIZE = ModelSettings(**LEFT_OUT["model"])  # With none of the additions to the paper.
 
 
 def paper_model(device: torch.device, settings: ModelSettings = PAPER_SIZE) -> Generator:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pipeline.digests import code_digest, source_files
+from pipeline.digests import Snapshot, source_files
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 FIRST_VERSION = "0.1.0"  # Its code has no `__version__`, and its projects no record of their files.
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -29,8 +29,8 @@ def code_files(root: Path, packages: tuple[str, ...] = ("pageqa", "pipeline")) -
     return {path.relative_to(root).as_posix(): path for path in files}
 
 
-def code_digests(root: Path) -> dict[str, str]:
-    return {name: code_digest(path) for name, path in code_files(root).items()}
+def code_digests(root: Path) -> dict[str, Snapshot]:
+    return {name: Snapshot.of(path) for name, path in code_files(root).items()}
 
 
 def project_files() -> dict[str, Path]:

@@ -16,7 +16,7 @@ from pipeline.errors import PageqaError
 from pipeline.evaluation.metrics.registry import METRICS
 from pipeline.evaluation.params import EvaluateParams
 from pipeline.models.params import ModelSettings
-from pipeline.params import PARAMS, Name, parse_section, read_yaml
+from pipeline.params import PARAMS, Name, parse_sections, read_yaml
 from pipeline.ratings.params import RatingsParams
 from pipeline.registry import Registry
 from pipeline.retrieval.params import RetrieveParams
@@ -84,7 +84,7 @@ def validate(values: dict[str, Any], path: Path) -> Params:
         raise PageqaError(f"{path}: format_version {version} needs a newer pageqa")
     own_sections = _own_sections(values, path)
     shared = {key: value for key, value in values.items() if key not in own_sections}
-    params = parse_section(Params, shared, path)
+    params = parse_sections(Params, shared, path)
     params._own_sections = own_sections
     return params
 

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from pipeline.errors import PageqaError
+from pipeline.left_out_params import with_left_out
 
 PARAMS = Path("params.yaml")
 MAX_PARAMS_BYTES = 100_000
@@ -25,6 +26,26 @@ Group = TypeVar("Group", bound=BaseModel)
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    def replace(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def without_defaults(self) -> Self:
+        """For a part of a section, where a default would silently stand in for the user's value."""
+        part = self.model_copy()
+        for name in vars(self).keys() - self.model_fields_set:
+            del vars(part)[name]
+        return part
+
+    if not TYPE_CHECKING:  # Or mypy would allow any attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            if name in type(self).model_fields:
+                raise PageqaError(
+                    f"a model reads the param {name}, which it is not given. List it on the "
+                    "model's line in its registry.py."
+                )
+            return super().__getattr__(name)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -58,12 +79,16 @@ def load_section(key: str, section: type[Parsed], path: Path = PARAMS) -> Parsed
 def load_sections(group: type[Group], path: Path = PARAMS) -> Group:
     """Those that are the fields of `group`."""
     values = {key: value for key, value in read_yaml(path).items() if key in group.model_fields}
-    return parse_section(group, values, path)
+    return parse_sections(group, values, path)
+
+
+def parse_sections(group: type[Group], values: dict[str, Any], path: Path) -> Group:
+    return parse_section(group, {key: with_left_out(key, values[key]) for key in values}, path)
 
 
 def parse_section(section: type[Parsed], values: Any, path: Path, key: str = "") -> Parsed:
-    """`path` and `key` say where the values came from, for an error message."""
-    adapter = TypeAdapter(section)
+    """`values` are the section `key` of the file at `path`."""
+    adapter, values = TypeAdapter(section), with_left_out(key, values)
     prefix = [key] if key else []
     try:
         parsed = adapter.validate_python(values)

@@ -9,7 +9,7 @@ from pipeline.digests import data_digest
 from pipeline.files import read_json, staged, write_json
 from pipeline.recipe import Recipe
 
-PROVENANCE_VERSION = 1
+PROVENANCE_VERSION = 2  # In version 1, the digests of code were of its bytes.
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from pipeline.dataset.vocabulary import BOS, EOS, FIRST_WORD, UNK, Vocabulary
 from pipeline.evaluation.metrics.base import Background, Prediction
 from pipeline.evaluation.metrics.registry import METRICS
 from pipeline.evaluation.plan import EvaluationPlan
+from pipeline.left_out_params import LEFT_OUT
 from pipeline.models.base import build_generator
 from pipeline.models.params import ModelSettings
 from pipeline.models.registry import SYSTEMS
@@ -34,6 +35,7 @@ TRAINED = list(SYSTEMS)
 NEURAL = [name for name in TRAINED if not SYSTEMS[name].architecture.pretrained]
 PAGE_FAMILY = [name for name in NEURAL if SYSTEMS[name].architecture.model == "page.Page"]
 TINY = ModelSettings(
+    **LEFT_OUT["model"],  # As in the paper.
     hidden_size=16,
     heads=2,
     ffn_size=24,
@@ -134,7 +136,7 @@ def prepare_table(folder, qa, reviews=(), meta=(), **changes):
 
 def tiny_model(system="page", **changes):
     """With weights far from their start, so that no term is too small to notice."""
-    model = build_generator(SYSTEMS[system].architecture, replace(TINY, **changes), VOCAB, BOW)
+    model = build_generator(SYSTEMS[system].architecture, TINY.replace(**changes), VOCAB, BOW)
     model.prepare(random_examples(5), None)
     with torch.no_grad():
         for parameter in model.parameters():

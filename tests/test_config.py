@@ -8,6 +8,7 @@ from pageqa.cli import app
 from pipeline.config import load_params
 from pipeline.decoding.params import DecodeSettings
 from pipeline.errors import PageqaError
+from pipeline.left_out_params import LEFT_OUT
 from pipeline.models.params import ModelSettings
 from pipeline.params import load_section
 from pipeline.presets import DEMO_PARAMS, Preset, apply_preset
@@ -106,11 +107,11 @@ def test_the_paper_preset_has_the_settings_of_section_5_4(path):
     paper = load_params()
     assert paper.categories == ["Electronics", "Home_and_Kitchen", "Sports_and_Outdoors"]
     assert (paper.split.valid, paper.split.test, paper.vectorize.min_count) == (1000, 2000, 1)
-    assert paper.model == ModelSettings(pointer_attention="additive")
+    assert paper.model == ModelSettings(**LEFT_OUT["model"], pointer_attention="additive")
     assert (paper.retrieve.stemmer, paper.retrieve.topic_snippets) == (None, 0)
     assert paper.ratings.survey_examples == 100
     assert {"Books", *paper.categories} < set(paper.history.categories)
-    assert (paper.train, paper.decode) == (TrainSettings(), DecodeSettings())
+    assert (paper.train, paper.decode) == (TrainSettings(min_improvement=0), DecodeSettings())
 
 
 def test_bad_commands_change_nothing(path):
@@ -149,7 +150,9 @@ def test_a_bad_search_param_is_refused_by_name(path, old, new, message):
 
 def test_search_defaults_to_the_papers_settings(path):
     path.write_text(DEMO.partition("\nsearch:")[0], encoding="utf-8")
-    assert load_section("search", SearchParams) == SearchParams()
+    left_out = load_section("search", SearchParams)
+    assert left_out == SearchParams(**LEFT_OUT["search"])
+    assert "hybrid" in set(SearchParams().systems) - set(left_out.systems)
     for preset in ("magazines", "cell-phones", "search-paper"):
         assert pageqa("preset", preset).exit_code == 0
         search = load_section("search", SearchParams)

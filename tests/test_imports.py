@@ -69,12 +69,12 @@ def test_a_bare_gpu_machine_can_import_what_it_needs():
 import sys
 def without(*packages):
     sys.modules.update(dict.fromkeys(packages))
-without("dvc", "spacy", "rouge_score", "sklearn", "grimp", "pydantic", "typer", "ruamel")
+without("dvc", "spacy", "rouge_score", "sklearn", "grimp", "typer")
 without("tqdm", "safetensors", "regex")
 import benchmarks.gpu, pipeline.models.page
 del sys.modules["tqdm"], sys.modules["safetensors"], sys.modules["regex"]
 import pipeline.training.job, pipeline.decoding.answers
-del sys.modules["pydantic"], sys.modules["typer"], sys.modules["ruamel"]
+del sys.modules["typer"]
 import stages.train, pipeline.systems.neural.fitting
 import stages.generate, pipeline.systems.neural.answering
 """

@@ -8,18 +8,18 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from pipeline.config import validate
-from pipeline.params import PARAMS
+from pipeline.params import PARAMS, parse_section
 from pipeline.search.params import SearchParams
 
 
 def with_new_params(own: str, old_preset: str, new_preset: str) -> str:
-    """Each comes with its comment, and with the default that keeps the old behaviour.
+    """Each comes with its comment, and with the value that keeps the old behaviour.
 
     They are added so that they can be seen, and set with `-S`. Left out, they mean the same.
     """
     old, new = YAML().load(old_preset), YAML().load(new_preset)
     defaults = validate(old, PARAMS).sections()
-    defaults["search"] = SearchParams(**defaults["search"]).model_dump()
+    defaults["search"] = parse_section(SearchParams, old["search"], PARAMS, "search").model_dump()
     lines, ending = own.splitlines(keepends=True), "\r\n" if "\r\n" in own else "\n"
     additions: dict[int, list[str]] = {}  # By the line that they go before.
 

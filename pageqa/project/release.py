@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from pageqa.source import FIRST_VERSION, VERSION, code_digests, project_files
-from pipeline.digests import code_digest
+from pipeline.digests import Snapshot
 from pipeline.errors import PageqaError
 from pipeline.files import read_json
 
@@ -21,7 +21,8 @@ class Release:
 
     @classmethod
     def installed(cls) -> "Release":
-        return cls(VERSION, {name: code_digest(path) for name, path in project_files().items()})
+        files = project_files().items()
+        return cls(VERSION, {name: Snapshot.of(path).git_id for name, path in files})
 
     @classmethod
     def of_project(cls, root: Path) -> "Release":
@@ -43,4 +44,4 @@ class Release:
 def has_own_code(root: Path) -> bool:
     """Whether the code that answers may differ from that of a release."""
     released = Release.of_project(root).files
-    return any(released.get(name) != digest for name, digest in code_digests(root).items())
+    return any(released.get(name) != file.git_id for name, file in code_digests(root).items())

@@ -43,7 +43,9 @@ class Page(Generator):
         self.embedding = Embedding(settings, self.vocab_size)
         self.encoder = Encoder(settings)
         self.bi_attention = nn.ModuleList(BiAttention(size) for _ in range(evidence))
-        self.topic_model = TopicModel(settings, self.bow_size) if parts.topics else None
+        self.topic_model: TopicModel | None = None
+        if parts.topics:
+            self.topic_model = TopicModel(settings, self.bow_size, settings.normalise_topics)
         self.topic_vectors: Tensor | None = None
         if self.topic_model and (settings.topic_vectors == "own" or settings.topics_first):
             self.topic_vectors = self.topic_model.new_word_vectors()
@@ -63,7 +65,7 @@ class Page(Generator):
 
     @property
     def _has_fixed_topics(self) -> bool:
-        return self.parts.topics and self.settings.topics_first and not self.parts.pretrained
+        return self.parts.topics and not self.parts.pretrained and self.settings.topics_first
 
     def encode(self, batch: Batch) -> Context:
         texts = [batch.question, batch.facts]

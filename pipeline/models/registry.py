@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.models.architecture import Architecture
+from pipeline.models.reads import attributes_named
 
-# Keys of the `model` params.
+# Keys of the `model` params. A system is given those that its class names, but for absent parts.
 COMMON = ("hidden_size", "dropout", "tie_embeddings", "label_smoothing")
 TRANSFORMER = ("heads", "ffn_size", "encoder_layers", "decoder_layers")
 TOPICS = (
@@ -16,18 +17,21 @@ TOPICS = (
     "topic_background",
     "topic_warmup",
 )
+TOPIC_MEMORY = ("topic_vectors", "topics_first", "normalise_topics")
+POINTER = ("pointer_attention", "smooth_gate")
+PERSONA = ("persona_prior", "persona_keys", "persona_words")
 
 
 @dataclass(frozen=True)
 class System:
     label: str
     architecture: Architecture
-    reads: tuple[str, ...] = ()  # Its params, besides the common ones and those of its parts.
+    reads: tuple[str, ...] = ()  # Params that it is given whether or not its class names them.
     baseline: bool = True  # The others earn a † by beating the best of these.
 
 
 def _page(label: str, baseline: bool = False, **parts: Any) -> System:
-    return System(label, Architecture("page.Page", **parts), TRANSFORMER, baseline)
+    return System(label, Architecture("page.Page", **parts), baseline=baseline)
 
 
 SYSTEMS = {
@@ -49,7 +53,7 @@ SYSTEMS = {
     "page_t5": System(
         "PAGE-T5",
         Architecture("pretrained.page_t5.PageT5", "memory", True, True, pretrained=True),
-        ("checkpoint", "frozen_layers", "persona_words"),
+        ("persona_words",),
         baseline=False,
     ),
 }
@@ -57,19 +61,12 @@ SYSTEMS = {
 
 def params_read(system: System, model: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the `model` params that can change the system's weights."""
-    parts, keys = system.architecture, [*COMMON, *system.reads]
-    if parts.topics:
-        keys += TOPICS
-    if parts.topics and parts.model == "page.Page":
-        keys += ["topic_vectors", "topics_first", "normalise_topics"]
-    if parts.pointer:
-        keys += ["pointer_attention", "smooth_gate"]
-    if parts.pointer and parts.topics and not parts.pretrained:
-        keys += ["persona_prior", "persona_keys"]
-        if model.get("pointer_attention") == "additive":
-            keys.append("persona_words")
-    return {
-        key: value
-        for key, value in model.items()
-        if key in keys  # Any other keeps its default, which then does not matter.
-    }
+    parts = system.architecture
+    keys = {*COMMON, *attributes_named((parts.module, parts.class_name))}
+    keys = keys.union(TOPICS) if parts.topics else keys.difference(TOPICS, TOPIC_MEMORY, PERSONA)
+    keys = keys.union(POINTER) if parts.pointer else keys.difference(POINTER, PERSONA)
+    if parts.pretrained:  # It inherits from PAGE, but brings its own layers.
+        keys = keys.difference(TRANSFORMER, TOPIC_MEMORY, PERSONA)
+    if model.get("pointer_attention") != "additive":
+        keys.discard("persona_words")
+    return {key: value for key, value in model.items() if key in keys or key in system.reads}

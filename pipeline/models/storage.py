@@ -1,7 +1,6 @@
 """A trained generator on disk: its weights as safetensors, and its vocabulary."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
@@ -33,8 +32,9 @@ def save_model(model: Generator, vocabulary: Vocabulary, folder: Path) -> None:
 def load_model(
     parts: Architecture, settings: ModelSettings, folder: Path
 ) -> tuple[Generator, Vocabulary]:
+    settings = settings.without_defaults()
     if parts.pretrained:
-        settings = replace(settings, checkpoint=str(folder.resolve() / PRETRAINED_FOLDER))
+        settings = settings.replace(checkpoint=str(folder.resolve() / PRETRAINED_FOLDER))
     try:
         vocabulary = Vocabulary.load(folder / VOCABULARY)
         model = build_generator(parts, settings, len(vocabulary), vocabulary.bow_size)

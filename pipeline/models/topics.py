@@ -32,9 +32,9 @@ class Preferences(NamedTuple):
 class TopicModel(nn.Module):
     needs_history = True  # Weights of format 1 learnt a persona for the empty history too.
 
-    def __init__(self, settings: ModelSettings, bow_size: int) -> None:
+    def __init__(self, settings: ModelSettings, bow_size: int, normalise: bool = False) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self._normalise = settings, normalise
         size, count = settings.hidden_size, settings.num_topics
         self.infer = nn.Sequential(
             nn.Linear(bow_size, size), nn.ReLU(), nn.Linear(size, size), nn.ReLU()
@@ -86,7 +86,7 @@ class TopicModel(nn.Module):
 
     def _memory(self, topics: Tensor, present: Tensor) -> Memory:
         rows = topics[:, :, None] * self.embeddings  # Eq. 26, one row per topic
-        if self.settings.normalise_topics:
+        if self._normalise:
             # Eq. 46 holds T's rows to length 1, where the other memories' have length √d.
             rows = nn.functional.normalize(rows.flatten(1)).view_as(rows) * rows.shape[-1] ** 0.5
         layout = Layout.full(len(topics), topics.shape[1], topics.device)

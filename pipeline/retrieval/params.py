@@ -20,8 +20,8 @@ def _known_language(name: str) -> str:
 class RetrieveParams(Section):
     facts: int = Field(ge=0, le=MAX_SNIPPETS)
     history: int = Field(ge=0, le=MAX_SNIPPETS)
-    topic_snippets: int = Field(0, ge=0, le=10_000)
+    topic_snippets: int = Field(200, ge=0, le=10_000)
     retriever: Name = "bm25"
-    stemmer: Annotated[str, AfterValidator(_known_language)] | None = None
+    stemmer: Annotated[str, AfterValidator(_known_language)] | None = "english"
     reranker: str | None = None
     candidates: int = Field(20, ge=1, le=1000)

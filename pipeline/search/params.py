@@ -1,4 +1,4 @@
-"""The `search` section of params.yaml, which explains each key. Defaults are 0.1.0's."""
+"""The `search` section of params.yaml, which explains each key."""
 
 from typing import Annotated
 
@@ -73,8 +73,8 @@ class StudyParams(Section):
 
 
 class SearchParams(Section):
-    systems: list[str] = Field(default=[name for name in SYSTEMS if name != "hybrid"], min_length=1)
-    default_system: str = "drem_hgn"
+    systems: list[str] = Field(default=list(SYSTEMS), min_length=1)
+    default_system: str = "hybrid"
     benchmark: BenchmarkParams = BenchmarkParams()
     lexical: LexicalParams = LexicalParams()
     lambdamart: LambdamartParams = LambdamartParams()

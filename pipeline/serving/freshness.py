@@ -1,12 +1,34 @@
 """Whether a project's model still belongs with the code, params and data around it."""
 
 from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from pipeline.digests import Snapshot
 from pipeline.errors import PageqaError
-from pipeline.provenance import Provenance
+from pipeline.provenance import PROVENANCE_VERSION, Provenance
 from pipeline.recipe import Recipe
+
+# Code in pipeline/ that goes into making a model, but cannot change what the saved one answers.
+# Any other file that a model records, a user's own included, must stay as it was.
+NOT_TIED = (
+    # Plumbing.
+    *("errors.py", "files.py", "layout.py", "orphans.py", "parallel.py", "progress.py"),
+    *("recipe.py", "serving/database.py", "dataset/shards.py"),
+    # A model records its params by value.
+    *("params.py", "left_out_params.py", "*/params.py", "*/params/*"),
+    # Reading raw files. A model records the data that came of it.
+    *("corpus/readers/*", "corpus/tables/*", "corpus/ingest.py", "corpus/lines.py"),
+    *("corpus/listing.py", "corpus/records.py", "corpus/seen.py", "corpus/sources.py"),
+    *("corpus/users.py", "delimited.py", "names.py", "dataset/labels.py"),
+    *("search/benchmark/catalogue.py", "search/benchmark/purchases.py"),
+    # Training.
+    *("training/*", "systems/neural/fitting.py"),
+    *("models/diagnostics.py", "models/topic_fitting.py"),
+    *("search/latent/training.py", "search/latent/examples.py"),
+    *("search/hybrid/fitting.py", "search/hybrid/weights.py", "search/hybrid/known_items.py"),
+)
 
 
 class TrainedWith:
@@ -25,10 +47,13 @@ class TrainedWith:
     def params(self) -> dict[str, Any]:
         return self._record.params
 
-    def require_code(self, running: Mapping[str, str]) -> None:
-        """`running` holds a digest of each file of the code that is about to answer."""
-        now = {path: running.get(path, "deleted") for path in self._record.code}
-        self._refuse_changed(self._record.code, now)
+    def require_code(self, running: Mapping[str, Snapshot]) -> None:
+        """`running` holds each file of the code that is about to answer."""
+        for path, digest in self._record.code.items():
+            if any(fnmatchcase(path, f"pipeline/{pattern}") for pattern in NOT_TIED):
+                continue
+            if path not in running or running[path].code_digest() != digest:
+                raise self._changed(path)
 
     def require_entry(self, kind: str, recipe: Recipe) -> None:
         """The registry must still give the name the same class and options."""
@@ -69,9 +94,15 @@ class TrainedWith:
                 f"an upgrade. Run `{self._command}`."
             )
         try:
-            return Provenance.read(path)
+            record = Provenance.read(path)
         except (ValueError, TypeError) as error:
             raise PageqaError(f"{path} is damaged. Run `{self._command}`.") from error
+        if record.format_version != PROVENANCE_VERSION:
+            raise PageqaError(
+                f"{self._name} was trained by another version of pageqa, as before an upgrade. "
+                f"Run `{self._command}`."
+            )
+        return record
 
     def _refuse_changed(self, then: Mapping[str, str], now: Mapping[str, str]) -> None:
         for path, digest in then.items():

@@ -1,7 +1,6 @@
 """Which examples make up each step. The seed alone decides, so a run can resume anywhere."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, count, islice
 from math import ceil
 
@@ -41,7 +40,7 @@ class Schedule:
             warmup = min(warmup, interval)
         if warmup >= self.steps:
             warmup = self.steps // 10
-        return replace(settings, validate_every=interval, warmup_steps=warmup)
+        return settings.replace(validate_every=interval, warmup_steps=warmup)
 
     def batches(self, steps_done: int = 0) -> Iterator[list[Example]]:
         """The remaining batches: of all examples, then of helpful ones for the last steps."""

@@ -22,7 +22,7 @@ def test_the_likelihood_is_over_the_same_tokens_whatever_can_be_copied():
 
 @pytest.mark.parametrize("system", ["page", "s2sar"])
 def test_an_answers_pieces_make_up_its_text_and_each_has_a_source(system):
-    how = Vocabulary(WORDS, BOW), DecodeSettings(2, 8, 12), 3
+    how = Vocabulary(WORDS, BOW), DecodeSettings(beam_size=2, min_tokens=8, max_tokens=12), 3
     answers = list(write_answers(tiny_model(system), random_examples(7), *how))
     assert sorted(answer.example_id for answer in answers) == list("0123456")
     for answer in answers:

@@ -1,6 +1,5 @@
 import itertools
 import math
-from dataclasses import replace
 
 import pytest
 import torch
@@ -85,7 +84,7 @@ def plain_search(next_words, settings):
 def test_beam_1_equals_greedy(system):
     model, examples = tiny_model(system), random_examples(5)
     model.output.bias[EOS] += 2
-    settings = replace(SHORT, beam_size=1, no_repeat_ngram=0)
+    settings = SHORT.replace(beam_size=1, no_repeat_ngram=0)
     for example, found in zip(examples, decode(model, examples, settings), strict=True):
         greedy = []
         while len(greedy) < settings.max_tokens and EOS not in greedy:
@@ -113,7 +112,9 @@ def test_the_batched_cached_search_equals_the_plain_one(attention):
 
 @given(st.integers(0, 10**6), st.integers(1, 12), st.integers(0, 3), st.integers(1, 3))
 def test_any_search_keeps_its_rules_whatever_its_batch_mates(seed, beams, ngram, shortest):
-    settings = DecodeSettings(beams, shortest, max_tokens=7, no_repeat_ngram=ngram)
+    settings = DecodeSettings(
+        beam_size=beams, min_tokens=shortest, max_tokens=7, no_repeat_ngram=ngram
+    )
     tables = random_tables(3, seed)
     for table, tokens in zip(tables, search(tables, settings), strict=True):
         assert [tokens] == search(table[None], settings)
@@ -132,19 +133,19 @@ def test_a_wide_beam_finds_the_best_of_all_answers(seed, penalty):
         return total / (len(path) - 1) ** penalty
 
     everything = [t for n in (1, 2, 3) for t in itertools.product((A, B, C, D), repeat=n)]
-    (found,) = search(tables, DecodeSettings(100, max_tokens=3, length_penalty=penalty))
+    (found,) = search(tables, DecodeSettings(beam_size=100, max_tokens=3, length_penalty=penalty))
     assert score(found) == pytest.approx(max(map(score, everything)), abs=1e-5)
 
 
 @pytest.mark.parametrize("beams", [1, 3])
 def test_a_repeat_is_masked_and_the_beam_lives(beams):
     loop = {(BOS, A): 1, (A, B): 1, (B, C): 0.9, (B, D): 0.1, (C, A): 1, (D, EOS): 1}
-    settings = DecodeSettings(beams, max_tokens=20)
+    settings = DecodeSettings(beam_size=beams, max_tokens=20)
     assert search(table_of(loop), settings) == [[A, B, C, A, B, D]]
 
 
 def test_a_beam_with_no_word_left_ends_early():
-    settings = DecodeSettings(2, min_tokens=9, max_tokens=20)
+    settings = DecodeSettings(beam_size=2, min_tokens=9, max_tokens=20)
     assert search(table_of({(BOS, A): 1, (A, A): 1}), settings) == [[A, A, A]]
 
 

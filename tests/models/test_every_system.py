@@ -35,7 +35,7 @@ def test_with_tied_embeddings_none_starts_out_predicting_the_word_it_just_read(r
     if system == "rage":
         reason = "RAGE's residual path carries the input word to the tied output layer"
         request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
-    settings = replace(TINY, hidden_size=128, tie_embeddings=True)
+    settings = TINY.replace(hidden_size=128, tie_embeddings=True)
     model = build_generator(SYSTEMS[system].architecture, settings, VOCAB, BOW).eval()
     # Beam w reads word w, so the diagonal holds each word's probability just after it was read.
     tokens = torch.arange(VOCAB).expand(8, VOCAB)
@@ -87,7 +87,11 @@ def test_decoding_sums_to_one_and_agrees_with_scoring_as_beams_are_shuffled_and_
 
 
 def test_an_answer_depends_on_neither_its_batch_mates_nor_the_reference(system):
-    model, examples, settings = tiny_model(system), random_examples(4), DecodeSettings(3, 1, 6)
+    model, examples, settings = (
+        tiny_model(system),
+        random_examples(4),
+        DecodeSettings(beam_size=3, min_tokens=1, max_tokens=6),
+    )
     alone = [decode(model, [replace(e, answer=[7, EOS])], settings)[0] for e in examples]
     assert decode(model, examples, settings) == alone
 

@@ -48,7 +48,7 @@ def examples_for(model, count=4):
 
 
 def build(checkpoint, **changes):
-    settings = replace(TINY, checkpoint=checkpoint, **changes)
+    settings = TINY.replace(checkpoint=checkpoint, **changes)
     model = build_generator(SYSTEMS["page_t5"].architecture, settings, VOCAB, BOW)
     model.prepare(examples_for(model)[1], WORDS)
     return model.eval()
@@ -141,7 +141,11 @@ def test_a_saved_model_needs_no_checkpoint_to_write_the_same_answers(model, tmp_
     save_model(model, VOCABULARY, saved)
     shutil.rmtree(tmp_path / "t5")
     one, other = (
-        list(write_answers(each, examples, WORDS, DecodeSettings(2, 3, 6), 2))
+        list(
+            write_answers(
+                each, examples, WORDS, DecodeSettings(beam_size=2, min_tokens=3, max_tokens=6), 2
+            )
+        )
         for each in (model, load_model(model.parts, model.settings, saved)[0])
     )
     assert one == other

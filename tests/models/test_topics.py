@@ -5,7 +5,6 @@ import torch
 
 from pipeline.decoding.topics import telling_words
 from pipeline.models.diagnostics import topic_use
-from pipeline.models.params import ModelSettings
 from pipeline.models.topic_fitting import fit_topics, start_from_clusters
 from pipeline.models.topics import TopicModel
 from tests.builders import TINY, random_examples
@@ -23,7 +22,7 @@ def planted_counts(users):
 @pytest.mark.parametrize("seed", range(5))
 def test_four_planted_topics_are_recovered(seed):
     torch.manual_seed(seed)
-    model = TopicModel(replace(TINY, hidden_size=32, num_topics=TOPICS), bow_size=40)
+    model = TopicModel(TINY.replace(hidden_size=32, num_topics=TOPICS), bow_size=40)
     vectors = torch.randn(40, 32, requires_grad=True)
     optimizer = torch.optim.Adam([vectors, *model.parameters()], 0.003)
     for _ in range(300):
@@ -42,7 +41,7 @@ def test_four_planted_topics_are_recovered(seed):
 
 
 def test_fitted_alone_for_t5_the_topics_part():
-    settings = replace(TINY, hidden_size=32, num_topics=TOPICS, topic_warmup=0.5)
+    settings = TINY.replace(hidden_size=32, num_topics=TOPICS, topic_warmup=0.5)
     model, blank = TopicModel(settings, bow_size=40), random_examples(1)[0]
     rows = planted_counts(2000).tolist()
     train = [replace(blank, bow_words=list(range(40)), bow_counts=row) for row in rows]
@@ -53,7 +52,7 @@ def test_fitted_alone_for_t5_the_topics_part():
 
 
 def test_with_a_background_every_topic_starts_at_the_smoothed_frequencies():
-    model = TopicModel(replace(TINY, topic_background=True), bow_size=3)
+    model = TopicModel(TINY.replace(topic_background=True), bow_size=3)
     model.prepare([replace(random_examples(1)[0], bow_words=[0, 2], bow_counts=[5, 2])])
     expected = torch.tensor([0.6, 0.1, 0.3]).expand(TINY.num_topics, 3)
     torch.testing.assert_close(model.word_distributions(torch.zeros(3, 16)), expected)
@@ -61,7 +60,7 @@ def test_with_a_background_every_topic_starts_at_the_smoothed_frequencies():
 
 @pytest.mark.parametrize(("progress", "weight"), [(0.125, 0.25), (0.5, 1), (0.9, 1)])
 def test_the_divergence_is_weighed_in_over_the_warm_up(progress, weight):
-    model = TopicModel(replace(TINY, topic_warmup=0.5), bow_size=40).double()
+    model = TopicModel(TINY.replace(topic_warmup=0.5), bow_size=40).double()
     inputs = planted_counts(2).double(), torch.randn(40, 16).double(), None
     start, later = model(*inputs, 0), model(*inputs, progress)
     torch.testing.assert_close(later.loss - start.loss, weight * later.divergence)
@@ -78,7 +77,7 @@ def test_starting_from_clusters_gives_each_interest_a_topic():
         replace(base, bow_words=[3 * (n % 4), 3 * (n % 4) + 1 + n % 2], bow_counts=[2, 1 + n % 3])
         for n in range(60)
     ]
-    model = TopicModel(ModelSettings(hidden_size=16, num_topics=6, topic_background=True), 12)
+    model = TopicModel(TINY.replace(num_topics=6, topic_background=True), 12)
     vectors = model.new_word_vectors()
     model.prepare(train)
     start_from_clusters(model, vectors, train)

@@ -77,6 +77,12 @@ def test_an_edit_reaches_only_what_uses_the_file(project, path, expected):
     assert affected(project) == expected
 
 
+def test_a_comment_reruns_nothing(project):
+    for path in ("models/page.py", "progress.py", "retrieval/bm25.py", "dataset/chunking.py"):
+        append(project, f"pipeline/{path}", "# Edited.\n")
+    assert affected(project) == set()
+
+
 def test_a_changed_value_reaches_only_the_systems_that_read_it(project):
     project.set(model={"num_topics": 20})
     assert affected(project) == both(*WITH_TOPICS)

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import pytest
 
@@ -11,21 +12,28 @@ from pageqa.source import ROOT, project_files
 from pipeline.config import load_params
 from pipeline.errors import PageqaError
 from tests.dvc.project import Project
-from tests.releases import first_release_project
 
 # Each release has this line, and only the first has the second.
 KEPT_LINE = ("pipeline/decoding/answers.py", '"""Answers as text, for many examples."""')
 CHANGED_LINE = ("stages/train.py", '"""Train one system,')
+OWN_ENTRY = '    "mine": System("Mine", Architecture("baselines.mine.Mine")),\n'
+OWN_MODEL = """
+from .rage import Rage
 
-
-@pytest.fixture(scope="module")
-def _first(tmp_path_factory):
-    return first_release_project(tmp_path_factory.mktemp("first")).folder
+class Mine(Rage):
+    def kernel_size(self):
+        return self.settings.kernel
+"""
 
 
 @pytest.fixture
-def old(_first, tmp_path):
-    return Project(shutil.copytree(_first, tmp_path / "project"))
+def version():
+    return "0.1.0"
+
+
+@pytest.fixture
+def old(project_of, version, tmp_path):
+    return Project(shutil.copytree(project_of(version).folder, tmp_path / "project"))
 
 
 def upgrade(project):
@@ -45,13 +53,23 @@ def test_the_record_of_the_first_release_is_what_it_gave_a_project(old):
     assert Release.of_project(old.folder).files == {name: blob for _, _, blob, name in listed}
 
 
-def test_an_untouched_project_becomes_a_new_one(old, tmp_path):
+@pytest.mark.parametrize("version", ["0.1.0", "0.2.0"])
+def test_an_untouched_project_becomes_a_new_one(old, version, tmp_path):
+    assert Release.of_project(old.folder).version == version
     assert upgrade(old) == []
     create_project(tmp_path / "new")
     upgraded, new = files_of(old), files_of(Project(tmp_path / "new"))
-    fresh = load_params(tmp_path / "new/params.yaml")
+    if version == "0.1.0":
+        keep_first_behaviour(Project(tmp_path / "new"))
+    assert load_params(old / "params.yaml") == load_params(tmp_path / "new/params.yaml")
+    assert upgraded | {"params.yaml": None} == new | {"params.yaml": None}
+    assert not has_own_code(old.folder)
+
+
+def keep_first_behaviour(project):
+    fresh = load_params(project / "params.yaml")
     systems, search = fresh.systems, fresh.search
-    Project(tmp_path / "new").set(  # An upgrade keeps the old behaviour.
+    project.set(
         systems=[name for name in systems if name != "page_no_persona"],
         demo={"verdicts": False, "hobbyists": 0},
         retrieve={"stemmer": None, "topic_snippets": 0},
@@ -64,9 +82,23 @@ def test_an_untouched_project_becomes_a_new_one(old, tmp_path):
             "benchmark": search["benchmark"] | {"valid_queries": 0, "names_as_text": False},
         },
     )
-    assert load_params(old / "params.yaml") == load_params(tmp_path / "new/params.yaml")
-    assert upgraded | {"params.yaml": None} == new | {"params.yaml": None}
-    assert not has_own_code(old.folder)
+
+
+@pytest.mark.parametrize("version", ["0.2.0"])
+def test_a_users_own_model_comes_across_and_is_given_what_its_class_reads(old):
+    (old / "pipeline/models/baselines/mine.py").write_text(OWN_MODEL)
+    old.edit("pipeline/models/registry.py", '    "tfmr":', f'{OWN_ENTRY}    "tfmr":')
+    old.set(systems=["mine", "s2sar"])
+    old.commit()
+    assert upgrade(old) == []
+    old.edit("pipeline/models/params.py", "    heads:", "    kernel: int = 3\n    heads:")
+    old.set(model={"kernel": 5})
+    old.run(sys.executable, "-m", "stages.configure")
+    mine, s2sar = (
+        old.json(f"artifacts/settings/train/{name}.json")["params"]["model"]
+        for name in ("mine", "s2sar")
+    )
+    assert mine == s2sar | {"kernel": 5, "conv_layers": 2} != s2sar
 
 
 @pytest.mark.parametrize("history", ["whole", "amended", "in a larger repository"])

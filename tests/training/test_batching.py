@@ -15,7 +15,7 @@ def test_each_epoch_has_each_example_once_and_any_step_can_be_resumed(
 ):
     examples = random_examples(count)
     schedule = Schedule(
-        examples, TrainSettings(seed, epochs=3, batch_size=size, sorted_batches=pool)
+        examples, TrainSettings(seed=seed, epochs=3, batch_size=size, sorted_batches=pool)
     )
     batches = list(schedule.batches())
     assert len(batches) == schedule.steps

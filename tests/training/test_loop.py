@@ -4,7 +4,7 @@ import platform
 import subprocess
 import sys
 from contextlib import nullcontext
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import pyarrow as pa
@@ -28,7 +28,12 @@ from pipeline.training.step import Stepper
 from tests.builders import TINY, VOCABULARY, random_examples, tiny_model
 
 SETTINGS = TrainSettings(
-    epochs=3, batch_size=4, learning_rate=0.02, validate_every=3, precision="fp32"
+    epochs=3,
+    batch_size=4,
+    learning_rate=0.02,
+    validate_every=3,
+    precision="fp32",
+    min_improvement=0,
 )
 REAL_STEP = Stepper.step
 
@@ -44,7 +49,7 @@ def job(tmp_path, monkeypatch):
     monkeypatch.setattr(job_module, "prepare_memory", lambda device: None)
     write_vectors(tmp_path / "vectors.parquet")
     files = VOCABULARY, tmp_path / "vectors.parquet"
-    return Job("page", SYSTEMS["page"].architecture, replace(TINY, dropout=0.1), SETTINGS, *files)
+    return Job("page", SYSTEMS["page"].architecture, TINY.replace(dropout=0.1), SETTINGS, *files)
 
 
 def train(job, name="state.pt", key="key"):
@@ -90,7 +95,7 @@ def assert_resumes_to_the_unbroken_result(job, capsys):
 
 
 def test_the_weights_kept_are_the_best_on_validation(job):
-    model, curve, summary = train(job._replace(train=replace(SETTINGS, epochs=12)))
+    model, curve, summary = train(job._replace(train=SETTINGS.replace(epochs=12)))
     best = min(curve, key=lambda point: point["valid_nll"])
     assert best["step"] == summary["best_step"] < summary["steps"] == 48, "it should overfit"
     batch = model.collate(random_examples(6, 99))
@@ -144,7 +149,7 @@ def test_a_resume_point_is_keyed_by_its_run_and_outlives_only_a_failure(tmp_path
 def test_another_runs_checkpoint_is_never_resumed(job, monkeypatch, capsys, tmp_path, change):
     train_until_it_fails(job, monkeypatch, interrupt, "interrupted")
     if change == "precision":
-        job = job._replace(train=replace(SETTINGS, precision="bf16"))
+        job = job._replace(train=SETTINGS.replace(precision="bf16"))
     elif change == "damage":
         os.truncate(tmp_path / "state.pt", 5000)
     elif change == "rot":
@@ -221,7 +226,7 @@ def test_it_slows_down_on_a_plateau_then_stops_and_keeps_the_best_weights(job, m
         return figures
 
     monkeypatch.setattr(Stepper, "step", step)
-    settings = replace(SETTINGS, epochs=99, decay="plateau", patience=2, min_improvement=10.0)
+    settings = SETTINGS.replace(epochs=99, decay="plateau", patience=2, min_improvement=10.0)
     trained = train(job._replace(train=settings))
     assert rates == [0.02] * 6 + [0.005] * 3
     assert (trained.summary["steps"], trained.summary["converged"]) == (9, 1)

@@ -19,7 +19,7 @@ needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA d
 def make_stepper(system="page", device="cpu", dropout=0.0, **changes):
     torch.manual_seed(0)
     model = tiny_model(system, dropout=dropout).to(device).train()
-    return Stepper(model, replace(FP32, **changes), 1000, ProcessGroup(model.device))
+    return Stepper(model, FP32.replace(**changes), 1000, ProcessGroup(model.device))
 
 
 def two_steps(stepper):
@@ -29,7 +29,7 @@ def two_steps(stepper):
 def test_the_rate_warms_up_then_stays_or_falls():
     settings = TrainSettings(learning_rate=1, warmup_steps=2)
     assert [learning_rate(step, 6, settings) for step in range(1, 7)] == [0.5, 1, 1, 1, 1, 1]
-    falling = replace(settings, decay="linear")
+    falling = settings.replace(decay="linear")
     assert [learning_rate(step, 6, falling) for step in range(1, 7)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
 
 
@@ -85,7 +85,7 @@ def test_cuda_decodes_as_the_cpu_does(system):
     model, examples, settings = (
         tiny_model(system),
         random_examples(6),
-        DecodeSettings(3, max_tokens=8),
+        DecodeSettings(beam_size=3, max_tokens=8),
     )
     assert decode(model, examples, settings) == decode(model.cuda(), examples, settings)
 

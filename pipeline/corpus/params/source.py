@@ -22,8 +22,8 @@ class DemoParams(Section):
     users: int = Field(ge=10)
     reviews: PositiveInt
     questions: PositiveInt
-    verdicts: bool = False
-    hobbyists: float = Field(0, ge=0, le=1)
+    verdicts: bool
+    hobbyists: float = Field(ge=0, le=1)
 
 
 class ReleaseParams(Section):

@@ -51,7 +51,7 @@ class PageT5(Page):
         self.topic_vectors = self.topic_model.new_word_vectors()
         self.from_topics = nn.Linear(settings.hidden_size, size, bias=False)
         self.first_subwords = nn.Buffer(torch.zeros(self.bow_size, dtype=torch.long))
-        self.pointer = _NormedPointer(replace(settings, hidden_size=size, heads=1), COPY_VIEWS)
+        self.pointer = _NormedPointer(settings.replace(hidden_size=size, heads=1), COPY_VIEWS)
         nn.init.zeros_(self.pointer.gate.weight)
         nn.init.constant_(self.pointer.gate.bias[:1], VOCABULARY_LOGIT)
         self.t5.shared.requires_grad_(False)

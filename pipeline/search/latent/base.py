@@ -53,6 +53,15 @@ class Model(nn.Module):
         nn.init.xavier_uniform_(self.projection.weight)
         nn.init.zeros_(self.projection.bias)
 
+    @property
+    def history_size(self) -> int:
+        return self.params.history if self.domains else 0
+
+    @property
+    def window(self) -> int:
+        """The words in each of a batch's n-grams."""
+        return 1
+
     def intent(self, request: Request) -> Tensor:
         """The search intent s, as [batch, dimension]."""
         raise NotImplementedError

@@ -13,6 +13,10 @@ class Lse(Model):
     starts_at_zero = ("item",)
     learns_from_queries = False
 
+    @property
+    def window(self) -> int:
+        return self.params.window
+
     def intent(self, request: Request) -> Tensor:
         return self.encode(request.words)
 

@@ -25,7 +25,8 @@ CPU = torch.device("cpu")
 class Engine:
     def __init__(self, recipe: Recipe, benchmark: Benchmark, device: torch.device = CPU) -> None:
         self.recipe, self.benchmark, self.device = recipe, benchmark, device
-        architecture, params = recipe.load(), ModelParams(**recipe.params["model"])
+        architecture = recipe.load()
+        params = ModelParams(**recipe.params["model"]).without_defaults()
         links = []
         if architecture.learns_from_links:
             links = [name for name in LINKS if len(benchmark.links[name].values)]
@@ -42,7 +43,7 @@ class Engine:
     def request(self, users: Ids, words: Ids, history: dict[str, Ids] | None = None) -> Request:
         if history is None:
             model = self.model
-            history = histories(self.benchmark, users, model.domains, model.params.history)
+            history = histories(self.benchmark, users, model.domains, model.history_size)
         entities = {domain: self.tensor(ids) for domain, ids in history.items()}
         return Request(self.tensor(users), self.tensor(words), entities)
 

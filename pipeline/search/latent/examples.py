@@ -40,7 +40,7 @@ class Sampler:
         chunks = []
         for purchases in np.split(benchmark.purchases["train"], cuts):
             users, items = purchases.T
-            chunks.append(histories(benchmark, users, model.domains, model.params.history, items))
+            chunks.append(histories(benchmark, users, model.domains, model.history_size, items))
         self._history = {
             domain: np.concatenate([chunk[domain] for chunk in chunks]) for domain in model.domains
         }
@@ -72,7 +72,7 @@ class Sampler:
 
     def _batch(self, purchases: Ids, places: Ids, queries: Ids, rng: np.random.Generator) -> Batch:
         engine, items = self._engine, self._items[purchases]
-        window = places[:, None] + np.arange(engine.model.params.window)
+        window = places[:, None] + np.arange(engine.model.window)
         window[places == NONE] = NONE
         ngrams = self._reviews.at(purchases[:, None], window)
         targets, negatives = {"item": items, "word": ngrams[:, 0]}, {}

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from pipeline.errors import PageqaError
+from pipeline.left_out_params import with_left_out
 from pipeline.models import registry as generators
 from pipeline.models.architecture import PRETRAINED_FOLDER, Architecture
 from pipeline.recipe import Recipe
@@ -35,8 +36,7 @@ class NeuralEntry(SystemEntry):
         model = params.get("model")
         if not isinstance(model, Mapping):
             raise PageqaError(f"{name} needs the `model` params")
-        # One head divides any size, which the default number may not.
-        return {"model": {"heads": 1} | generators.params_read(self.generator, model)}
+        return {"model": generators.params_read(self.generator, with_left_out("model", model))}
 
     def _recipe(self, name: str, target: str, params: dict[str, Any]) -> Recipe:
         parts = self.generator.architecture

@@ -1,7 +1,6 @@
 """A generator's fitting step."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +27,11 @@ class NeuralFitting(System):
 
     def fit(self, data: TrainingData) -> TrainingLog:
         flush_denormals()
-        settings = replace(self.params.train, seed=data.seed)
+        settings = self.params.train.replace(seed=data.seed)
         if needs_torchrun(settings):
             restart_under_torchrun(settings, self.run)
         self._vocabulary = Vocabulary.load(data.paths.vocabulary)
-        model_settings, vectors = self.params.model, data.paths.vectors
+        model_settings, vectors = self.params.model.without_defaults(), data.paths.vectors
         job = Job(data.label, self._parts, model_settings, settings, self._vocabulary, vectors)
         with join_group(settings, self.run) as group:
             trained = train_generator(job, data.resume, self.run, group)

@@ -1,17 +1,17 @@
-"""What a program written against the first release can name, it can still name."""
+"""What a program written against the latest release can name, it can still name."""
 
 import json
 import shlex
 import sys
 
 import pytest
+from ruamel.yaml import YAML
 
 from pipeline.config import load_params
-from pipeline.params import read_yaml
+from pipeline.params import load_section, read_yaml
 from pipeline.search.params import SearchParams
 from tests.builders import merge
-from tests.dvc.project import CHECKOUT, Project
-from tests.releases import first_release
+from tests.dvc.project import CHECKOUT, Project, json_lines
 
 DESCRIBE = """
 import dataclasses, inspect, json, typer, pageqa
@@ -22,6 +22,9 @@ from pipeline.presets import Preset
 names = []
 for name in pageqa.__all__:
     value = getattr(pageqa, name)
+    names.append(name)
+    if dataclasses.is_dataclass(value):
+        names += [f"{name}.{field.name}" for field in dataclasses.fields(value)]
     for method, function in vars(value).items():
         if inspect.isfunction(function) and (method == "__init__" or method[0] != "_"):
             for place, argument in enumerate(inspect.signature(function).parameters.values()):
@@ -34,38 +37,81 @@ names += [f"pageqa preset {preset}" for preset in Preset]
 names += [f"pageqa list {listing}" for listing in Listing]
 print(json.dumps(names))
 """
+LOAD = """
+import json, pathlib, sys
+from pipeline.config import load_params
+from pipeline.search.params import SearchParams
+
+for path in sys.argv[1:]:
+    params = load_params(pathlib.Path(path)).model_dump()
+    print(json.dumps(params | {"search": SearchParams(**params["search"]).model_dump()}))
+"""
+MAY_BE_LEFT_OUT = """
+    tables facts finetune search grounded llm history.categories demo.verdicts demo.hobbyists
+    data.sha256 ingest.placeholder_users split.test_on split.folds evaluate.faithfulness_model
+    retrieve.stemmer retrieve.topic_snippets retrieve.retriever retrieve.reranker
+    retrieve.candidates
+"""
 
 
-@pytest.fixture(scope="module")
-def first(tmp_path_factory):
-    return first_release(tmp_path_factory.mktemp("release"))
+@pytest.fixture
+def latest(project_of):
+    return project_of("0.2.0")
 
 
-def test_its_classes_arguments_commands_and_flags_are_all_here(first):
-    then = set(json.loads(first.run(sys.executable, "-c", DESCRIBE)))
+def test_its_classes_arguments_commands_and_flags_are_all_here(latest):
+    then = set(json.loads(latest.run(sys.executable, "-c", DESCRIBE)))
     now = set(json.loads(Project(CHECKOUT).run(sys.executable, "-c", DESCRIBE)))
-    assert {"Answerer.answer_many batch_size keyword 32", "pageqa preset games"} <= then
-    # None now stands for `search.default_system`, which is this in a project that does not set it.
-    assert SearchParams().default_system == "drem_hgn"
-    changed = {name.replace("'drem_hgn'", "None").replace("drem_hgn", "None") for name in then}
-    assert changed - now == set()
+    assert {"Answerer.answer_many batch_size keyword 32", "pageqa preset pqa"} <= then
+    assert then - now == set()
 
 
 @pytest.mark.parametrize("pipeline", ["dvc.yaml", "stages/search/dvc.yaml"])
-def test_its_stages_have_their_names_commands_and_outputs(first, pipeline):
+def test_its_stages_have_their_names_commands_and_outputs(latest, pipeline):
     now = read_yaml(CHECKOUT / pipeline)["stages"]
-    for name, stage in read_yaml(first / pipeline)["stages"].items():
+    for name, stage in read_yaml(latest / pipeline)["stages"].items():
         assert shlex.split(now[name]["cmd"]) == shlex.split(stage["cmd"])
         assert now[name].get("matrix") == stage.get("matrix")
         for key in ("outs", "metrics", "plots"):
             assert [out for out in stage.get(key, []) if out not in now[name][key]] == []
 
 
-def test_its_params_have_the_same_values(first):
+def flat(values, prefix=""):
+    pairs = {}
+    for key, value in values.items():
+        pairs |= (
+            flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+    return pairs
+
+
+def test_its_params_have_the_same_values_whether_given_or_left_out(latest, tmp_path):
+    least = read_yaml(latest / "params.yaml")
+    for key in MAY_BE_LEFT_OUT.split():
+        section, _, name = key.rpartition(".")
+        del (least[section] if section else least)[name]
+    least.update({section: {} for section in ("model", "train", "decode", "run")})
+    YAML().dump(least, tmp_path / "least.yaml")
+    paths = [latest / "params.yaml", tmp_path / "least.yaml"]
+    loaded = json_lines(latest.run(sys.executable, "-c", LOAD, *paths))
+    for path, then in zip(paths, loaded, strict=True):
+        now = load_params(path).model_dump()
+        now["search"] = load_section("search", SearchParams, path).model_dump()
+        assert {key: flat(now)[key] for key in flat(then)} == flat(then)
+    # A stage reads its own sections, and not the whole file.
+    for key in ("demo", "retrieve", "model", "train"):
+        section = getattr(load_params(path), key)
+        assert load_section(key, type(section), path) == section
+
+
+def test_the_first_releases_params_have_the_same_values(project_of):
+    first = project_of("0.1.0")
     dump = "from pipeline.config import *; print(load_params(Path('%s')).model_dump_json())"
     path = first / "pipeline/presets/demo.yaml"
     then = json.loads(first.run(sys.executable, "-c", dump % path))
     now = json.loads(load_params(path).model_dump_json())
+    assert load_section("search", SearchParams, path).default_system == "drem_hgn"
+    assert flat(then.pop("search")).items() <= flat(now.pop("search")).items()
     added = {
         "retrieve": {"retriever": "bm25", "stemmer": None, "topic_snippets": 0}
         | {"reranker": None, "candidates": 20},
