@@ -29,7 +29,7 @@ def grounded_latency(model: Path) -> list[Figure]:
 
 def latency(model: Path) -> list[Figure]:
     """No two questions share a product, so none finds its snippets already cut."""
-    rows = open_folder(model, None).index().listing("questions", "", 0)
+    rows = open_folder(model, None).store().listing("questions", "", 0)
     Random(0).shuffle(rows)
     asked = list({row["asin"]: row for row in rows}.values())[: QUESTIONS + 1]
     answerer, times = Answerer(model, device="cpu"), []

@@ -1,7 +1,6 @@
 """The Python API for answers."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from dataclasses import astuple
 from functools import cache
 from os import PathLike
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pageqa.own_code import as_ours, our_errors, own_pageqa
 from pipeline.errors import PageqaError
-from pipeline.serving.messages import Answer, Fact, Query
+from pipeline.serving.messages import Answer, GivenFact, Query
 from pipeline.serving.turns import LOADING, Turns
 
 if TYPE_CHECKING:
@@ -44,8 +43,6 @@ class Answerer:
                 )
             else:
                 self._responder = _responder(Path(path), category, system, seed, device)
-        # The first release, which has no version, cannot check while it answers.
-        self._checks_in_turn = own is not None and not hasattr(own, "__version__")
 
     def answer(
         self,
@@ -53,7 +50,7 @@ class Answerer:
         *,
         asin: str | None = None,
         user: str | None = None,
-        facts: Sequence[Fact] | None = None,
+        facts: Sequence[GivenFact] | None = None,
         history: Sequence[str] | None = None,
     ) -> Answer:
         return self.answer_many([Query(question, asin, user, facts, history)])[0]
@@ -64,7 +61,10 @@ class Answerer:
             raise PageqaError("batch_size must be at least 1")
         asked = list(queries)
         for query in asked:
-            self.check(query)
+            _require_query(query)
+        if len(asked) > batch_size:  # One batch finds all its evidence before it answers.
+            for query in asked:
+                self._responder.check(query)
         answers = []
         for start in range(0, len(asked), batch_size):
             with self._turns.take():
@@ -73,10 +73,13 @@ class Answerer:
 
     def check(self, query: Query) -> None:
         """Raise PageqaError if the query cannot be answered, as for an unknown product."""
-        if not isinstance(query, Query):
-            raise PageqaError(f"{query!r:.60} is not a Query")
-        with self._turns.take() if self._checks_in_turn else nullcontext():
-            self._responder.check(query)
+        _require_query(query)
+        self._responder.check(query)
+
+
+def _require_query(query: object) -> None:
+    if not isinstance(query, Query):
+        raise PageqaError(f"{query!r:.60} is not a Query")
 
 
 def _responder(
@@ -88,8 +91,8 @@ def _responder(
     from pipeline.training.params import RunSettings
 
     folder = open_for_answers(path, category, system)
-    catalogue = cache(lambda: folder.index())
-    return Responder(folder.answering(system, seed), catalogue, RunSettings(device=device))
+    store = cache(lambda: folder.store())
+    return Responder(folder.answering(system, seed), store, RunSettings(device=device))
 
 
 class _OwnAnswerer:

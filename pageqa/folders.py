@@ -9,10 +9,9 @@ from pageqa.source import RUNNING_CODE
 from pipeline.config import load_params
 from pipeline.cross_encoder import name_or_folder
 from pipeline.digests import folder_digests
-from pipeline.errors import PageqaError
+from pipeline.errors import NoEvidenceError, PageqaError
 from pipeline.layout import (
     EXPORT_CONFIG,
-    EXPORT_EVIDENCE,
     PROVENANCE,
     SEARCH_PIPELINE,
     Paths,
@@ -23,15 +22,12 @@ from pipeline.presets import DEMO_PARAMS
 from pipeline.retrieval.params import MAX_SNIPPETS
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.listing import listing
-from pipeline.serving.checksums import require_intact
-from pipeline.serving.export import read_export
+from pipeline.serving.export import open_evidence, read_export
 from pipeline.serving.freshness import TrainedWith
-from pipeline.serving.index import Index
-from pipeline.serving.indexing import current_index, index_inputs
 from pipeline.serving.trained import Trained
-from pipeline.store.attachment import attached_model
 from pipeline.store.reading import Store, is_store
-from pipeline.store.settings import with_defaults
+from pipeline.store.settings import ANSWERING, merged, with_defaults
+from pipeline.store.snapshot import current_snapshot, snapshot_inputs
 from pipeline.systems.registry import SYSTEMS
 
 STORE_SYSTEM = "grounded"
@@ -85,10 +81,8 @@ class Project:
         if not system or not runs_unfitted(system) or system in self.params.systems:
             return self.trained(system, seed)
         params = self.params.sections()
-        for key, value in params.get(
-            system, {}
-        ).items():  # A model's folder counts from the project.
-            if isinstance(value, str):
+        for key, value in params.get(system, {}).items():
+            if isinstance(value, str):  # A model's folder counts from the project.
                 params[system][key] = name_or_folder(value, self.paths.root)
         return unfitted(system, params, self._params_file)
 
@@ -97,23 +91,24 @@ class Project:
 
     def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
         """Users and products are PAGE's, unless only search has run."""
-        has_posts = all(path.exists() for path in index_inputs(self.paths))
+        has_posts = all(path.exists() for path in snapshot_inputs(self.paths))
         only_search = self.search_paths.benchmark.exists() and not has_posts
         if what == "queries" or (only_search and what != "questions"):
             return listing(self.benchmark(), what, search, limit)
-        return self.index().listing(what, search, limit)
+        return self.store().listing(what, search, limit)
 
-    def index(self) -> Index:
-        return Index(self.index_file())
+    def store(self) -> Store:
+        path = self.snapshot()
+        return Store(path.parent, path.name)
 
-    def index_file(self) -> Path:
+    def snapshot(self) -> Path:
         inputs = [
-            self.made_by(f"select@{self.category}", path) for path in index_inputs(self.paths)
+            self.made_by(f"select@{self.category}", path) for path in snapshot_inputs(self.paths)
         ]
         if not self._trained_with:
-            return current_index(self.paths, self.params.facts.with_answers)
+            return current_snapshot(self.paths, self.params.facts.with_answers)
         self._trained_with.require_data(path.with_name(PROVENANCE) for path in inputs)
-        return current_index(self.paths, self._trained_with.params["facts"]["with_answers"])
+        return current_snapshot(self.paths, self._trained_with.params["facts"]["with_answers"])
 
     def _choose(self, system: str | None, seed: int | None) -> tuple[str, int]:
         systems, seeds = self.params.systems, self.params.seeds
@@ -131,7 +126,7 @@ class Project:
 class Export:
     def __init__(self, folder: Path, category: str | None) -> None:
         self._folder = folder
-        self._trained, self._unchecked = read_export(folder)
+        self._trained, self._header = read_export(folder)
         self._require("category", category)
 
     def answering(self, system: str | None, seed: int | None) -> Trained:
@@ -142,16 +137,10 @@ class Export:
     def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
         if what == "queries":
             raise PageqaError(f"{self._folder} is an exported model, which cannot search")
-        return self.index().listing(what, search, limit)
+        return self.store().listing(what, search, limit)
 
-    def index(self) -> Index:
-        if not (self._folder / EXPORT_EVIDENCE).is_file():
-            raise PageqaError(
-                f"{self._folder} holds no products or users. Give the facts and history "
-                "directly, or export the model with --with-evidence."
-            )
-        require_intact(self._folder, self._unchecked)
-        return Index(self._folder / EXPORT_EVIDENCE)
+    def store(self) -> Store:
+        return open_evidence(self._folder, self._header, self._trained.chunk.snippet_tokens)
 
     def _require(self, name: str, wanted: object) -> None:
         held = getattr(self._trained, name)
@@ -167,7 +156,12 @@ class StoreFolder:
         """The attached export, if any, or else a system that needs no fitting."""
         settings, folder = self._store.settings(), self._store.folder
         if export := self._store.attached_export():
-            trained = attached_model(export, settings)
+            trained, _ = read_export(export)
+            # The store's own params for answering take the place of the export's.
+            own = {
+                key: settings[key] for key in settings.keys() & ANSWERING & trained.params.keys()
+            }
+            trained = replace(trained, params=merged(trained.params, own))
             if system in (None, trained.system) and seed in (None, trained.seed):
                 return with_all_candidates(trained) if runs_unfitted(trained.system) else trained
         system = system or STORE_SYSTEM
@@ -183,7 +177,7 @@ class StoreFolder:
             raise PageqaError(f"{self._store.folder} is a store, which has no training queries")
         return self._store.listing(what, search, limit)
 
-    def index(self) -> Store:
+    def store(self) -> Store:
         return self._store
 
 
@@ -194,8 +188,8 @@ class NoFolder:
         assert system
         return unfitted(system, load_params(DEMO_PARAMS).sections(), DEMO_PARAMS)
 
-    def index(self) -> Index:
-        raise PageqaError(
+    def store(self) -> Store:
+        raise NoEvidenceError(
             "outside a project there are no products or users. Give the facts directly."
         )
 

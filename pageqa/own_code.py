@@ -33,7 +33,7 @@ def own_pageqa(folder: Path) -> ModuleType | None:
     is_project = (folder / "params.yaml").is_file()
     is_export = not is_project and (folder / EXPORT_CONFIG).is_file()
     root = folder if is_project else folder / EXPORT_CODE
-    if not (is_project or is_export) or not (root / "pipeline/config.py").is_file():
+    if not (is_project or is_export) or not (root / "pipeline/errors.py").is_file():
         return None
     if not (root / "pageqa/__init__.py").is_file():
         raise PageqaError(f"{root / 'pageqa'} is missing. Restore it, as the code needs it.")

@@ -30,9 +30,9 @@ class Searcher:
         with LOADING.take():
             # A store's attached export only answers, so its code plays no part here.
             if not is_store(folder) and (own := own_pageqa(folder)):
-                # An earlier release takes no None for its default system.
-                chosen = {} if system is None else {"system": system}
-                self._find = _own_finder(own, path=path, category=category, device=device, **chosen)
+                self._find = _own_finder(
+                    own, path=path, category=category, system=system, device=device
+                )
             else:
                 # Here, so that `import pageqa` and the other commands need not wait for it.
                 from pageqa.finders import open_finder

@@ -10,6 +10,14 @@ class PageqaError(Exception):
     """Its message names the file, line or param at fault, and is shown without a traceback."""
 
 
+class NoEvidenceError(PageqaError):
+    """A question named a product or a user where there are none to look up."""
+
+
+class UnknownProductError(NoEvidenceError):
+    pass
+
+
 @contextmanager
 def short_errors() -> Iterator[None]:
     """Turn the failures that are not bugs into a message and exit status 1."""

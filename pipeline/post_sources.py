@@ -11,13 +11,3 @@ class Source(StrEnum):
     FEATURE = "feature"
     ATTRIBUTE = "attribute"
     UNKNOWN = "unknown"
-
-
-def listing_texts(
-    title: str | None, description: list[str], features: list[str]
-) -> list[tuple[Source, str]]:
-    return [
-        (Source.TITLE, title or ""),
-        *((Source.DESCRIPTION, text) for text in description),
-        *((Source.FEATURE, text) for text in features),
-    ]

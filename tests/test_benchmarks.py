@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from zlib import crc32
@@ -20,7 +19,7 @@ from tests.store.shop import write_tables
 
 def test_the_gpu_benchmark_checks_and_reports_on_any_device(monkeypatch, tmp_path, capsys):
     small = {"PAPER_SIZE": TINY, "VOCAB_SIZE": 60, "BOW_SIZE": 20, "BATCH_SIZE": 2}
-    small["BEAM_10"] = replace(workloads.BEAM_10, min_tokens=3, max_tokens=3)
+    small["BEAM_10"] = workloads.BEAM_10.replace(min_tokens=3, max_tokens=3)
     for name, value in small.items():
         monkeypatch.setattr(workloads, name, value)
     monkeypatch.setattr(gpu, "TIMED_STEPS", 1)

@@ -51,12 +51,12 @@ def _run(store: Path, questions: int, sheet: Path, system: str | None) -> list[d
     from pipeline.store.check_sheet import write_check_sheet
 
     folder = StoreFolder(store.expanduser())
-    threads = past_threads(folder.index(), questions)
+    threads = past_threads(folder.store(), questions)
     if sheet.exists():
         raise PageqaError(f"{sheet} exists, and may hold ratings. Name another with --sheet.")
     sheet.parent.mkdir(parents=True, exist_ok=True)
     trained = folder.answering(system, None)
-    trials = list(run_trials(trained, folder.index(), threads))
+    trials = list(run_trials(trained, folder.store(), threads))
     write_check_sheet(sheet, trials)
     return by_threshold(trials, trained.system_recipe.params.get("grounded", {}).get("threshold"))
 

@@ -33,7 +33,7 @@ def export(
         project = Project(Path(), category)
         trained = project.trained(system, seed)
         code = code_files(Path()) if has_own_code(Path()) else {}
-        write_export(trained, folder, project.index_file() if with_evidence else None, code)
+        write_export(trained, folder, project.snapshot() if with_evidence else None, code)
     print(f"Exported {trained.system}. Use it with --model {shlex.quote(str(folder))}")
     if code:
         print("It holds this project's code, which runs when it is opened.")

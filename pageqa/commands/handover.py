@@ -10,7 +10,8 @@ from packaging.version import Version
 from typer.core import TyperGroup
 
 from pageqa.own_code import own_pageqa
-from pageqa.source import FIRST_VERSION, VERSION
+from pageqa.project.release import Release
+from pageqa.source import VERSION, is_checkout
 from pipeline.errors import short_errors
 
 _ARGUMENTS = "pageqa.arguments"
@@ -26,10 +27,10 @@ def hand_over(context: typer.Context, folder: Path) -> None:
     """If the folder has code of its own, run the same command line there, and exit."""
     with short_errors():
         own = own_pageqa(folder)
-    if not own:
-        return
-    version = getattr(own, "__version__", FIRST_VERSION)
-    if Version(version) < Version(VERSION) and (folder / "dvc.yaml").is_file():
+        if not own:
+            return
+        version = Release.of_project(folder).version if (folder / "dvc.yaml").is_file() else VERSION
+    if not is_checkout(folder) and Version(version) < Version(VERSION):
         print(
             f"note: this project runs its own copy of pageqa {version}. `pageqa upgrade` brings "
             f"it to {VERSION}.",

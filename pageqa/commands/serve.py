@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pageqa.answerer import Answerer
+from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Model, Seed, System
 from pageqa.searcher import Searcher
 from pipeline.errors import PageqaError, short_errors
@@ -17,12 +18,13 @@ from pipeline.errors import PageqaError, short_errors
 if TYPE_CHECKING:
     from pageqa.server.searching import SearchService
     from pageqa.server.service import ServerOptions
-    from pipeline.serving.catalogue import Catalogue
+    from pipeline.store.reading import Store
 
 NEEDED = ("fastapi", "fastapi_offline", "prometheus_client", "uvicorn")
 
 
 def serve(
+    context: typer.Context,
     model: Model = Path(),
     host: Annotated[str, typer.Option(help="Any but loopback needs PAGEQA_TOKEN.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
@@ -39,6 +41,7 @@ def serve(
     seed: Seed = None,
 ) -> None:
     """Answer and search over HTTP from a store, an export or a project, with a page to try it."""
+    hand_over(context, model)
     with short_errors():
         if missing := [name for name in NEEDED if not find_spec(name)]:
             raise PageqaError(f"serving needs {missing[0]}: install pageqa with its `serve` extra")
@@ -58,7 +61,7 @@ def serve(
         if isinstance(searching, str) or system or not _only_searches(model, category):
             answerer = Answerer(model, category=category, system=system, seed=seed)
             answering = AnswerService(answerer, options)
-        app = create_app(answering, searching, _catalogue(model, category, system), options)
+        app = create_app(answering, searching, _store(model, category, system), options)
         listener.listen()
 
     logging.basicConfig(format="%(asctime)s %(message)s")
@@ -89,11 +92,11 @@ def _only_searches(model: Path, category: str | None) -> bool:
     return isinstance(folder, Project) and not folder.paths.examples.exists()
 
 
-def _catalogue(model: Path, category: str | None, system: str | None) -> "Catalogue | None":
+def _store(model: Path, category: str | None, system: str | None) -> "Store | None":
     from pageqa.folders import open_for_answers
 
     try:
-        return open_for_answers(model, category, system).index()
+        return open_for_answers(model, category, system).store()
     except PageqaError as error:
         print(f"note: the page cannot list products: {error}", file=sys.stderr)
         return None

@@ -9,6 +9,7 @@ import typer
 
 from pageqa.commands.options import StoreFolder
 from pipeline.errors import PageqaError, short_errors
+from pipeline.layout import EXPORT_CONFIG
 
 if TYPE_CHECKING:
     from pipeline.store.sources import Ingested
@@ -52,6 +53,8 @@ def index(
             raise PageqaError(f"{store} is not a store yet, so give --source")
         if model and detach:
             raise PageqaError("give --model or --detach, not both")
+        if model:
+            _require_export(model)
         for ingested, counts in index_store(
             store, source, category, params, assignments or [], model, detach
         ):
@@ -95,6 +98,14 @@ def remove(
     posts, orders = sum(each.posts for each in gone), sum(each.orders for each in gone)
     with_orders = f" and {_counted(orders, 'order')}" if orders else ""
     print(f"Removed {_counted(posts, 'post')}{with_orders}, for good.")
+
+
+def _require_export(folder: Path) -> None:
+    from pipeline.serving.export import read_export
+
+    if not (folder / EXPORT_CONFIG).is_file():
+        raise PageqaError(f"--model: {folder} is not an export. `pageqa export` writes one.")
+    read_export(folder)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -16,8 +16,8 @@ from pageqa.server.searching import SearchService
 from pageqa.server.service import AnswerService, ServerOptions
 from pageqa.source import VERSION
 from pipeline.search.results import Results
-from pipeline.serving.catalogue import Catalogue
 from pipeline.serving.messages import Answer
+from pipeline.store.reading import Store
 
 Service = TypeVar("Service", AnswerService, SearchService)
 PAGE_FILES = {
@@ -35,7 +35,7 @@ PAGE_HEADERS = {
 def create_app(
     answering: AnswerService | str,
     searching: SearchService | str,
-    catalogue: Catalogue | None,
+    store: Store | None,
     options: ServerOptions,
 ) -> FastAPI:
     """In place of a service there may be the reason why this model has none."""
@@ -96,9 +96,9 @@ def create_app(
         limit: Annotated[int, Query(ge=1, le=100)] = 10,
     ) -> list[dict[str, Any]]:
         """Find products by id or title. Those with the most posts come first."""
-        if not catalogue:
+        if not store:
             raise HTTPException(404, "this model has no list of products")
-        return catalogue.listing("products", search, limit)
+        return store.listing("products", search, limit)
 
     @guarded.get("/metrics", response_class=Response)
     async def metrics() -> Response:

@@ -14,7 +14,13 @@ _TEXT, _ID = {"type": "string"}, {"type": ["string", "integer", "null"]}
 _FACT = {
     "type": "object",
     "required": ["text"],
-    "properties": {"text": _TEXT, "source": {"enum": list(Source)}, "id": _ID},
+    "properties": {
+        "text": _TEXT,
+        "source": {"enum": list(Source)},
+        "id": _ID,
+        "question": _TEXT | {"description": "The question that it answered."},
+        "user_id": _ID | {"description": "Its author."},
+    },
 }
 QUESTION = {
     "type": "object",

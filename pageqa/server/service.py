@@ -15,9 +15,9 @@ from pageqa.server.batching import Batcher, QueueFullError
 from pageqa.server.guards import without_personal_data
 from pageqa.server.monitoring import Monitor, log
 from pipeline.corpus.lines import MalformedError, with_plain_keys
-from pipeline.errors import PageqaError
+from pipeline.errors import NoEvidenceError, PageqaError, UnknownProductError
 from pipeline.serving.database import UnreadableError
-from pipeline.serving.messages import UNKNOWN_PRODUCT, Answer, Query
+from pipeline.serving.messages import Answer, Query
 
 MAX_CHECKED = 32  # Requests that may wait to be checked, however short the queue.
 # It takes `grounded` through all three of its models.
@@ -88,9 +88,10 @@ def as_status(status: int, place: str = "") -> Iterator[None]:
     try:
         yield
     except (PageqaError, MalformedError) as error:
-        # By its message, as the error may come from a project's own, older code.
-        if str(error).startswith(UNKNOWN_PRODUCT):
+        if isinstance(error, UnknownProductError):
             status = 404
+        elif isinstance(error, NoEvidenceError):
+            status = 422
         elif isinstance(error, UnreadableError):
             status = 500
         if status == 500:

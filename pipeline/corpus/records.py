@@ -15,7 +15,7 @@ from pipeline.rows import TEXTS
 Record = dict[str, Any]
 Row = tuple[Any, ...]
 
-# Days count from 1970-01-01. What is unknown is null. Only a store reads ids, ratings and URLs.
+# Days count from 1970-01-01. What is unknown is null.
 ANSWERS = pa.schema(
     {
         "asin": pa.string(),
@@ -70,6 +70,7 @@ PRESPLIT = pa.schema(
         "sources": pa.list_(pa.string()),
         "written": pa.list_(pa.string()),
         "fold": pa.int32(),
+        "questions": TEXTS,  # Likewise.
     }
 )
 

@@ -1,5 +1,6 @@
 """Posts cut into snippets, and examples into tokens."""
 
+import textwrap
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.dataset.shards import POSTS, SNIPPETS, open_sharded
+from pipeline.dataset.shards import POSTS, open_sharded
 from pipeline.dataset.tokens import (
     is_content_word,
     pieces_of,
@@ -18,13 +19,20 @@ from pipeline.dataset.tokens import (
     token_line,
     tokens_of,
 )
+from pipeline.facts import Fact
 from pipeline.parallel import parallel_map
 from pipeline.progress import progress
 from pipeline.rows import TEXT, rows_of, table_from_rows
 
 EXAMPLES_PER_TASK = 2000
-_SNIPPET_TEXTS = pa.schema(map(SNIPPETS.field, ["text", "tokens"]))
+LONGEST_QUESTION = 300  # Characters. More would crowd its answer out of a model's view.
+_CUT = pa.schema(map(POSTS.field, ["text", "question", "tokens"]))
 TOKENS = pa.schema(dict.fromkeys(["question_tokens", "answer_tokens", "query"], TEXT))
+
+
+def snippets_of(post: Fact, limit: int) -> list[Fact]:
+    parts = _cut(post.text, post.question, limit)
+    return [post._replace(text=text, question=asked, tokens=line) for text, asked, line in parts]
 
 
 def chunk_text(text: str, limit: int) -> list[tuple[str, str]]:
@@ -53,10 +61,10 @@ def chunk(examples: pa.Table, posts: Path, snippets: Path, limit: int) -> pa.Tab
     tasks = chain(blocks, map(file.read_row_group, range(file.num_row_groups)))
     results = parallel_map(partial(_split_texts, limit=limit), tasks)
     tokenised = []
-    with file, open_sharded(snippets, SNIPPETS) as writer:
+    with file, open_sharded(snippets) as writer:
         total = len(starts) + file.num_row_groups
         for table in progress("chunk", total, "block", iterable=results):
-            if table.schema == SNIPPETS:
+            if table.schema == POSTS:
                 writer.write_table(table)
             else:
                 tokenised.append(table)
@@ -67,16 +75,25 @@ def chunk(examples: pa.Table, posts: Path, snippets: Path, limit: int) -> pa.Tab
 
 def _split_texts(table: pa.Table, limit: int) -> pa.Table:
     if table.schema == POSTS:
-        chunked = [chunk_text(text, limit) for text in table["text"].to_pylist()]
+        chunked = [_cut(text, asked, limit) for text, asked in rows_of(table, "text", "question")]
         post_rows = np.repeat(np.arange(len(table)), list(map(len, chunked)))
-        posts = table.drop_columns("text").take(post_rows)
-        snippets = table_from_rows(list(chain.from_iterable(chunked)), _SNIPPET_TEXTS)
-        return pa.Table.from_arrays([*posts.columns, *snippets.columns], schema=SNIPPETS)
+        posts = table.drop_columns(_CUT.names).take(post_rows)
+        snippets = table_from_rows(list(chain.from_iterable(chunked)), _CUT)
+        columns = [(snippets if name in _CUT.names else posts)[name] for name in POSTS.names]
+        return pa.Table.from_arrays(columns, schema=POSTS)
     rows = []
     for texts in rows_of(table, "question", "answer"):
         question, answer = map(tokens_of, texts)
         rows.append((question, answer, " ".join(query_of(question))))
     return table_from_rows(rows, TOKENS)
+
+
+def _cut(text: str, question: str, limit: int) -> list[tuple[str, str, str]]:
+    """Each snippet of an answer goes with its question, which does not count toward the limit."""
+    if len(question) > LONGEST_QUESTION:
+        question = textwrap.wrap(question[: 2 * LONGEST_QUESTION], LONGEST_QUESTION)[0] + "…"
+    asked = f"{tokens_of(question)} " if question else ""
+    return [(part, question, asked + tokens) for part, tokens in chunk_text(text, limit)]
 
 
 def _spans(pieces: list[str], limit: int) -> Iterator[tuple[int, int]]:

@@ -1,29 +1,15 @@
 """What an example may not see. A leak here would look like a very good model."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 import pandas as pd
 
 from pipeline.dataset.answers import is_distinctive, text_key
 from pipeline.dataset.copies import OwnAnswers, Phrases
+from pipeline.facts import Fact
 from pipeline.rows import rows_of
 
 MAX_INDEXED_AUTHORS = 20_000
-
-
-class Post(NamedTuple):
-    """A review, question, answer or piece of product metadata."""
-
-    text: str
-    author: str | None = None
-    day: int | None = None
-    product: str | None = None
-    question_key: str | None = None
-    question: str = ""  # Goes before an answer that serves as a fact: "Yes" alone says nothing.
-
-    def in_full(self) -> str:
-        return f"{self.question} {self.text}" if self.question else self.text
 
 
 class LeakGuard:
@@ -51,11 +37,11 @@ class LeakGuard:
         held = self._held_answers.get(author)
         return held is not None and not held.isdisjoint(self.copied_by(key, author))
 
-    def withholds(self, post: Post, key: str) -> bool:
+    def withholds(self, post: Fact, key: str, question_key: str | None) -> bool:
         """Whether no example at all may see the post, whose text has this key."""
-        if post.question and self._distinctive.found_in(text_key(post.in_full())):
+        if post.question and self._distinctive.found_in(text_key(post.in_full)):
             return True
-        return self.repeats_held_out(key, post.author, post.question_key)
+        return self.repeats_held_out(key, post.user_id, question_key)
 
     def copied_by(self, key: str, author: str | None) -> set[str]:
         """The answers, among the author's own examples, that their text gives away."""

@@ -2,26 +2,34 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat, starmap
+from itertools import chain, repeat
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from pipeline.corpus.posts import listings_in, reviews_in, with_dates
 from pipeline.dataset.answers import text_key
-from pipeline.dataset.leaks import LeakGuard, Post
+from pipeline.dataset.leaks import LeakGuard
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded
-from pipeline.dataset.visibility import LAST_DAY, UNMARKED, mark_of
+from pipeline.dataset.visibility import UNMARKED, day_of, mark_of
+from pipeline.facts import Fact
 from pipeline.parallel import parallel_map
-from pipeline.post_sources import Source, listing_texts
 from pipeline.progress import progress
 from pipeline.rows import rows_of, table_from_rows
 
 MIN_SHARDS, MAX_SHARDS = 16, 128  # More would swell the Parquet footer, which each worker reads.
 REVIEW_BYTES_PER_SHARD = 32 * 2**20
-Owned = tuple[str, Source, Post]  # With the product or user whose collection it joins.
+
+
+class Owned(NamedTuple):
+    owner: str  # The product or the user whose collection the post joins.
+    post: Fact
+    parent: str | None = None  # Of the product that it is about.
+    question_key: str | None = None  # Of the question that it asks or answers.
 
 
 class Screening:
@@ -52,6 +60,15 @@ def product_parents(asins: pd.Series, reviews: Path) -> pd.Series:
     return asins.map(lambda asin: parents.get(asin, asin))
 
 
+def read_products(path: Path, asins: pd.Series) -> pa.Table:
+    """A row group at a time, as the whole table may not fit in memory."""
+    wanted = pa.array(asins.unique().tolist(), pa.string())
+    with pq.ParquetFile(path) as file:
+        groups = map(file.read_row_group, range(file.num_row_groups))
+        found = [table.filter(pc.is_in(table["asin"], wanted)) for table in groups]
+        return pa.concat_tables([table_from_rows([], file.schema_arrow), *found])
+
+
 class PostGatherer:
     def __init__(
         self, examples: pd.DataFrame, guard: LeakGuard, reviews: Path, further: Path | None
@@ -70,14 +87,11 @@ class PostGatherer:
             self._groups += zip(repeat(further), range(pq.read_metadata(further).num_row_groups))
         self._shards = min(MAX_SHARDS, max(MIN_SHARDS, size // REVIEW_BYTES_PER_SHARD))
 
-    def write(
-        self, products: Path, qa_posts: Iterable[tuple[str, Post]], destination: Path
-    ) -> Screening:
-        """`qa_posts` come with their owners."""
+    def write(self, products: pa.Table, qa_posts: Iterable[Owned], destination: Path) -> Screening:
         owners = {USER + user for user in self._users.to_pylist()}
         owners |= {PRODUCT + product for product in self._products.to_pylist()}
-        wanted = ((owner, Source.ANSWER, post) for owner, post in qa_posts if owner in owners)
-        first, screening = self._screen(chain(self._metadata(products), wanted))
+        wanted = (each for each in chain(_listings(products), qa_posts) if each.owner in owners)
+        first, screening = self._screen(wanted)
 
         def tables() -> Iterator[pa.Table]:
             yield first
@@ -89,49 +103,43 @@ class PostGatherer:
         write_sharded(tables(), destination)
         return screening
 
-    def _metadata(self, products: Path) -> Iterator[Owned]:
-        seen = set()  # A product may have several rows, alike in most of their text.
-        with pq.ParquetFile(products) as file:
-            for group in range(file.num_row_groups):
-                table = file.read_row_group(group)
-                for row in table.filter(pc.is_in(table["asin"], self._products)).to_pylist():
-                    for source, text in listing_texts(
-                        row["title"], row["description"], row["features"]
-                    ):
-                        if text and (row["asin"], text) not in seen:
-                            seen.add((row["asin"], text))
-                            yield PRODUCT + row["asin"], source, Post(text)
-
     def _screen_reviews(self, place: tuple[Path, int]) -> tuple[pa.Table, Screening]:
         path, group = place
         with pq.ParquetFile(path) as file:
-            table = file.read_row_group(group, ["text", "user_id", "day", "parent_asin"])
-        table = table.set_column(table.column_names.index("day"), "day", table["day"].cast("int32"))
+            table = file.read_row_group(group)
         joins = [(PRODUCT, "parent_asin", self._products)] if path == self._reviews else []
         owned: list[Owned] = []
         for kind, key, wanted in [*joins, (USER, "user_id", self._users)]:
-            rows = table.filter(pc.is_in(table[key], wanted))
+            rows = with_dates(table.filter(pc.is_in(table[key], wanted)))
             owners = [kind + name for name in rows[key].to_pylist()]
-            posts = starmap(Post, rows_of(rows, "text", "user_id", "day", "parent_asin"))
-            owned += zip(owners, repeat(Source.REVIEW), posts)
+            owned += map(Owned, owners, reviews_in(rows), rows["parent_asin"].to_pylist())
         return self._screen(owned)
 
     def _screen(self, owned: Iterable[Owned]) -> tuple[pa.Table, Screening]:
         screening, rows = Screening(), []
-        for owner, source, post in owned:
-            key = text_key(post.text)
-            if self._guard.withholds(post, key):
+        for owner, post, parent, question_key in owned:
+            is_history = owner.startswith(USER)
+            post = post.as_history() if is_history else post.as_citable()
+            key, author = text_key(post.text), post.user_id
+            if self._guard.withholds(post, key, question_key):
                 screening.withheld += 1
                 continue
             # Among a product's posts, only a copy of an answer about that product needs hiding.
-            is_own = owner.startswith(USER) or (owner, post.author) in self._answered
-            copied = self._guard.copied_by(key, post.author) if is_own else ()
-            wording = mark_of(post.author, key) if copied else UNMARKED
+            is_own = is_history or (owner, author) in self._answered
+            copied = self._guard.copied_by(key, author) if is_own else ()
+            wording = mark_of(author, key) if copied else UNMARKED
             for answer in copied:
-                screening.copies[post.author, answer].add(wording)
-            thread = mark_of(post.question_key) if post.question_key else UNMARKED
-            day = LAST_DAY if post.day is None else int(post.day)
+                screening.copies[author, answer].add(wording)
+            thread = mark_of(question_key) if question_key else UNMARKED
+            product = mark_of(parent) if is_history else UNMARKED
             shard = shard_of(owner, self._shards)
-            product = mark_of(post.product) if owner.startswith(USER) else UNMARKED
-            rows.append((shard, owner, wording, thread, day, product, source, post.in_full()))
+            rows.append((shard, owner, wording, thread, day_of(post.date), product, *post))
         return table_from_rows(rows, POSTS), screening
+
+
+def _listings(products: pa.Table) -> Iterator[Owned]:
+    """A product may have several rows, alike in most of their text."""
+    distinct: dict[tuple[str | None, str], Fact] = {}
+    for post in chain.from_iterable(listings_in(products)):
+        distinct.setdefault((post.asin, post.text), post)
+    return (Owned(f"{PRODUCT}{post.asin}", post) for post in distinct.values())

@@ -17,6 +17,7 @@ from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharde
 from pipeline.dataset.split import short_hash
 from pipeline.dataset.visibility import LAST_DAY, UNMARKED
 from pipeline.errors import PageqaError
+from pipeline.facts import Fact
 from pipeline.post_sources import Source
 from pipeline.rows import TEXTS, table_from_rows
 
@@ -34,12 +35,11 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
     if empty_splits:
         raise PageqaError(f"the {empty_splits[0]} split holds no question with an answer")
     examples = []
-    owned: list[tuple[str, str, str]] = []
+    owned: list[tuple[str, Fact]] = []
     for row in rows:
         id = short_hash(row["split"], row["line"], row["question"], row["answer"])
-        sources = row["sources"] or repeat(Source.UNKNOWN)
-        owned += zip(repeat(PRODUCT + id), sources, row["facts"])
-        owned += zip(repeat(USER + id), repeat(Source.UNKNOWN), row["history"])
+        owned += zip(repeat(PRODUCT + id), _candidates(row))
+        owned += zip(repeat(USER + id), map(Fact, row["history"]))
         examples.append(
             row
             | dict.fromkeys(["example_id", "parent_asin", "history_owner"], id)
@@ -47,8 +47,8 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
             | {"history_posts": len(row["history"])}
         )
     numbered = [
-        (shard_of(owner, MIN_SHARDS), owner, UNMARKED, UNMARKED, LAST_DAY, UNMARKED, source, text)
-        for owner, source, text in owned
+        (shard_of(owner, MIN_SHARDS), owner, UNMARKED, UNMARKED, LAST_DAY, UNMARKED, *post)
+        for owner, post in owned
     ]
     write_sharded([table_from_rows(numbered, POSTS)], posts)
     if leaked := _count_leaked(rows):
@@ -60,7 +60,8 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
     table = pa.Table.from_pylist(examples, SELECTED)
     if any(row["labels"] is not None for row in rows):
         # `facts` will hold only the best few snippets, so the labelled texts stay beside it.
-        table = table.append_column("candidates", pa.array([row["facts"] for row in rows], TEXTS))
+        texts = [[each.in_full for each in _candidates(row)] for row in rows]
+        table = table.append_column("candidates", pa.array(texts, TEXTS))
         for name in ("labels", "written", "fold"):
             column = pa.array([row[name] for row in rows], PRESPLIT.field(name).type)
             table = table.append_column(name, column)
@@ -71,6 +72,16 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
         "posts_withheld": 0,
         "held_out_leaked": leaked,
     }
+
+
+def _candidates(row: dict[str, Any]) -> list[Fact]:
+    """Each one's id is its place, by which its snippets find their label."""
+    sources = row["sources"] or repeat(Source.UNKNOWN.value)
+    given = zip(row["facts"], sources, row["questions"] or repeat(""), strict=False)
+    return [
+        Fact(text, source, id=str(place), question=question)
+        for place, (text, source, question) in enumerate(given)
+    ]
 
 
 def _count_leaked(rows: list[dict[str, Any]]) -> int:

@@ -1,9 +1,9 @@
 """From the ingested tables to split examples, and the posts that they may draw on."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, starmap
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from pipeline.corpus.posts import answers_in, questions_in, with_dates
 from pipeline.dataset.answers import annotate, distinct_answers, drop, good_enough
 from pipeline.dataset.joins import warn_if_unmatched
-from pipeline.dataset.leaks import LeakGuard, Post
+from pipeline.dataset.leaks import LeakGuard
 from pipeline.dataset.params.select import SelectParams
-from pipeline.dataset.posts import PostGatherer, Screening, product_parents
+from pipeline.dataset.posts import Owned, PostGatherer, Screening, product_parents, read_products
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.dataset.split import ADVICE, group_column, short_hash, split_answers
 from pipeline.dataset.visibility import FIRST_DAY, HIDDEN, MARKS, Collections, Hidden, mark_of
 from pipeline.errors import PageqaError
+from pipeline.facts import Fact
 from pipeline.rows import TEXT, rows_of, table_from_rows
 
 _COPIED = {
@@ -35,8 +37,8 @@ _COPIED = {
     "helpful": pa.bool_(),
     "upvotes": pa.int32(),
     "votes": pa.int32(),
+    "title": pa.string(),
 }
-_ANSWER_POST = ("answer", "user_id", "day", "parent_asin", "question_key")  # As `Post` takes them.
 SELECTED = pa.schema(
     _COPIED
     | {
@@ -69,6 +71,10 @@ def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table,
     warn_if_unmatched(rows["parent_asin"], corpus.products, "asin", "products")
     dropped: Counter[str] = Counter()
     answers = distinct_answers(rows, dropped)
+    products = read_products(corpus.products, answers["parent_asin"])
+    titled = [row for row in rows_of(products, "asin", "title") if row[1]]
+    titles = dict(reversed(titled))  # The first of a product's rows counts.
+    answers["title"] = [titles.get(parent) for (parent,) in rows_of(answers, "parent_asin")]
     further = _further_answers(corpus, params)
     needs_history = params.split.test_on == "with_history"
     if needs_history:  # Whatever the votes. Who has a history is found out below.
@@ -86,7 +92,7 @@ def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table,
             _history_posts(*further, examples, params) if further else (),
         )
         gatherer = PostGatherer(examples, guard, corpus.reviews, corpus.further_reviews)
-        screening = gatherer.write(corpus.products, qa_posts, posts)
+        screening = gatherer.write(products, qa_posts, posts)
         table = _with_screening(examples, screening, posts, params.history.older_only)
         # The split decides what history is visible, and must keep its sizes: so split again.
         without_history = examples[table["history_posts"].to_numpy() == 0]
@@ -107,7 +113,7 @@ def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table,
 
 
 def _read_answers(path: Path) -> pd.DataFrame:
-    table = pq.read_table(path)
+    table = with_dates(pq.read_table(path))
     for name in ("day", "question_day"):
         place = table.schema.get_field_index(name)
         table = table.set_column(place, name, table[name].cast(pa.int32()))
@@ -163,27 +169,30 @@ def _near_held_out(rows: pd.DataFrame, examples: pd.DataFrame, group: str) -> pd
 
 def _history_posts(
     rows: pd.DataFrame, answers: pd.DataFrame, examples: pd.DataFrame, params: SelectParams
-) -> Iterator[tuple[str, Post]]:
+) -> Iterator[Owned]:
     """Everyone's questions and answers, helpful or not, outside the held-out groups, by owner."""
     questions = rows[rows["question"] != ""].drop_duplicates(["question_key", "asker_id"])
     questions, answers = (
         frame[~_near_held_out(frame, examples, group_column(params.split))]
         for frame in (questions, answers)
     )
-    posts = chain(
-        rows_of(questions, "question", "asker_id", "question_day", "parent_asin", "question_key"),
-        rows_of(answers, *_ANSWER_POST),
-    )
-    yield from ((USER + post.author, post) for post in starmap(Post, posts) if post.author)
+    for frame, posts in [(questions, questions_in(questions)), (answers, answers_in(answers))]:
+        for post, parent, question_key in _in_threads(posts, frame):
+            if post.user_id:
+                yield Owned(USER + post.user_id, post, parent, question_key)
 
 
 def _answers_as_facts(
     answers: pd.DataFrame, examples: pd.DataFrame, params: SelectParams
-) -> Iterator[tuple[str, Post]]:
+) -> Iterator[Owned]:
     if params.facts.with_answers:
         usable = answers[~_near_held_out(answers, examples, group_column(params.split))]
-        for post in starmap(Post, rows_of(usable, *_ANSWER_POST, "question")):
-            yield f"{PRODUCT}{post.product}", post
+        for post, parent, question_key in _in_threads(answers_in(usable), usable):
+            yield Owned(PRODUCT + parent, post, parent, question_key)
+
+
+def _in_threads(posts: Iterable[Fact], rows: pd.DataFrame) -> Iterator[tuple[Fact, str, str]]:
+    return zip(posts, rows["parent_asin"].tolist(), rows["question_key"].tolist(), strict=True)
 
 
 def _with_screening(

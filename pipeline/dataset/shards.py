@@ -14,19 +14,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.dataset.visibility import MARKS
+from pipeline.facts import Fact
 
 # An `owner` is one of these, then the product's or user's id.
 PRODUCT, USER = "product:", "user:"
-POSTS = pa.schema(
-    {
-        "shard": pa.int32(),
-        "owner": pa.string(),
-        **MARKS,
-        "source": pa.string(),
-        "text": pa.string(),
-    }
-)
-SNIPPETS = POSTS.append(pa.field("tokens", pa.string()))  # Lower-cased, joined by spaces.
+FACT = dict.fromkeys(Fact._fields, pa.string()) | {"rating": pa.float64()}
+# Of whole posts, whose `tokens` are empty, and of their snippets.
+POSTS = pa.schema({"shard": pa.int32(), "owner": pa.string(), **MARKS, **FACT})
 BUFFER_BYTES = 64 * 2**20
 
 
@@ -34,14 +28,14 @@ def shard_of(owner: str, shards: int) -> int:
     return zlib.crc32(owner.encode()) % shards
 
 
-def open_sharded(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+def open_sharded(path: Path) -> pq.ParquetWriter:
     repeated = ["owner", "source"]
-    return pq.ParquetWriter(path, schema, write_statistics=["shard"], use_dictionary=repeated)
+    return pq.ParquetWriter(path, POSTS, write_statistics=["shard"], use_dictionary=repeated)
 
 
 def write_sharded(tables: Iterable[pa.Table], path: Path) -> None:
     buffer: list[pa.Table] = []
-    with open_sharded(path, POSTS) as writer:
+    with open_sharded(path) as writer:
         for table in tables:
             buffer.append(table)
             if sum(table.nbytes for table in buffer) > BUFFER_BYTES:

@@ -5,6 +5,8 @@ posts would instead grow with the square of a seller's answers.
 """
 
 from collections.abc import Iterator
+from datetime import date
+from functools import cache
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -35,6 +37,12 @@ HIDDEN = {
 def mark_of(*parts: object) -> int:
     digest = blake2b("\n".join(map(str, parts)).encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
+
+
+@cache
+def day_of(written: str | None) -> int:
+    """Of a post's date, counted from 1970."""
+    return (date.fromisoformat(written) - date(1970, 1, 1)).days if written else LAST_DAY
 
 
 class Hidden(NamedTuple):

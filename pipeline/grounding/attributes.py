@@ -2,6 +2,9 @@
 
 import re
 
+from pipeline.facts import Fact
+from pipeline.post_sources import Source
+
 _ATTRIBUTE = re.compile(r"(?P<name>\w+):\s*(?P<body>\{.*)", re.DOTALL)
 # The same measure is given again in other units, which are those that the listing shows.
 _NORMALISED = re.compile(r"\{[^{}]*normalized_value:\s*(\{[^{}]*\})[^{}]*\}")
@@ -12,11 +15,11 @@ _TOKEN = re.compile(
 _TRUTH = {"true": "yes", "false": "no"}
 
 
-def attribute_in_words(text: str) -> tuple[str, str] | None:
-    """Its name and its value, or None if the text is not such an attribute."""
-    found = _ATTRIBUTE.fullmatch(text.strip())
+def in_words(fact: Fact) -> Fact:
+    """As `color: red`. Any other fact stays as it is."""
+    found = _ATTRIBUTE.fullmatch(fact.text.strip())
     if not found:
-        return None
+        return fact
     body = _MEASURE.sub(r"\2 \1", _NORMALISED.sub(r"\1", found["body"]))
     words = []
     for token in _TOKEN.finditer(body):
@@ -28,4 +31,5 @@ def attribute_in_words(text: str) -> tuple[str, str] | None:
             words.append(",")
         elif token["key"] != "value":
             words.append(token["key"].replace("_", " "))
-    return found["name"].replace("_", " "), " ".join(words).replace(" ,", ",")
+    name, value = found["name"].replace("_", " "), " ".join(words).replace(" ,", ",")
+    return fact._replace(text=f"{name}: {value}", source=Source.ATTRIBUTE.value, question="")

@@ -1,10 +1,10 @@
-"""Whether a passage bears a claim out. Rules come first, as models overlook numbers and "not"."""
+"""Whether a fact bears a claim out. Rules come first, as models overlook numbers and "not"."""
 
 import math
 
 from pipeline.cross_encoder import CrossEncoder
+from pipeline.facts import Fact
 from pipeline.grounding.orders import gives_orders
-from pipeline.grounding.passages import Passage
 from pipeline.grounding.persons import in_third_person
 from pipeline.grounding.verdicts import statement_of, without_verdict
 from pipeline.grounding.words import (
@@ -12,6 +12,7 @@ from pipeline.grounding.words import (
     content_stems,
     is_negated,
     quantities_of,
+    statements_of,
     stems_in_order,
     words_of,
 )
@@ -27,33 +28,33 @@ class Checker:
     def __init__(self, model: CrossEncoder | None) -> None:
         self._model = model
 
-    def bears_out(self, passage: Passage, claim: str) -> bool:
-        if gives_orders(passage.in_full):
+    def bears_out(self, fact: Fact, claim: str) -> bool:
+        if gives_orders(fact.in_full):
             return False
-        if is_repeated(passage, claim):
+        if is_repeated(fact, claim):
             return True
         said = content_stems(claim)
-        if not said or not has_quantities(passage, claim) or not _same_negation(passage, claim):
+        if not said or not has_quantities(fact, claim) or not _same_negation(fact, claim):
             return False
         if not self._model:
-            return _has_clauses(passage, claim)
-        stated = content_stems(" ".join([passage.asked, *passage.statements]))
+            return _has_clauses(fact, claim)
+        stated = content_stems(" ".join([fact.question, *statements_of(fact.text)]))
         if len(said & stated) < LEAST_SHARED * len(said):
             return False
-        return entails(self._model, passage, claim)
+        return entails(self._model, fact, claim)
 
 
-def entails(model: CrossEncoder, passage: Passage, claim: str) -> bool:
-    pair = in_third_person(passage.in_full), in_third_person(claim)
+def entails(model: CrossEncoder, fact: Fact, claim: str) -> bool:
+    pair = in_third_person(fact.in_full), in_third_person(claim)
     return bool(model.inference([pair])[0, 0] > ENTAILED)
 
 
-def is_repeated(passage: Passage, claim: str) -> bool:
-    """Whether the claim is one of the passage's whole sentences, but for its grammatical person."""
+def is_repeated(fact: Fact, claim: str) -> bool:
+    """Whether the claim is one of the fact's whole sentences, but for its grammatical person."""
     wanted = _bare_words(claim)
-    whole = [passage.text] if "?" not in passage.text else []
+    whole = [fact.text] if "?" not in fact.text else []
     return bool(wanted) and any(
-        _bare_words(sentence) == wanted for sentence in whole + passage.statements
+        _bare_words(sentence) == wanted for sentence in whole + statements_of(fact.text)
     )
 
 
@@ -75,9 +76,9 @@ def verdict_fits(question: str, verdict: str | None, claims: list[str]) -> bool:
     return agreements == {verdict == "yes"}
 
 
-def has_quantities(passage: Passage, claim: str) -> bool:
+def has_quantities(fact: Fact, claim: str) -> bool:
     """Each number must be there, and with no other unit."""
-    found = quantities_of(passage.in_full)
+    found = quantities_of(fact.in_full)
     numbers = {number for number, _ in found}
     return all(
         number in numbers and (unit is None or {(number, unit), (number, None)} & found)
@@ -85,15 +86,17 @@ def has_quantities(passage: Passage, claim: str) -> bool:
     )
 
 
-def _has_clauses(passage: Passage, claim: str) -> bool:
-    """Whether each clause of the claim has just the content words of one of the passage's."""
-    theirs = [stems_in_order(each) for text in passage.statements for each in clauses_of(text)]
+def _has_clauses(fact: Fact, claim: str) -> bool:
+    """Whether each clause of the claim has just the content words of one of the fact's."""
+    theirs = [
+        stems_in_order(each) for text in statements_of(fact.text) for each in clauses_of(text)
+    ]
     return all(stems_in_order(clause) in [[], *theirs] for clause in clauses_of(claim))
 
 
-def _same_negation(passage: Passage, claim: str) -> bool:
-    """Each clause of the claim is compared with the passage's clauses that are most like it."""
-    theirs = [clause for sentence in passage.statements for clause in clauses_of(sentence)]
+def _same_negation(fact: Fact, claim: str) -> bool:
+    """Each clause of the claim is compared with the fact's clauses that are most like it."""
+    theirs = [clause for sentence in statements_of(fact.text) for clause in clauses_of(sentence)]
     for clause in clauses_of(claim):
         stems = content_stems(clause)
         shared = [len(stems & content_stems(other)) for other in theirs]

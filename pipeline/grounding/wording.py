@@ -1,8 +1,9 @@
-"""Sentences that say what a passage says, and who says it."""
+"""Sentences that say what a fact says, and who says it."""
 
 import re
 from collections.abc import Iterable
 
+from pipeline.facts import Fact
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import (
     ASKED_THE_SAME,
@@ -11,7 +12,6 @@ from pipeline.grounding.claims import (
     claims_of,
 )
 from pipeline.grounding.hedges import replies_to_another
-from pipeline.grounding.passages import Passage
 from pipeline.grounding.persons import FIRST_PERSON, in_third_person
 from pipeline.grounding.verdicts import without_verdict
 from pipeline.grounding.words import content_stems
@@ -47,40 +47,40 @@ _NUMERAL = re.compile(r"\w [A-Z]\w+ I\b")  # As in "set in World War I".
 _THEY = re.compile(r"\b(they|them|their)\b", re.IGNORECASE)
 
 
-def is_by_customer(passage: Passage) -> bool:
-    is_personal = passage.source == Source.UNKNOWN and FIRST_PERSON.search(passage.text)
-    return passage.source in CUSTOMERS or bool(is_personal)
+def is_by_customer(fact: Fact) -> bool:
+    is_personal = fact.source == Source.UNKNOWN and FIRST_PERSON.search(fact.text)
+    return fact.source in CUSTOMERS or bool(is_personal)
 
 
-def speaker_of(passage: Passage, earlier: Iterable[Passage] = ()) -> str:
-    """`earlier` are the other passages that the answer has already drawn on."""
-    if is_by_customer(passage):
+def speaker_of(fact: Fact, earlier: Iterable[Fact] = ()) -> str:
+    """`earlier` are the other facts that the answer has already drawn on."""
+    if is_by_customer(fact):
         return "Another customer" if any(map(is_by_customer, earlier)) else "One customer"
-    return SPEAKERS.get(passage.source, SPEAKERS[Source.UNKNOWN])
+    return SPEAKERS.get(fact.source, SPEAKERS[Source.UNKNOWN])
 
 
-def opening(verdict: str | None, passages: Iterable[Passage]) -> list[str]:
+def opening(verdict: str | None, facts: Iterable[Fact]) -> list[str]:
     """The sentence that gives the verdict, if there is one."""
     if verdict == "mixed":
-        return [CUSTOMERS_DISAGREE if all(map(is_by_customer, passages)) else SOURCES_DISAGREE]
+        return [CUSTOMERS_DISAGREE if all(map(is_by_customer, facts)) else SOURCES_DISAGREE]
     return [f"{verdict.capitalize()}."] if verdict else []
 
 
 def checked_sentence(
-    checker: Checker, question: str, passage: Passage, excerpt: str, speaker: str
+    checker: Checker, question: str, fact: Fact, excerpt: str, speaker: str
 ) -> str:
     """The excerpt in reported speech, or else quoted if that is awkward or fails the check."""
-    if not _needs_its_question(question, passage, excerpt):
-        draft = reported(passage, _trimmed(passage, excerpt), speaker)
+    if not _needs_its_question(question, fact, excerpt):
+        draft = reported(fact, _trimmed(fact, excerpt), speaker)
         claims = claims_of(draft) if draft else []
-        if draft and claims and all(checker.bears_out(passage, claim) for claim in claims):
+        if draft and claims and all(checker.bears_out(fact, claim) for claim in claims):
             return draft
-    return quotation(question, passage, excerpt, speaker)
+    return quotation(question, fact, excerpt, speaker)
 
 
-def quotation(question: str, passage: Passage, excerpt: str, speaker: str) -> str:
-    if _needs_its_question(question, passage, excerpt):
-        speaker = f"Asked {_quoted(passage.asked)}, {speaker.lower()}"
+def quotation(question: str, fact: Fact, excerpt: str, speaker: str) -> str:
+    if _needs_its_question(question, fact, excerpt):
+        speaker = f"Asked {_quoted(fact.question)}, {speaker.lower()}"
     ending = "…" if len(excerpt.split()) > LONGEST_REPORTED else "."
     return f"{speaker} says: {_quoted(_ended(excerpt, ending))}"
 
@@ -93,23 +93,23 @@ def asking_once(sentences: list[str]) -> list[str]:
     return [sentences[0], *(each.replace(asked[0], ASKED_THE_SAME, 1) for each in sentences[1:])]
 
 
-def _needs_its_question(question: str, passage: Passage, excerpt: str) -> bool:
-    is_bare = bool(passage.asked) and content_stems(excerpt).isdisjoint(content_stems(question))
-    return is_bare or replies_to_another(question, passage._replace(text=excerpt))
+def _needs_its_question(question: str, fact: Fact, excerpt: str) -> bool:
+    is_bare = bool(fact.question) and content_stems(excerpt).isdisjoint(content_stems(question))
+    return is_bare or replies_to_another(question, fact._replace(text=excerpt))
 
 
-def _trimmed(passage: Passage, excerpt: str) -> str:
+def _trimmed(fact: Fact, excerpt: str) -> str:
     """Without its greeting, and its verdict on the question that it was a reply to."""
     text = excerpt.lstrip("-•* ")
     if filler := _FILLER.match(text):
         text = text[filler.end() :]
-    return without_verdict(text) if passage.asked else text
+    return without_verdict(text) if fact.question else text
 
 
-def reported(passage: Passage, text: str, speaker: str) -> str | None:
+def reported(fact: Fact, text: str, speaker: str) -> str | None:
     """None if the text would read badly as reported speech."""
     name, colon, value = text.partition(": ")
-    if passage.source == Source.ATTRIBUTE and colon:
+    if fact.source == Source.ATTRIBUTE and colon:
         is_flag = value in ("yes", "no", "")
         return None if is_flag else _ended(f"{speaker} gives the {name} as {value}")
     is_sentence = (
@@ -119,7 +119,7 @@ def reported(passage: Passage, text: str, speaker: str) -> str | None:
         return None
     if FIRST_PERSON.search(text):
         # If the text has a "they" already, the word would stand for two parties.
-        if _THEY.search(text) or _NUMERAL.search(text) or not is_by_customer(passage):
+        if _THEY.search(text) or _NUMERAL.search(text) or not is_by_customer(fact):
             return None
         text = in_third_person(text)
     first, _, rest = text.partition(" ")

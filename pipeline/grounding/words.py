@@ -128,6 +128,11 @@ def sentences_of(text: str) -> list[str]:
     return sentences
 
 
+def statements_of(text: str) -> list[str]:
+    """Its sentences, less its questions."""
+    return [each for each in sentences_of(text) if not each.endswith("?")]
+
+
 def clauses_of(text: str) -> list[str]:
     return [clause for clause in _CLAUSE_END.split(text) if clause.strip()]
 

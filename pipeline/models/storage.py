@@ -32,7 +32,6 @@ def save_model(model: Generator, vocabulary: Vocabulary, folder: Path) -> None:
 def load_model(
     parts: Architecture, settings: ModelSettings, folder: Path
 ) -> tuple[Generator, Vocabulary]:
-    settings = settings.without_defaults()
     if parts.pretrained:
         settings = settings.replace(checkpoint=str(folder.resolve() / PRETRAINED_FOLDER))
     try:

@@ -58,16 +58,22 @@ tables:
     votes: votes
     asker_id: asker_id
     question_date: question_date
+    id: id
+    url: url
   reviews:
     asin: asin
     text: text
     user_id: user_id
     date: date
+    id: id
+    rating: rating
+    url: url
   products:
     asin: asin
     title: title
     description: description
     features: features
+    url: url
     # Only search reads these two, and `orders`. A category is a path, such as `Home > Lamps`.
     category: category
     brand: brand

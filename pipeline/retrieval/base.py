@@ -1,7 +1,6 @@
 """What a retriever is. The pipeline and `Answerer` both rank through this module."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, islice, tee
 from pathlib import Path
@@ -11,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pipeline.errors import PageqaError
+from pipeline.facts import Fact
 from pipeline.params import Section
-from pipeline.post_sources import Source
 from pipeline.retrieval.params import RetrieveParams
 
+Snippet = Fact  # One that has been cut to size, and has its tokens.
 Scores = NDArray[np.float64]
 EMPTY = -1  # In place of the id of a snippet's text.
 
@@ -22,23 +22,6 @@ EMPTY = -1  # In place of the id of a snippet's text.
 class SearchQuery(NamedTuple):
     text: str  # The question as written.
     terms: tuple[str, ...]  # Its tokens in lower case, without stop words and punctuation.
-
-
-class Snippet:
-    __slots__ = ("_counts", "length", "source", "text", "tokens")
-
-    def __init__(self, text: str, tokens: str, source: str = Source.UNKNOWN) -> None:
-        self.text, self.source = text, source
-        self.tokens = tokens  # In lower case, and joined by single spaces.
-        self.length = tokens.count(" ") + 1 if tokens else 0
-        self._counts: Counter[str] | None = None
-
-    @property
-    def counts(self) -> Counter[str]:
-        """Of each token. They are kept, as many questions search one product's snippets."""
-        if self._counts is None:
-            self._counts = Counter(self.tokens.split())
-        return self._counts
 
 
 class Search(NamedTuple):

@@ -14,9 +14,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pipeline.params import Section
 from pipeline.retrieval.base import Retriever, Scores, Search, SearchQuery, Snippet
-from pipeline.retrieval.terms import terms_of, with_pairs
+from pipeline.retrieval.terms import TermParams, terms_in, terms_of, with_pairs
 
 K1, B, DELTA = 1.5, 0.75, 1
 BLOCK_SCORES = 250_000  # Searches times snippets, in one product.
@@ -24,12 +23,7 @@ Ids = NDArray[np.int64]
 
 
 class Bm25(Retriever):
-    class Params(Section):
-        class Retrieve(Section):
-            stemmer: str | None = None
-
-        retrieve: Retrieve = Retrieve()
-
+    Params = TermParams
     _kept: "_Index | None" = None
 
     def prepared_for(self, snippets: Sequence[Snippet]) -> "Bm25":
@@ -77,8 +71,7 @@ class _Index:
         self._keys = term_of_posting * self._size + self.places  # Ascending.
 
     def known_terms(self, query: SearchQuery) -> list[int]:
-        tokens = with_pairs(" ".join(query.terms)).split()
-        terms = (term for token in tokens for term in terms_of(token, self._stemmer))
+        terms = terms_in(" ".join(query.terms), self._stemmer)
         return [self._ids[term] for term in terms if term in self._ids]
 
     def postings(self, terms: Ids, starts: Ids, stops: Ids) -> tuple[Ids, Ids]:

@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from pipeline.dataset.shards import PRODUCT, USER, row_groups_by_shard
+from pipeline.dataset.shards import FACT, PRODUCT, USER, row_groups_by_shard
 from pipeline.dataset.visibility import HIDDEN, Collections, Hidden, hidden_of
+from pipeline.facts import DETAILS, Fact
 from pipeline.parallel import parallel_map
 from pipeline.progress import progress
 from pipeline.retrieval.base import (
@@ -32,7 +33,9 @@ from pipeline.rows import TEXTS, rows_of, table_from_rows
 
 # With n examples, slots 0 to n - 1 take their facts, and slots n to 2n - 1 their history.
 _FOUND = pa.schema(
-    {"slot": pa.int64()} | dict.fromkeys(["texts", "tokens", "sources", "others"], TEXTS)
+    {"slot": pa.int64()}
+    | dict.fromkeys(["texts", "tokens", "sources", "others"], TEXTS)
+    | {"details": pa.list_(pa.struct({name: FACT[name] for name in DETAILS}))}
 )
 
 
@@ -57,7 +60,7 @@ def retrieve(
     params: RetrieveParams,
     reranker: Reranker | None = None,
 ) -> pa.Table:
-    """Add `facts` and `history`, best first, the token lines of each, and the facts' sources.
+    """Add `facts` and `history`, best first, with the token lines and the details of each.
 
     `topic_tokens` holds the lines of the further history that the topic model reads.
     """
@@ -68,12 +71,15 @@ def retrieve(
     in_one_process = (reranker or retriever).uses_all_cores
     searched = map(search_shard, shards) if in_one_process else parallel_map(search_shard, shards)
     results = progress("retrieve", len(shards), "shard", iterable=searched)
-    nothing = table_from_rows([(-1, [], [], [], [])], _FOUND)  # Row 0, for slots with no snippets.
+    nothing = table_from_rows(
+        [(-1, [], [], [], [], [])], _FOUND
+    )  # Row 0, for slots with no snippets.
     found = pa.concat_tables([nothing, *results])
     places = pc.index_in(pa.array(np.arange(2 * len(examples))), found["slot"]).fill_null(0)
     for name, rows in [("facts", places[: len(examples)]), ("history", places[len(examples) :])]:
         examples = examples.append_column(name, found["texts"].take(rows))
         examples = examples.append_column(f"{name}_tokens", found["tokens"].take(rows))
+        examples = examples.append_column(f"{name}_details", found["details"].take(rows))
     sources = found["sources"].take(places[: len(examples)])
     examples = examples.append_column("facts_sources", sources)
     others = found["others"].take(places[len(examples) :])
@@ -108,8 +114,7 @@ def _search_shard(path: Path, job: _Job, row_groups: list[int]) -> pa.Table:
 def _search(table: pa.Table, kind: str, job: _Job) -> Iterator[tuple[Any, ...]]:
     """Rows of `_FOUND`."""
     collections = Collections(table)
-    as_stored = [Snippet(*row) for row in rows_of(table, "text", "tokens", "source")]
-    snippets = [as_stored[row] for row in collections.order.tolist()]
+    snippets = list(map(Fact._make, rows_of(table.take(collections.order), *Fact._fields)))
     asked = [
         (span, each) for owner, span in collections.spans.items() for each in job.wanted[owner]
     ]
@@ -132,5 +137,6 @@ def _search(table: pa.Table, kind: str, job: _Job) -> Iterator[tuple[Any, ...]]:
             places = span.start + collections.visible(span, each.hidden).nonzero()[0]
             history = map(snippets.__getitem__, places)
             others = topic_lines(history, best, job.params.topic_snippets)
-        texts, lines = [one.text for one in best], [one.tokens for one in best]
-        yield each.slot, texts, lines, [one.source for one in best], others
+        texts, lines = [one.in_full for one in best], [one.tokens for one in best]
+        sources, details = [one.source for one in best], [one[1:-1] for one in best]
+        yield each.slot, texts, lines, sources, others, details

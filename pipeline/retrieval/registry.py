@@ -12,6 +12,7 @@ RETRIEVERS = Registry(
     "retrieval",
     {
         "bm25": Entry("bm25.Bm25", reads=("retrieve.stemmer",)),
+        "rank_bm25": Entry("plain_bm25.PlainBm25", reads=("retrieve.stemmer",)),
     },
 )
 

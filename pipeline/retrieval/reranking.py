@@ -19,7 +19,7 @@ class CrossEncoderReranker(Reranker):
         retrieve: Retrieve
 
     def score(self, query: SearchQuery, snippets: Sequence[Snippet]) -> np.ndarray:
-        return self._model.relevance([(query.text, snippet.text) for snippet in snippets])
+        return self._model.relevance([(query.text, snippet.in_full) for snippet in snippets])
 
     def save(self, folder: Path) -> None:
         self._model.save(folder)

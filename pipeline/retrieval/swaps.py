@@ -46,7 +46,8 @@ def other_histories(
         [("history_posts", "ascending"), ("example_id", "ascending")]
     )
     own, swapped = _swapped(test)
-    variants = {"swapped": swapped, "none": _with(own, history_owner=[None] * len(own))}
+    nobody = [None] * len(own)
+    variants = {"swapped": swapped, "none": _with(own, history_owner=nobody, user_id=nobody)}
 
     products = [[mark_of(product)] for product in test["parent_asin"].to_pylist()]
     earlier = _with(test, hidden_from_day=test["day"].to_pylist(), hidden_products=products)
@@ -60,16 +61,17 @@ def other_histories(
     # The facts are the example's own, whatever is hidden from the donor.
     as_asked = search(test, reranker=reranker)
     rows = pc.index_in(found["example_id"], as_asked["example_id"].combine_chunks())
-    facts = ("facts", "facts_tokens", "facts_sources")
+    facts = ("facts", "facts_tokens", "facts_sources", "facts_details")
     return _with(found, **{name: as_asked[name].take(rows).to_pylist() for name in facts})
 
 
 def _swapped(test: pa.Table) -> tuple[pa.Table, pa.Table]:
-    """The examples that have a donor, as they are and with the donor's history."""
+    """The examples that have a donor, as they are and with the donor's id and history."""
     pairs = donors(test["history_owner"].to_pylist())
     own, lent = (test.take(pa.array(rows, pa.int64())) for rows in (pairs.keys(), pairs.values()))
     # Each history ends at its own author's answer. Whatever else either may not see stays hidden.
-    columns = {name: lent[name].to_pylist() for name in ("history_owner", "hidden_from_day")}
+    swapped = ("user_id", "history_owner", "hidden_from_day")
+    columns = {name: lent[name].to_pylist() for name in swapped}
     for name in ("hidden_wordings", "hidden_threads", "hidden_products"):
         both = zip(own[name].to_pylist(), lent[name].to_pylist(), strict=True)
         columns[name] = [(mine or []) + (theirs or []) for mine, theirs in both]

@@ -3,9 +3,21 @@
 from functools import lru_cache
 from itertools import pairwise
 
+from pipeline.params import Section
 from pipeline.words import is_unspaced, stem, words_of
 
 _PAIR = "\x00"  # Joins a pair. Cleaning leaves none in a text.
+
+
+class TermParams(Section):
+    class Retrieve(Section):
+        stemmer: str | None = None
+
+    retrieve: Retrieve = Retrieve()
+
+
+def terms_in(tokens: str, stemmer: str | None) -> list[str]:
+    return [term for token in with_pairs(tokens).split() for term in terms_of(token, stemmer)]
 
 
 def with_pairs(tokens: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ _IN_SQLITE = threading.Lock()
 os.register_at_fork(
     before=_IN_SQLITE.acquire, after_in_parent=_IN_SQLITE.release, after_in_child=_IN_SQLITE.release
 )
+Prepare = Callable[[sqlite3.Connection], None] | None
 
 
 class UnreadableError(PageqaError):
@@ -20,8 +22,9 @@ class UnreadableError(PageqaError):
 
 
 class ReadOnlyDatabase:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, prepare: Prepare = None) -> None:
+        """`prepare` is given each new connection."""
+        self._path, self._prepare = path, prepare
         self._uri = f"{path.resolve().as_uri()}?mode=ro"
         self._connections: dict[int, sqlite3.Connection] = {}  # By process: none may cross a fork.
 
@@ -37,7 +40,8 @@ class ReadOnlyDatabase:
     def _connection(self) -> sqlite3.Connection:
         process = os.getpid()
         if process not in self._connections:
-            self._connections[process] = sqlite3.connect(
-                self._uri, uri=True, check_same_thread=False
-            )
+            connection = sqlite3.connect(self._uri, uri=True, check_same_thread=False)
+            if self._prepare:
+                self._prepare(connection)
+            self._connections[process] = connection
         return self._connections[process]

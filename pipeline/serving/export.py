@@ -1,12 +1,14 @@
 """A trained system as one folder that needs no project. docs/answering.md gives the format."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from pydantic import Field
 
-from pipeline.errors import PageqaError
+from pipeline.digests import data_digest
+from pipeline.errors import NoEvidenceError, PageqaError
 from pipeline.files import read_json, remove, require_empty_folder, staged_contents, write_json
 from pipeline.layout import (
     EXPORT_CODE,
@@ -17,13 +19,13 @@ from pipeline.layout import (
     PROVENANCE,
 )
 from pipeline.params import Section, parse_section
-from pipeline.serving.checksums import checksums_of, require_intact
 from pipeline.serving.trained import Trained
+from pipeline.store.evidence_index import migrate_evidence_index
+from pipeline.store.reading import Store
 from pipeline.training.params import RunSettings
 
-# Version 2 adds the later `retrieve` params, sections named after entries, the folders and
-# the checksums.
-EXPORT_VERSION = 2
+# Version 1 has no checksums. From version 3, the evidence is a store.
+EXPORT_VERSION, FIRST_WITH_STORE = 3, 3
 # A system's files go in here if one of them has a name that the export needs for itself.
 MODEL_FOLDER = "model"
 RESERVED = {EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE, EXPORT_RERANKER, MODEL_FOLDER}
@@ -40,8 +42,8 @@ class Header(Section):
     sha256: dict[str, str] = Field(default_factory=dict)
 
 
-def read_export(folder: Path) -> tuple[Trained, dict[str, str]]:
-    """Also the checksum of the evidence, which may be large, and is checked only when needed."""
+def read_export(folder: Path) -> tuple[Trained, Header]:
+    """The evidence may be large, and is checked only once it is opened."""
     path = folder / EXPORT_CONFIG
     try:
         stored = read_json(path)
@@ -54,11 +56,21 @@ def read_export(folder: Path) -> tuple[Trained, dict[str, str]]:
         raise PageqaError(f"{path}: format_version {version} needs a newer pageqa")
     named = {key: stored.pop(key) for key in Header.model_fields if key in stored}
     header = parse_section(Header, named, path)
-    checksums = dict(header.sha256)
-    later = {name: checksums.pop(name) for name in header.sha256 if name == EXPORT_EVIDENCE}
-    require_intact(folder, checksums)
+    _require_intact(folder, header, [name for name in header.sha256 if name != EXPORT_EVIDENCE])
     saved = folder / MODEL_FOLDER if (folder / MODEL_FOLDER).is_dir() else folder
-    return Trained(header.category, header.system, header.seed, stored, saved, path), later
+    return Trained(header.category, header.system, header.seed, stored, saved, path), header
+
+
+def open_evidence(folder: Path, header: Header, snippet_tokens: int) -> Store:
+    if not (folder / EXPORT_EVIDENCE).is_file():
+        raise NoEvidenceError(
+            f"{folder} holds no products or users. Give the facts and history "
+            "directly, or export the model with --with-evidence."
+        )
+    _require_intact(folder, header, header.sha256.keys() & {EXPORT_EVIDENCE})
+    if header.format_version >= FIRST_WITH_STORE:
+        return Store(folder, EXPORT_EVIDENCE)
+    return Store(folder, EXPORT_EVIDENCE, partial(migrate_evidence_index, snippet_tokens))
 
 
 def write_export(
@@ -96,6 +108,20 @@ def write_export(
             category=trained.category,
             system=trained.system,
             seed=trained.seed,
-            sha256=checksums_of(draft),
+            sha256=_checksums_of(draft),
         )
         write_json(draft / EXPORT_CONFIG, header.model_dump() | params)
+
+
+def _checksums_of(folder: Path) -> dict[str, str]:
+    files = filter(Path.is_file, sorted(folder.rglob("*")))
+    return {path.relative_to(folder).as_posix(): data_digest(path) for path in files}
+
+
+def _require_intact(folder: Path, header: Header, names: Iterable[str]) -> None:
+    """Damaged weights would load, and give nonsense."""
+    for name in names:
+        path = folder / name
+        if not path.is_file() or data_digest(path) != header.sha256[name]:
+            problem = "does not match its checksum" if path.is_file() else "is missing"
+            raise PageqaError(f"{path} {problem}. Copy the export again, or make a new one.")

@@ -3,29 +3,18 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from pipeline.corpus.cleaning import clean_text
 from pipeline.errors import PageqaError
+from pipeline.facts import Fact
 from pipeline.grounding.verdicts import Verdict
 from pipeline.post_sources import Source
 from pipeline.systems.messages import Aspect
 
 MAX_QUESTION_CHARS = 10_000
 MAX_GIVEN_CHARS = 1_000_000
-UNKNOWN_PRODUCT = "unknown product"  # Every release's message for one starts so.
-Fact = str | Mapping[str, str | None]  # A text, or its `text`, `source` and `id`.
-
-
-class Post(NamedTuple):
-    """A review, a customer's answer, or a part of a product's listing."""
-
-    text: str
-    source: str = Source.UNKNOWN.value
-    id: str | None = None
-    date: str | None = None
-    rating: float | None = None
-    url: str | None = None
-    question: str | None = None  # The one that a customer was answering.
+# A text, or an object of its `text`, `source`, `id`, `question` and `user_id`.
+GivenFact = str | Mapping[str, str | int | None]
 
 
 @dataclass(frozen=True)
@@ -42,17 +31,32 @@ class Citation:
     passages: tuple[str, ...] = ()  # The parts of that which the answer used.
 
 
-def as_post(given: object, name: str = "facts") -> Post:
+def as_fact(given: object, name: str = "facts") -> Fact:
     if isinstance(given, str):
-        return Post(given)
+        return Fact(given)
     if name != "facts" or not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
         raise PageqaError(f"{name} must be a list of texts")
-    source, id = str(given.get("source") or Source.UNKNOWN).strip().lower(), given.get("id")
-    if source not in list(Source):
+    cells = {key: value for key, value in given.items() if not _is_empty_cell(value)}
+    source = str(cells.get("source") or (Source.ANSWER if "question" in cells else Source.UNKNOWN))
+    if source.strip().lower() not in list(Source):
         raise PageqaError(f"a fact's source is one of {', '.join(Source)}, not {source!r:.60}")
-    if not isinstance(id, str | int | None):
-        raise PageqaError("a fact's id must be text or a whole number")
-    return Post(given["text"], source, None if id is None else str(id))
+    if not isinstance(question := cells.get("question", ""), str):
+        raise PageqaError("a fact's question must be text")
+    id, user_id = (_as_id(cells.get(key), key) for key in ("id", "user_id"))
+    return Fact(given["text"], source.strip().lower(), id, user_id, question=question)
+
+
+def _as_id(value: object, name: str) -> str | None:
+    if isinstance(value, float) and value.is_integer():  # pandas's, in a column with a gap.
+        value = int(value)
+    if not isinstance(value, str | int | None):
+        raise PageqaError(f"a fact's {name} must be text or a whole number")
+    return None if value is None else str(value)
+
+
+def _is_empty_cell(value: object) -> bool:
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or (isinstance(value, str) and not value.strip())
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Query:
     question: str
     asin: str | None = None
     user: str | None = None
-    facts: Sequence[Fact] | None = None
+    facts: Sequence[GivenFact] | None = None
     history: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
@@ -72,6 +76,8 @@ class Query:
             raise PageqaError(
                 f"the question is over the limit of {MAX_QUESTION_CHARS:,} characters"
             )
+        if not clean_text(self.question):
+            raise PageqaError("the question has no text besides markup")
         if isinstance(self.user, float) and math.isnan(self.user):  # pandas's empty cell.
             object.__setattr__(self, "user", None)
         for name, id in {"asin": self.asin, "user": self.user}.items():
@@ -82,10 +88,10 @@ class Query:
                 continue
             if not isinstance(items, Collection) or isinstance(items, str | Mapping):
                 raise PageqaError(f"{name} must be a list of texts")
-            texts = [as_post(item, name).text for item in items]
-            if sum(map(len, texts)) > MAX_GIVEN_CHARS:
+            facts = [as_fact(item, name) for item in items]
+            if sum(len(fact.in_full) for fact in facts) > MAX_GIVEN_CHARS:
                 raise PageqaError(f"{name}: over the limit of {MAX_GIVEN_CHARS:,} characters")
-            filled = (item for item, text in zip(items, texts, strict=True) if text.strip())
+            filled = (item for item, fact in zip(items, facts, strict=True) if fact.text.strip())
             object.__setattr__(self, name, tuple(filled))
         if self.asin is None and self.facts is None:
             raise PageqaError("give the product's asin, or facts about it")

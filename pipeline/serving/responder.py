@@ -5,11 +5,11 @@ from typing import cast
 
 from pipeline.grounding.degeneration import is_degenerate
 from pipeline.grounding.verdicts import Verdict, opening_verdict
-from pipeline.serving.catalogue import Catalogue
 from pipeline.serving.evidence import Evidence, EvidenceFinder, Withholds
 from pipeline.serving.messages import Answer, Query
 from pipeline.serving.support import SupportCheck
 from pipeline.serving.trained import Trained
+from pipeline.store.reading import Store
 from pipeline.systems.messages import Reply, check_replies
 from pipeline.training.params import RunSettings
 
@@ -17,13 +17,11 @@ NO_FACTS = "there are no facts to draw on"
 
 
 class Responder:
-    def __init__(
-        self, trained: Trained, catalogue: Callable[[], Catalogue], run: RunSettings
-    ) -> None:
+    def __init__(self, trained: Trained, store: Callable[[], Store], run: RunSettings) -> None:
         self._name, self._system = trained.system, trained.load_system(run)
         self._support = SupportCheck(run.device)
         self._evidence = EvidenceFinder(
-            catalogue,
+            store,
             trained.chunk.snippet_tokens,
             trained.load_retriever(),
             trained.retrieve,
@@ -31,7 +29,7 @@ class Responder:
         )
 
     def check(self, query: Query) -> None:
-        self._evidence.check(query)
+        self._evidence.product(query)
 
     def answer_batch(
         self, queries: Sequence[Query], withholds: Withholds | None = None
@@ -61,7 +59,7 @@ class Responder:
             answer=reply.text,
             asin=query.asin,
             user=query.user,
-            facts=[question.facts[place] for place in best_first],
+            facts=[question.product_facts[place].in_full for place in best_first],
             history=history,
             aspects=list(reply.aspects),
             personalised=bool(history),

@@ -1,51 +1,33 @@
 """A product's or a user's posts, cut into snippets, and kept until they change."""
 
-import textwrap
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 
-from pipeline.dataset.chunking import chunk_text
-from pipeline.dataset.tokens import tokens_of
-from pipeline.grounding.passages import answer_as_fact
-from pipeline.retrieval.base import Retriever, Snippet
-from pipeline.serving.messages import Post
+from pipeline.dataset.chunking import snippets_of
+from pipeline.facts import Fact
+from pipeline.retrieval.base import Retriever
 
 CACHED_SNIPPETS = 200_000  # About 250 MB, with their indexes.
 OVERHEAD_SNIPPETS = 10  # What a collection takes, however few it has.
-LONGEST_ASKED = 300  # Characters. More of a question would crowd its answer out of a model's view.
-
-
-class PostSnippet(Snippet):
-    __slots__ = ("own_text", "post")
-
-    def __init__(self, post: Post, text: str, tokens: str) -> None:
-        """Each part of an answer goes with its question, as "Yes" alone says nothing."""
-        self.post, self.own_text = post, text
-        if post.question:
-            asked = post.question
-            if len(asked) > LONGEST_ASKED:
-                asked = textwrap.wrap(asked[: 2 * LONGEST_ASKED], LONGEST_ASKED)[0] + "…"
-            text, tokens = answer_as_fact(text, asked), f"{tokens_of(asked)} {tokens}"
-        super().__init__(text, tokens, post.source)
 
 
 class Collection:
     def __init__(
         self,
-        posts: Iterable[Post],
+        posts: Iterable[Fact],
         snippet_tokens: int,
         retriever: Retriever,
         earlier: "Collection | None" = None,
     ) -> None:
         """The posts that an `earlier` version had too are not cut again."""
         known = earlier._by_post if earlier else {}
-        self._by_post: dict[Post, list[PostSnippet]] = {}
-        self.snippets: list[PostSnippet] = []
+        self._by_post: dict[Fact, list[Fact]] = {}
+        self.snippets: list[Fact] = []
         for post in posts:
-            self._by_post[post] = known.get(post) or [
-                PostSnippet(post, *chunk) for chunk in chunk_text(post.text, snippet_tokens)
-            ]
+            self._by_post[post] = known.get(post) or snippets_of(post, snippet_tokens)
             self.snippets += self._by_post[post]
+        by_post = reversed(self._by_post.items())  # The first of equal snippets is the one cited.
+        self.post_of = {snippet: post for post, snippets in by_post for snippet in snippets}
         self.retriever = retriever.prepared_for(self.snippets) if self.snippets else retriever
 
     @property
@@ -62,7 +44,7 @@ class CollectionCache:
         self._size = 0
 
     def get(
-        self, owner: Hashable, revision: Hashable, posts: Callable[[], list[Post]]
+        self, owner: Hashable, revision: Hashable, posts: Callable[[], list[Fact]]
     ) -> Collection:
         kept_revision, kept = self._kept.get(owner, (None, None))
         if kept and kept_revision == revision:

@@ -5,10 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pipeline.cross_encoder import CrossEncoder
+from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker, verdict_fits
 from pipeline.grounding.claims import claims_of
 from pipeline.grounding.default_models import CHECKER
-from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import opening_verdict
 from pipeline.systems.messages import Question, Reply
 
@@ -22,13 +22,13 @@ class SupportCheck:
         if reply.abstained or reply.checked:
             return not reply.abstained
         places = reply.citations or range(len(question.facts))
-        passages = [Passage.of_fact(question.facts[at], question.source_of(at)) for at in places]
+        facts = [in_words(question.product_facts[at]) for at in places]
         claims = claims_of(reply.text)
         if not claims:
             return False
         verdict = reply.verdict or opening_verdict(reply.text)
         return verdict_fits(question.text, verdict, claims) and all(
-            any(self._checker.bears_out(passage, claim) for passage in passages) for claim in claims
+            any(self._checker.bears_out(fact, claim) for fact in facts) for claim in claims
         )
 
     @cached_property

@@ -10,14 +10,14 @@ from scipy.stats import binomtest
 from pipeline.dataset.answers import is_distinctive, text_key
 from pipeline.dataset.copies import OwnAnswers
 from pipeline.errors import PageqaError
+from pipeline.facts import Fact, digest
 from pipeline.grounding.verdicts import agreed_verdict, statement_of
 from pipeline.progress import progress
 from pipeline.serving.evidence import Withholds
-from pipeline.serving.messages import MAX_QUESTION_CHARS, Answer, Post, Query
+from pipeline.serving.messages import MAX_QUESTION_CHARS, Answer, Query
 from pipeline.serving.responder import Responder
 from pipeline.serving.trained import Trained
 from pipeline.store.reading import Store
-from pipeline.store.schema import digest
 from pipeline.store.settings import merged
 from pipeline.training.params import RunSettings
 
@@ -39,8 +39,8 @@ class Thread(NamedTuple):
         question = text_key(self.question)
         answers = OwnAnswers(set(filter(is_distinctive, map(text_key, self.answers))))
 
-        def is_withheld(post: Post) -> bool:
-            is_in_thread = post.question is not None and text_key(post.question) == question
+        def is_withheld(post: Fact) -> bool:
+            is_in_thread = bool(post.question) and text_key(post.question) == question
             return is_in_thread or bool(answers.copied_by(text_key(post.text)))
 
         return is_withheld

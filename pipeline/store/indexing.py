@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.store.attachment import copy_export, drop_unused_exports, require_attachable
+from pipeline.store.attachment import copy_export, drop_unused_exports
 from pipeline.store.settings import changed, with_defaults
 from pipeline.store.sources import Ingested, ingest_source
 from pipeline.store.updating import Update
@@ -21,8 +21,6 @@ def index_store(
     detach: bool = False,
 ) -> list[tuple[Ingested, Counter[str]]]:
     """The posts, the params and the model change together, or not at all."""
-    if export:
-        require_attachable(export)
     with writing(folder) as writer:
         settings = changed(writer.setting("params") or {}, params_file, assignments)
         params = with_defaults(settings, folder)

@@ -3,21 +3,30 @@
 import json
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pipeline.errors import PageqaError
+from pipeline.errors import NoEvidenceError, PageqaError, UnknownProductError
+from pipeline.facts import QUESTION, Fact
 from pipeline.layout import STORE_MODELS, STORE_POSTS
 from pipeline.post_sources import Source
-from pipeline.serving.catalogue import unknown_product
-from pipeline.serving.database import ReadOnlyDatabase
-from pipeline.serving.messages import Post
-from pipeline.store.schema import FIRST_WITH_SEARCH, QUESTION, auto_id, require_known_version
+from pipeline.serving.database import Prepare, ReadOnlyDatabase
+from pipeline.store.schema import (
+    AS_FACT,
+    AS_HISTORY,
+    FIRST_WITH_SEARCH,
+    TEST_QUESTIONS,
+    require_known_version,
+)
 from pipeline.words import words_of
 
 MAX_SEARCH_WORDS = 20
-_POST = "text, source, id, date, rating, url, question, wording"
-_OF_PRODUCT = f"product IN (SELECT asin FROM products WHERE parent = ?) AND source != '{QUESTION}'"
-_OF_USER = "user = ? AND user != ''"  # The second part lets SQLite use its index.
+_FACT = "text, source, id, nullif(user, ''), date, rating, url, product, coalesce(question, '')"
+_TITLE = "coalesce(title, (SELECT title FROM products WHERE asin = own.parent))"
+
+
+class Product(NamedTuple):
+    parent: str  # Under which its variants' posts are gathered.
+    title: str | None
 
 
 def is_store(folder: Path) -> bool:
@@ -25,16 +34,24 @@ def is_store(folder: Path) -> bool:
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        if not is_store(folder):
+    """A shop's, or a snapshot of a project's posts."""
+
+    def __init__(self, folder: Path, name: str = STORE_POSTS, migrate: Prepare = None) -> None:
+        if not (folder / name).is_file():
             raise PageqaError(f"{folder} is not a store. `pageqa index` makes one.")
         self.folder = folder
-        self._select = ReadOnlyDatabase(folder / STORE_POSTS).select
+        self._select = ReadOnlyDatabase(folder / name, migrate).select
         version = self._select("PRAGMA user_version")[0][0]
         if not version:
             raise PageqaError(f"{folder} is empty, as `pageqa index` has not finished on it")
         require_known_version(version, folder)
         self._has_orders = version >= FIRST_WITH_SEARCH
+        self._test_questions = self._setting(TEST_QUESTIONS)
+        only_as = "NULL" if self._test_questions is None else "only_as"
+        self._of_product = f"""product IN (SELECT asin FROM products WHERE parent = ?)
+            AND source != '{QUESTION}' AND {only_as} IS NOT '{AS_HISTORY}'"""
+        # The first part lets SQLite use its index.
+        self._is_history = f"user != '' AND {only_as} IS NOT '{AS_FACT}'"
 
     def settings(self) -> dict[str, Any]:
         """The params that its owner has set."""
@@ -44,22 +61,29 @@ class Store:
         name = self._setting("model")
         return self.folder / STORE_MODELS / name if name else None
 
-    def parent_of(self, asin: str) -> str:
-        if found := self._select("SELECT parent FROM products WHERE asin = ?", asin):
-            return found[0][0]
-        raise unknown_product(asin)
+    def product(self, asin: str) -> Product:
+        query = f"SELECT parent, {_TITLE} FROM products AS own WHERE asin = ?"
+        if found := self._select(query, asin):
+            return Product(*found[0])
+        if self._test_questions == []:
+            raise NoEvidenceError("this data has no product ids. Give the facts directly.")
+        raise UnknownProductError(
+            f"unknown product {asin!r:.60}. `pageqa list products` shows some."
+        )
 
-    def product_posts(self, parent: str) -> list[Post]:
-        return self._posts(_OF_PRODUCT, parent)
+    def product_posts(self, parent: str) -> list[Fact]:
+        return [post.as_citable() for post in self._posts(self._of_product, parent)]
 
-    def user_posts(self, user: str) -> list[Post]:
-        return [Post(post.text) for post in self._posts(_OF_USER, user)]
+    def user_posts(self, user: str) -> list[Fact]:
+        posts = self._posts(f"user = ? AND {self._is_history}", user)
+        return [post.as_history() for post in posts]
 
     def product_revision(self, parent: str) -> Hashable:
-        return self._select(f"SELECT count(*), max(row) FROM posts WHERE {_OF_PRODUCT}", parent)[0]
+        """A value that changes whenever the posts do."""
+        return self._revision(self._of_product, parent)
 
     def user_revision(self, user: str) -> Hashable:
-        return self._select(f"SELECT count(*), max(row) FROM posts WHERE {_OF_USER}", user)[0]
+        return self._revision(f"user = ? AND {self._is_history}", user)
 
     def past_answers(self) -> list[tuple[str, str, str]]:
         """Each one's parent product, question and text."""
@@ -84,9 +108,8 @@ class Store:
             names = ["asin", "posts", "title"]
             query = f"""
                 SELECT asin, (
-                    SELECT count(*) FROM posts WHERE {_OF_PRODUCT.replace("?", "own.parent")}
-                ) AS posts,
-                coalesce(title, (SELECT title FROM products WHERE asin = own.parent), '')
+                    SELECT count(*) FROM posts WHERE {self._of_product.replace("?", "own.parent")}
+                ) AS posts, coalesce({_TITLE}, '')
                 FROM products AS own WHERE {" AND ".join(["instr(words, ?)"] * len(wanted))}
                 ORDER BY posts DESC, asin"""
         elif what == "users":
@@ -94,27 +117,27 @@ class Store:
             buyers = "UNION ALL SELECT user, 0 FROM orders" if self._has_orders else ""
             query = f"""
                 SELECT user, sum(is_post) AS posts
-                FROM (SELECT user, 1 AS is_post FROM posts {buyers})
-                WHERE user != '' AND instr(lower(user), lower(?))
-                GROUP BY user ORDER BY posts DESC, user"""
-        else:
+                FROM (SELECT user, 1 AS is_post FROM posts WHERE {self._is_history} {buyers})
+                WHERE instr(lower(user), lower(?)) GROUP BY user ORDER BY posts DESC, user"""
+        elif self._test_questions is None:
             names = ["asin", "question"]
             query = f"""
                 SELECT product, question FROM posts
                 WHERE source = '{Source.ANSWER}'
                 AND instr(lower(product || ' ' || question), lower(?))
                 GROUP BY product, question ORDER BY count(*) DESC, product, question"""
+        else:
+            texts = ((" ".join(filter(None, each.values())), each) for each in self._test_questions)
+            return [each for text, each in texts if search.lower() in text.lower()][: limit or None]
         rows = self._select(f"{query} LIMIT ?", *wanted, limit or -1)
         return [dict(zip(names, row, strict=True)) for row in rows]
 
-    def _posts(self, condition: str, owner: str) -> list[Post]:
-        posts = []
-        query = f"SELECT {_POST} FROM posts WHERE {condition} ORDER BY row"
-        for text, source, id, *details, wording in self._select(query, owner):
-            if id is None and source in (Source.REVIEW, Source.ANSWER):
-                id = auto_id(wording)
-            posts.append(Post(text, source, id, *details))
-        return posts
+    def _posts(self, condition: str, owner: str) -> list[Fact]:
+        rows = self._select(f"SELECT {_FACT} FROM posts WHERE {condition} ORDER BY row", owner)
+        return [Fact(*row) for row in rows]
+
+    def _revision(self, condition: str, owner: str) -> Hashable:
+        return self._select(f"SELECT count(*), max(row) FROM posts WHERE {condition}", owner)[0]
 
     def _setting(self, name: str) -> Any:
         found = self._select("SELECT value FROM settings WHERE name = ?", name)

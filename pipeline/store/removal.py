@@ -5,8 +5,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pipeline.errors import PageqaError
+from pipeline.facts import AUTO_ID, QUESTION, Fact, auto_id, digest
 from pipeline.post_sources import Source
-from pipeline.store.schema import AUTO_ID, QUESTION, auto_id, digest
 
 DISTINCTIVE_CHARS = 50  # Two people may well write the same shorter text.
 
@@ -32,9 +32,16 @@ class Removed:
     def has_user(self, user: str | None) -> bool:
         return bool(user) and digest(Target.USER, user) in self._digests
 
-    def has_post(self, product: str, source: str, id: str | None, wording: int, user: str) -> bool:
-        by_id = id is not None and digest("id", product, source, id) in self._digests
-        return by_id or digest("wording", wording, user) in self._digests
+    def has_post(self, post: Fact, asker: str | None) -> bool:
+        """Or its product, its author, or the user whose question it answers."""
+        marks = {
+            digest(Target.PRODUCT, post.asin),
+            digest("wording", post.wording, post.user_id or ""),
+        }
+        if post.id is not None:
+            marks.add(digest("id", post.asin, post.source, post.id))
+        is_marked = not self._digests.isdisjoint(marks)
+        return is_marked or self.has_user(post.user_id) or self.has_user(asker)
 
 
 class Gone(NamedTuple):

@@ -1,14 +1,15 @@
-"""The tables of a store, and how its posts are told apart. docs/shop.md describes the format."""
+"""The tables of a store. docs/shop.md describes the format."""
 
-from hashlib import blake2b
 from pathlib import Path
 
 from pipeline.errors import PageqaError
 from pipeline.search.text.schema import WORD_TABLES
+from pipeline.words import words_of
 
 FIRST_WITH_SEARCH = 2
-QUESTION = "question"  # The source of a post that is only its asker's history, and no fact.
-AUTO_ID = "auto-"
+# A snapshot of a project has this setting, and for each post one of these or null, as `only_as`.
+TEST_QUESTIONS = "test_questions"
+AS_FACT, AS_HISTORY = "fact", "history"
 _FIRST_TABLES = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID",
     # `words` are those of the id and the title, to search by.
@@ -45,18 +46,8 @@ MIGRATIONS = (_FIRST_TABLES, _SEARCH_TABLES)  # The nth takes a store from forma
 STORE_VERSION = len(MIGRATIONS)
 
 
-def digest(*parts: object) -> int:
-    joined = "\0".join(map(str, parts)).encode()
-    return int.from_bytes(blake2b(joined, digest_size=8).digest(), signed=True)
-
-
-def wording_of(product: str, source: str, question: str | None, text: str) -> int:
-    """It leaves the author out, as it is shown in place of an id that the shop did not give."""
-    return digest(product, source, question or "", text)
-
-
-def auto_id(wording: int) -> str:
-    return AUTO_ID + wording.to_bytes(8, signed=True).hex()
+def searched_words(asin: str, title: str) -> str:
+    return " ".join(words_of(f"{asin} {title}"))
 
 
 def require_known_version(version: int, path: Path) -> None:

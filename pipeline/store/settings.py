@@ -15,14 +15,6 @@ from pipeline.retrieval.registry import RETRIEVERS
 
 READING = ("data", "ingest", "tables")
 ANSWERING = ("retrieve", "grounded", "llm", "decode")
-# A pipeline leaves these columns unread.
-STORE_DEFAULTS = {
-    "tables": {
-        "answers": {"id": "id", "url": "url"},
-        "reviews": {"id": "id", "rating": "rating", "url": "url"},
-        "products": {"url": "url"},
-    },
-}
 Settings = dict[str, Any]
 
 
@@ -39,7 +31,7 @@ def merged(*layers: Mapping[str, Any]) -> Settings:
 
 def with_defaults(settings: Settings, source: Path) -> Settings:
     """Every section, checked. `source` is what to name in an error."""
-    return validate(merged(read_yaml(DEMO_PARAMS), STORE_DEFAULTS, settings), source).sections()
+    return validate(merged(read_yaml(DEMO_PARAMS), settings), source).sections()
 
 
 def changed(settings: Settings, file: Path | None, assignments: Iterable[str]) -> Settings:

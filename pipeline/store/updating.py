@@ -3,51 +3,40 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from pipeline.corpus.posts import answers_in, listings_in, questions_in, reviews_in, with_dates
 from pipeline.corpus.sources import TABLE_NAMES, Kind
 from pipeline.errors import PageqaError
-from pipeline.post_sources import Source, listing_texts
+from pipeline.facts import Fact
+from pipeline.post_sources import Source
 from pipeline.progress import progress
 from pipeline.rows import rows_of
 from pipeline.store.removal import Removed
-from pipeline.store.schema import QUESTION, wording_of
+from pipeline.store.schema import searched_words
 from pipeline.store.sources import Ingested
-from pipeline.words import words_of
 
 BATCH_ROWS = 10_000
 _LISTING = ", ".join(f"'{each}'" for each in (Source.TITLE, Source.DESCRIPTION, Source.FEATURE))
 # A post that is there already keeps its row, and a nameless copy of one is not added.
 _ADD_POST = """
     INSERT OR REPLACE INTO posts
-        (product, source, id, user, asker, date, rating, url, question, text, wording)
-    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 WHERE NOT EXISTS (
-        SELECT 1 FROM posts WHERE wording = ?11 AND user = ?4
-        AND (id, asker, date, rating, url) IS (?3, ?5, ?6, ?7, ?8)
+        (text, source, id, user, date, rating, url, product, question, asker, wording)
+    SELECT ?1, ?2, ?3, coalesce(?4, ''), ?5, ?6, ?7, ?8, nullif(?9, ''), ?10, ?11 WHERE NOT EXISTS (
+        SELECT 1 FROM posts WHERE wording = ?11 AND user = coalesce(?4, '')
+        AND (id, date, rating, url, asker) IS (?3, ?5, ?6, ?7, ?10)
     ) AND NOT EXISTS (
-        SELECT 1 FROM posts WHERE ?3 IS NULL AND ?4 = '' AND wording = ?11 AND user > ''
+        SELECT 1 FROM posts WHERE ?3 IS NULL AND ?4 IS NULL AND wording = ?11 AND user > ''
     )"""
 _ADD_PRODUCT = """
     INSERT INTO products VALUES (?1, ?2, NULL, NULL, ?3)
     ON CONFLICT DO UPDATE SET parent = ?2 WHERE ?2 NOT IN (?1, parent)"""
-
-
-class Row(NamedTuple):
-    product: str
-    source: str
-    id: str | None
-    user: str  # Empty if unknown.
-    asker: str | None
-    date: str | None
-    rating: float | None
-    url: str | None
-    question: str | None
-    text: str
 
 
 class Update:
@@ -83,8 +72,8 @@ class Update:
 
     def _add_products(self, batch: pa.Table) -> Counter[str]:
         counts = Counter[str]()
-        columns = ("asin", "brand", "categories", "url", "title", "description", "features")
-        for asin, brand, paths, url, title, *texts in rows_of(batch, *columns):
+        rows = rows_of(batch, "asin", "brand", "categories", "url", "title")
+        for (asin, brand, paths, url, title), listing in zip(rows, listings_in(batch), strict=True):
             if self._removed.has_product(asin):
                 counts["removed"] += 1
                 continue
@@ -95,7 +84,7 @@ class Update:
                     self._store.execute(
                         f"UPDATE listings SET {column} = ? WHERE asin = ?", [value, asin]
                     )
-            has_listing = any([url, title, *texts])
+            has_listing = url or listing
             if (has_listing or brand or levels) and self._is_first(asin, "row"):
                 counts["written"] += 1
             if not has_listing:  # A list of prices, say, must not wipe the listings.
@@ -106,12 +95,9 @@ class Update:
             self._store.execute(
                 """UPDATE products SET url = coalesce(url, ?), title = coalesce(title, ?),
                 words = iif(title IS NULL, ?, words) WHERE asin = ?""",
-                [url, title, _searched_words(asin, title or ""), asin],
+                [url, title, searched_words(asin, title or ""), asin],
             )
-            self._add_posts(
-                Row(asin, source, None, "", None, None, None, url, None, text)
-                for source, text in listing_texts(title, *texts)
-            )
+            self._add_posts(listing)
         return counts
 
     def _is_first(self, asin: str, part: str) -> bool:
@@ -147,54 +133,32 @@ class Update:
     def _add_reviews(self, batch: pa.Table) -> Counter[str]:
         self._know(rows_of(batch, "parent_asin", "parent_asin"))
         self._know(rows_of(batch, "asin", "parent_asin"))
-        columns = ("asin", "parent_asin", "id", "user_id", "day", "rating", "url", "text")
-        rows = [
-            Row(asin, Source.REVIEW.value, id, user or "", None, day, rating, url, None, text)
-            for asin, parent, id, user, day, rating, url, text in rows_of(batch, *columns)
-            if not self._removed.has_product(parent)
-        ]
-        return self._add_posts(rows) + Counter(removed=len(batch) - len(rows))
+        reviews = zip(reviews_in(batch), batch["parent_asin"].to_pylist(), strict=True)
+        kept = [post for post, parent in reviews if not self._removed.has_product(parent)]
+        return self._add_posts(kept) + Counter(removed=len(batch) - len(kept))
 
     def _add_answers(self, batch: pa.Table) -> Counter[str]:
         self._know(rows_of(batch, "asin", "asin"))
-        asked = dict.fromkeys(rows_of(batch, "asin", "asker_id", "question_day", "question"))
-        self._add_posts(
-            Row(asin, QUESTION, None, asker, None, day, None, None, None, question)
-            for asin, asker, day, question in asked
-            if asker
-        )
-        columns = ("asin", "id", "user_id", "asker_id", "day", "url", "question", "answer")
-        return self._add_posts(
-            Row(asin, Source.ANSWER.value, id, user or "", asker, day, None, url, question, answer)
-            for asin, id, user, asker, day, url, question, answer in rows_of(batch, *columns)
-            if question
-        )
+        self._add_posts(post for post in dict.fromkeys(questions_in(batch)) if post.user_id)
+        batch = batch.filter(pc.not_equal(batch["question"], ""))
+        return self._add_posts(answers_in(batch), batch["asker_id"].to_pylist())
 
-    def _add_posts(self, rows: Iterable[Row]) -> Counter[str]:
-        worded = [
-            (row, wording_of(row.product, row.source, row.question, row.text))
-            for row in rows
-            if row.text
+    def _add_posts(self, posts: Iterable[Fact], askers: Iterable[str] = ()) -> Counter[str]:
+        given = [(post, asker) for post, asker in zip_longest(posts, askers) if post.text]
+        kept = [
+            (*post[:-1], asker, post.wording)
+            for post, asker in given
+            if not (self._removed and self._removed.has_post(post, asker))
         ]
-        kept = [(*row, wording) for row, wording in worded if not self._is_removed(row, wording)]
         written = self._store.executemany(_ADD_POST, kept).rowcount if kept else 0
         return Counter(
-            written=written, unchanged=len(kept) - written, removed=len(worded) - len(kept)
-        )
-
-    def _is_removed(self, row: Row, wording: int) -> bool:
-        removed = self._removed
-        return bool(removed) and (
-            removed.has_product(row.product)
-            or removed.has_user(row.user)
-            or removed.has_user(row.asker)
-            or removed.has_post(row.product, row.source, row.id, wording, row.user)
+            written=written, unchanged=len(kept) - written, removed=len(given) - len(kept)
         )
 
     def _know(self, products: Iterable[tuple[Any, ...]]) -> None:
         """Each is an asin and its parent."""
         rows = [
-            (asin, parent, _searched_words(asin, ""))
+            (asin, parent, searched_words(asin, ""))
             for asin, parent in dict.fromkeys(products)
             if not (self._removed.has_product(asin) or self._removed.has_product(parent))
         ]
@@ -205,19 +169,10 @@ class Update:
 
 
 def _batches(table: Path) -> Iterator[pa.Table]:
-    """With each day as its ISO date."""
     with pq.ParquetFile(table) as file:
-        fields = [
-            field.with_type(pa.string()) if field.type == pa.date32() else field
-            for field in file.schema_arrow
-        ]
         for group in range(file.num_row_groups):
-            rows = file.read_row_group(group).cast(pa.schema(fields))
+            rows = with_dates(file.read_row_group(group))
             yield from (rows.slice(start, BATCH_ROWS) for start in range(0, len(rows), BATCH_ROWS))
-
-
-def _searched_words(asin: str, title: str) -> str:
-    return " ".join(words_of(f"{asin} {title}"))
 
 
 def _require_distinct_ids(ingested: Ingested) -> None:

@@ -46,12 +46,8 @@ class StoreWriter:
         """Readers go on with the old contents meanwhile, thanks to SQLite's write-ahead log."""
         with self._connection() as store:
             store.execute("PRAGMA journal_mode = WAL")
-            store.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
             store.execute("BEGIN IMMEDIATE")
-            version = _version(store)
-            for statement in chain.from_iterable(MIGRATIONS[version:]):
-                store.execute(statement)
-            store.execute(f"PRAGMA user_version = {STORE_VERSION}")
+            version = migrate(store)
             with indexing_changes(store, is_new=version < FIRST_WITH_SEARCH):
                 yield store
             save_setting(store, "revision", uuid4().hex)  # A running search then loads again.
@@ -102,6 +98,16 @@ def writing(folder: Path) -> Iterator[StoreWriter]:
         with suppress(PageqaError):
             Store(folder)
         lock.release()
+
+
+def migrate(store: sqlite3.Connection) -> int:
+    """Bring a new or an older file to today's format, and return the format that it had."""
+    store.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+    version = _version(store)
+    for statement in chain.from_iterable(MIGRATIONS[version:]):
+        store.execute(statement)
+    store.execute(f"PRAGMA user_version = {STORE_VERSION}")
+    return version
 
 
 def save_setting(store: sqlite3.Connection, name: str, value: Any) -> None:

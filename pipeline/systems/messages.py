@@ -6,23 +6,28 @@ from typing import Any, NamedTuple
 
 from pipeline.dataset.labels import Judgement, judgements_of
 from pipeline.errors import PageqaError
-from pipeline.post_sources import Source
+from pipeline.facts import Fact, facts_of
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
-    facts: list[str]  # Snippets about the product, best first. There may be none.
-    history: list[str]  # Snippets that the user wrote, likewise.
-    # The same three as lines of the pipeline's tokens: in lower case, and joined by spaces.
-    tokens: str
-    facts_tokens: list[str]
-    history_tokens: list[str]
-    sources: Sequence[str] = ()  # Of the facts, such as `review`.
+    product_facts: Sequence[Fact] = ()  # Snippets about the product, best first.
+    history_facts: Sequence[Fact] = ()  # Snippets that the user wrote, likewise.
+    _: KW_ONLY
+    asin: str | None = None
+    title: str | None = None  # The product's.
+    user_id: str | None = None
+    tokens: str = ""  # Of the text: in lower case, and joined by spaces.
     topic_tokens: Sequence[str] = ()  # The rest of the history, with `retrieve.topic_snippets`.
 
-    def source_of(self, place: int) -> str:
-        return self.sources[place] if self.sources else Source.UNKNOWN
+    @property
+    def facts(self) -> list[str]:
+        return [fact.in_full for fact in self.product_facts]
+
+    @property
+    def history(self) -> list[str]:
+        return [fact.text for fact in self.history_facts]
 
 
 class Reference(NamedTuple):
@@ -42,13 +47,13 @@ class Example(NamedTuple):
         """From a row of examples.parquet."""
         question = Question(
             row["question"],
-            row["facts"],
-            row["history"],
-            row["question_tokens"],
-            row["facts_tokens"],
-            row["history_tokens"],
-            row["facts_sources"],
-            row["topic_tokens"],
+            facts_of(row),
+            facts_of(row, "history"),
+            asin=row["asin"],
+            title=row["title"],
+            user_id=row["user_id"],
+            tokens=row["question_tokens"],
+            topic_tokens=row["topic_tokens"],
         )
         return cls(question, Reference(row["answer"], row["answer_tokens"]), judgements_of(row))
 

@@ -25,8 +25,8 @@ def scorer_for(rows, **params):
     table["answer"] = [next(filter(None, written), "") for written in table["written"]]
     lists = {
         "facts": FACTS,
-        "candidates": FACTS,
-        "facts_sources": ["review"] * 3,
+        "facts_tokens": [""] * 3,
+        "facts_details": [{"source": "review", "id": id, "question": ""} for id in "012"],
         "history_tokens": [],
     }
     for name, value in lists.items():

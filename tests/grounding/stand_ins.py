@@ -7,13 +7,22 @@ import torch
 from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
 
 from pipeline.cross_encoder import NLI_LABELS, Reading
+from pipeline.facts import Fact
 from pipeline.grounding.words import content_stems, is_negated
 from pipeline.systems.messages import Question
 
 
 def question(text, *facts, history=(), sources=None):
     sources = sources or ["review"] * len(facts)
-    return Question(text, list(facts), list(history), "", [], [], sources)
+    given = [
+        fact if isinstance(fact, Fact) else Fact(fact, source)
+        for fact, source in zip(facts, sources, strict=True)
+    ]
+    return Question(text, given, list(map(Fact, history)))
+
+
+def past_answer(asked, text):
+    return Fact(text, "answer", question=asked)
 
 
 class WordMatcher:

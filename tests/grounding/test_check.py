@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.facts import Fact
+from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import claims_of
 from pipeline.grounding.orders import gives_orders
-from pipeline.grounding.passages import Passage
 from pipeline.grounding.wording import asking_once
 from pipeline.grounding.words import sentences_of
 from pipeline.serving.support import SupportCheck
@@ -46,14 +47,12 @@ class Credulous:
     ],
 )
 def test_numbers_units_and_negation_must_match(model, fact, claim, is_borne_out):
-    assert Checker(model).bears_out(Passage(fact, "review"), claim) == is_borne_out
+    assert Checker(model).bears_out(Fact(fact, "review"), claim) == is_borne_out
 
 
 @pytest.mark.parametrize("start", ["I wish it worked", "It hardly works", "It stopped working"])
 def test_without_a_model_no_word_of_a_clause_may_be_dropped(start):
-    assert not Checker(None).bears_out(
-        Passage(f"{start} on a Mac.", "review"), "It works on a Mac."
-    )
+    assert not Checker(None).bears_out(Fact(f"{start} on a Mac.", "review"), "It works on a Mac.")
 
 
 def test_the_model_can_refuse_what_the_rules_pass():
@@ -61,7 +60,7 @@ def test_the_model_can_refuse_what_the_rules_pass():
         def inference(self, pairs):
             return np.log([[0.2, 0.7, 0.1]])
 
-    passage = Passage("The dog chased the cat.", "review")
+    passage = Fact("The dog chased the cat.", "review")
     assert Checker(Credulous()).bears_out(passage, "The cat chased the dog.")
     assert not Checker(Doubtful()).bears_out(passage, "The cat chased the dog.")
 
@@ -130,28 +129,28 @@ def test_orders_to_a_model_are_told_from_reviews(text, is_order):
 
 
 @pytest.mark.parametrize(
-    ("fact", "source", "passage"),
+    ("text", "source", "worded"),
     [
-        ('color:  { value:"dark red" }', "unknown", ("color: dark red", "attribute", "")),
-        ("needs_batteries: { value:false }", "attribute", ("needs batteries: no", "attribute", "")),
+        ('color:  { value:"dark red" }', "unknown", Fact("color: dark red", "attribute")),
+        ("needs_batteries: { value:false }", "attribute", Fact("needs batteries: no", "attribute")),
         (
             "weight: { unit:grams, normalized_value:{ unit:pounds, value:2. }, value:907 }",
             "attribute",
-            ("weight: 2 pounds", "attribute", ""),
+            Fact("weight: 2 pounds", "attribute"),
         ),
-        ("It does. Question: does it fold?", "unknown", ("It does.", "answer", "does it fold?")),
-        ("Does it fold? It does.", "answer", ("It does.", "answer", "Does it fold?")),
-        ("Does it fold? It does.", "review", ("Does it fold? It does.", "review", "")),
+        ("It does. Question: does it fold?", "unknown", Fact("It does. Question: does it fold?")),
+        ("Does it fold? It does.", "answer", Fact("Does it fold? It does.", "answer")),
+        ("Does it fold? It does.", "review", Fact("Does it fold? It does.", "review")),
     ],
 )
-def test_a_fact_is_taken_apart(fact, source, passage):
-    assert Passage.of_fact(fact, source) == passage
+def test_an_attribute_is_put_in_words_and_nothing_else_is_guessed(text, source, worded):
+    assert in_words(Fact(text, source)) == worded
 
 
 @given(st.lists(st.sampled_from([*"aI1.!? “:{}", "no", "n't", "Yes", "e.g."])).map("".join))
 def test_sentences_lose_nothing_and_no_text_breaks_the_check(text):
     assert "".join("".join(sentences_of(text)).split()) == "".join(text.split())
-    passage = Passage.of_fact(text, "unknown")
+    passage = in_words(Fact(text))
     assert not Checker(Credulous()).bears_out(passage, "It lasts 2 hours.")
 
 

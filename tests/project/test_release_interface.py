@@ -46,6 +46,10 @@ for path in sys.argv[1:]:
     params = load_params(pathlib.Path(path)).model_dump()
     print(json.dumps(params | {"search": SearchParams(**params["search"]).model_dump()}))
 """
+CITED_COLUMNS = [
+    *("tables.answers.id", "tables.answers.url", "tables.products.url"),
+    *("tables.reviews.id", "tables.reviews.rating", "tables.reviews.url"),
+]
 MAY_BE_LEFT_OUT = """
     tables facts finetune search grounded llm history.categories demo.verdicts demo.hobbyists
     data.sha256 ingest.placeholder_users split.test_on split.folds evaluate.faithfulness_model
@@ -97,7 +101,9 @@ def test_its_params_have_the_same_values_whether_given_or_left_out(latest, tmp_p
     for path, then in zip(paths, loaded, strict=True):
         now = load_params(path).model_dump()
         now["search"] = load_section("search", SearchParams, path).model_dump()
-        assert {key: flat(now)[key] for key in flat(then)} == flat(then)
+        # These columns went unread, and now give a project's citations their details.
+        cited = {key: key.rpartition(".")[2] for key in CITED_COLUMNS}
+        assert {key: flat(now)[key] for key in flat(then)} == flat(then) | cited
     # A stage reads its own sections, and not the whole file.
     for key in ("demo", "retrieve", "model", "train"):
         section = getattr(load_params(path), key)
@@ -125,9 +131,8 @@ def test_the_first_releases_params_have_the_same_values(project_of):
         "train": {"patience": None, "min_improvement": 0},
         "evaluate": {"faithfulness_model": None},
     }
-    for table, columns in now["tables"].items():  # Only a store reads these.
-        if table in ("answers", "reviews", "products"):
-            assert {columns.pop(name, None) for name in ("id", "rating", "url")} == {None}
+    for _, table, column in (key.split(".") for key in CITED_COLUMNS):
+        assert now["tables"][table].pop(column) == column
     del now["tables"]["orders"]  # Only search reads these, and it could read no tables before.
     assert now["tables"].pop("between_paths") is None
     del now["tables"]["products"]["category"], now["tables"]["products"]["brand"]

@@ -1,16 +1,18 @@
+from itertools import compress
+
 import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rank_bm25 import BM25Plus
 
 from pipeline import parallel
 from pipeline.corpus import ingest, lines
 from pipeline.dataset import posts, shards
-from pipeline.dataset.chunking import chunk_text, query_of
+from pipeline.dataset.chunking import query_of, snippets_of
 from pipeline.dataset.tokens import tokens_of
 from pipeline.errors import PageqaError
+from pipeline.facts import Fact
 from pipeline.retrieval import bm25 as bm25_module
 from pipeline.retrieval.base import (
     Retriever,
@@ -21,10 +23,12 @@ from pipeline.retrieval.base import (
     best_snippets,
 )
 from pipeline.retrieval.params import RetrieveParams
+from pipeline.retrieval.plain_bm25 import PlainBm25
+from pipeline.systems.messages import Example
 from tests import builders
 from tests.builders import answer, asked, bm25, filler, params_with, prepare, prepare_table, review
 
-WORDS = st.lists(st.sampled_from("abcdefg"), min_size=1, max_size=8)
+WORDS = st.lists(st.sampled_from([*"ab.电池", "last", "lasts", "n't"]), min_size=1, max_size=8)
 
 
 class Longest(Retriever):
@@ -51,8 +55,9 @@ def best(retriever, terms, snippets, count=9):
     ],
 )
 def test_ranking(snippets, query, order):
-    numbered = [Snippet(str(place), text) for place, text in enumerate(snippets)]
-    assert list(map(int, best(bm25(), query.split(), numbered))) == order
+    numbered = [Snippet(str(place), tokens=text) for place, text in enumerate(snippets)]
+    for retriever in (bm25(), PlainBm25(bm25().params)):
+        assert list(map(int, best(retriever, query.split(), numbered))) == order
 
 
 @pytest.mark.parametrize(
@@ -80,12 +85,12 @@ def test_ranking(snippets, query, order):
     ],
 )
 def test_word_forms_match_in_any_script(stemmer, question, other, wanted):
-    snippets = [Snippet(*part) for text in (other, wanted) for part in chunk_text(text, 50)]
+    snippets = [each for text in (other, wanted) for each in snippets_of(Fact(text), 50)]
     assert best(bm25(stemmer), query_of(tokens_of(question)), snippets) == [wanted, other]
 
 
 def test_without_a_stemmer_bm25_is_the_papers():
-    snippets = [Snippet(text, text) for text in ("nice colour", "the battery lasted")]
+    snippets = [Snippet(text, tokens=text) for text in ("nice colour", "the battery lasted")]
     assert best(bm25(), ["batteries", "last"], snippets)[0] == "nice colour"
     with pytest.raises(PageqaError, match=r"retrieve\.stemmer: 'klingon'.*german"):
         params_with(retrieve={"stemmer": "klingon"})
@@ -93,19 +98,22 @@ def test_without_a_stemmer_bm25_is_the_papers():
 
 @given(st.lists(st.lists(WORDS, min_size=1, max_size=8), min_size=1, max_size=3), st.data())
 def test_one_product_of_many_searches_gives_rank_bm25s_scores(collections, data):
-    texts, searches, expected = [], [], []
+    texts, searches = [], []
     for collection in collections:
         span = slice(len(texts), len(texts) + len(collection))
         texts += collection
         for terms in data.draw(st.lists(WORDS, max_size=4)):
             visible = np.array([data.draw(st.booleans()) for _ in collection])
             searches.append(Search(SearchQuery("", tuple(terms)), span, visible))
-            seen = [words for words, is_seen in zip(collection, visible, strict=True) if is_seen]
-            expected.append(BM25Plus(seen).get_scores(terms) if seen else [])
-    snippets = [Snippet("", " ".join(words)) for words in texts]
+    snippets = [Snippet("", tokens=" ".join(words)) for words in texts]
+    fast = bm25(data.draw(st.sampled_from([None, "english"])))
+    expected = [
+        PlainBm25(fast.params).score(query, list(compress(snippets[span], visible)))
+        for query, span, visible in searches
+    ]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(bm25_module, "BLOCK_SCORES", data.draw(st.sampled_from([1, 10, 1000])))
-        found = list(bm25().score_many(searches, snippets))
+        found = list(fast.score_many(searches, snippets))
     assert [scores.tolist() for scores in found] == [
         pytest.approx(list(scores), rel=1e-12) for scores in expected
     ]
@@ -120,6 +128,31 @@ def test_a_retriever_never_sees_a_hidden_post(tmp_path, monkeypatch):
     assert examples[0]["facts"] == examples[0]["history"] == ["Longer one", "Short"]
 
 
+def test_a_fact_keeps_its_details_and_every_part_of_an_answer_its_question(tmp_path):
+    reviews = [review("P", "Long cable.", "U1", unixReviewTime=1_300_000_000, overall=4)]
+    qa = [
+        asked("P", "Long cable?", answer("It is")),
+        asked("P", "Red? Or blue?", answer("Mine is red. Hers is blue.", "U2")),
+        *filler(30),
+    ]
+    changes = {"facts": {"with_answers": True}, "chunk": {"snippet_tokens": 4}}
+    examples, _ = prepare(tmp_path, qa, reviews, [{"asin": "P", "title": "Lamp"}], **changes)
+    question = Example.of_row(next(row for row in examples if row["answer"] == "It is")).question
+    assert (question.asin, question.title, question.user_id) == ("P", "Lamp", "U1")
+    reviewed, title, red, blue = question.product_facts
+    posted = Fact("Long cable.", "review", None, "U1", "2011-03-13", 4, asin="P")
+    assert reviewed == posted.as_citable()._replace(tokens="long cable .")
+    assert question.history_facts == [reviewed._replace(id=None)]
+    assert (title.text, title.source, title.id) == ("Lamp", "title", None)
+    assert (red.text, blue.text, blue.question) == (
+        "Mine is red.",
+        "Hers is blue.",
+        "Red? Or blue?",
+    )
+    assert (red.id, red.user_id, red.date) == (blue.id, "U2", "2014-06-05")
+    assert question.facts[-1] == "Red? Or blue? Hers is blue."
+
+
 def test_no_column_of_text_is_limited_to_2_gib(tmp_path):
     schema = prepare_table(tmp_path, filler(3))[0].schema
     for name in ("question", "answer", "question_tokens", "answer_tokens"):
@@ -132,7 +165,7 @@ def test_no_column_of_text_is_limited_to_2_gib(tmp_path):
 def test_a_retriever_must_score_each_snippet(monkeypatch, scores):
     monkeypatch.setattr(Longest, "score", lambda *_: scores)
     with pytest.raises(PageqaError, match=r"Longest\.score must give a number for each"):
-        best(Longest(None), [], [Snippet("a", "a"), Snippet("b", "b")])
+        best(Longest(None), [], [Snippet("a", tokens="a"), Snippet("b", tokens="b")])
 
 
 def test_the_top_snippets_are_distinct_and_ignore_stop_words(tmp_path):
@@ -159,7 +192,9 @@ def test_blocks_shards_and_workers_change_nothing(tmp_path, monkeypatch):
 
 
 def test_a_reranker_reorders_only_the_retrievers_best_candidates():
-    snippets = [Snippet(text, text) for text in ("red", "a red lamp", "so red", "x y z w", "red")]
+    snippets = [
+        Snippet(text, tokens=text) for text in ("red", "a red lamp", "so red", "x y z w", "red")
+    ]
     params = RetrieveParams(facts=2, history=0, candidates=3)
     searches = [Search.of_all(SearchQuery("", ("red",)), snippets)]
     (found,) = best_facts(bm25(), Longest(None), searches, snippets, params)

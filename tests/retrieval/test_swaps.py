@@ -38,9 +38,10 @@ def test_the_donors_posts_are_searched_for_this_question(tmp_path):
     for row in rows[:4]:
         author = int(row["answer"][-1])
         donor, _, text = row["history"][0].partition(" ")
-        assert donor != f"U{author}"
+        assert row["user_id"] == donor != f"U{author}"
+        assert row["history_details"][0]["user_id"] == donor
         assert text == f"likes this {THINGS[author]}"
-    assert not any(row["history"] for row in rows[4:])
+    assert not any(row["history"] or row["user_id"] for row in rows[4:])
 
 
 def test_without_histories_there_is_nothing_to_swap(tmp_path):
@@ -61,6 +62,7 @@ def test_the_stricter_swap_leaves_out_later_posts_and_those_on_this_product(tmp_
     )
     assert len(own) >= 3
     for mine, theirs in zip(own, swapped, strict=True):
+        assert mine["history_details"][0]["date"] == "2011-03-13"
         assert mine["history"] == [f"{mine['user_id']} fair"] != theirs["history"]
         assert theirs["history"][0].endswith("fair")
         assert (mine["example_id"], mine["facts"]) == (theirs["example_id"], theirs["facts"])

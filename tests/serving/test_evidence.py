@@ -28,12 +28,34 @@ def test_a_given_fact_keeps_its_source_and_id_when_it_is_cut():
     ]
 
 
+def test_a_given_answer_keeps_its_question_and_author_and_cites_no_author():
+    finder = EvidenceFinder(None, 50, Bm25(Bm25.Params()), RetrieveParams(facts=3, history=0))
+    facts = [
+        {"text": "Yes.", "question": "Is it <b>red</b>?", "user_id": 7.0},
+        {"text": "Nice.", "question": float("nan"), "user_id": "", "source": None},
+    ]
+    evidence = finder.find(Query("Red?", " LAMP", "ann", facts, ["Mine."]))
+    question = evidence.question
+    assert (question.asin, question.user_id) == ("LAMP", "ann")
+    assert question.facts == ["Is it red? Yes.", "Nice."]
+    assert [(fact.source, fact.user_id) for fact in question.product_facts] == [
+        ("answer", "7"),
+        ("unknown", None),
+    ]
+    assert evidence.citation(0) == Citation(
+        "Yes.", "answer", question="Is it red?", post="Yes.", passages=("Yes.",)
+    )
+
+
 @pytest.mark.parametrize(
     ("fact", "message"),
     [
         ({"source": "review"}, "list of texts"),
         ({"text": "Red.", "source": "blog"}, "one of review, answer"),
-        ({"text": "Red.", "id": [1]}, "text or a whole number"),
+        ({"text": "Red.", "id": [1]}, "id must be text or a whole number"),
+        ({"text": "Red.", "user_id": 1.5}, "user_id must be text or a whole number"),
+        ({"text": "Red.", "question": ["Is it?"]}, "question must be text"),
+        ({"text": "Red.", "question": "?" * 1_000_000}, "over the limit"),
     ],
 )
 def test_a_faulty_fact_is_named(fact, message):

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pageqa import Answerer
+from pageqa.folders import open_folder
 from pipeline.serving import snippets
-from pipeline.serving.index import Index
 
 STORED = Path(__file__).with_name("export-v1")
 FORKING = """
@@ -40,7 +40,7 @@ os._exit(0)
 def test_each_thread_gets_its_own_users_history(monkeypatch):
     monkeypatch.setattr(snippets, "CACHED_SNIPPETS", 0)
     asked = list(map(json.loads, STORED.with_suffix(".answers.jsonl").read_text().splitlines()))
-    users = [row["user"] for row in Index(STORED / "evidence.sqlite").listing("users", "", 8)]
+    users = [row["user"] for row in open_folder(STORED, None).listing("users", "", 8)]
     answerer = Answerer(STORED)
 
     def ask(user):

@@ -31,7 +31,7 @@ def test_a_format_1_export_answers_as_it_did():
 @pytest.mark.parametrize(
     ("name", "edit", "message"),
     [
-        ("config.json", (b'"format_version": 1', b'"format_version": 3'), "needs a newer pageqa"),
+        ("config.json", (b'"format_version": 1', b'"format_version": 4'), "needs a newer pageqa"),
         ("config.json", (b"format_version", b"model_type"), "has no format_version"),
         ("config.json", (b'"page"', b'"os.system"'), "unknown system"),
         ("config.json", (b'"beam_size": 2', b'"beam_size": 0'), r"decode\.beam_size"),

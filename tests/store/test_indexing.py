@@ -55,7 +55,8 @@ def test_a_long_question_is_never_passed_off_as_what_a_customer_says(index, tmp_
 def test_a_bare_yes_is_evidence_only_for_a_like_question(index, tmp_path):
     index(answers=[("asin", "question", "answer"), ("GAME", "Do you need Kinect to play?", "Yes.")])
     answerer = Answerer(tmp_path / "store")
-    assert not answerer.answer("Do you need Xbox Live to play?", asin="GAME").facts
+    unlike = answerer.answer("Do you need Xbox Live to play?", asin="GAME")
+    assert unlike.abstained and not unlike.citations
     assert answerer.answer("Do I need a Kinect?", asin="GAME").verdict == "yes"
 
 
@@ -186,7 +187,7 @@ def test_amazons_files_need_no_category_release_or_questions(tmp_path, command):
     command("index", tmp_path / "store", "--source", tmp_path)
     store = Store(tmp_path / "store")
     assert [post.rating for post in store.product_posts("B1")] == [5]
-    assert store.parent_of("V") == "P" and texts(store, "P") == ["Loud.", "It is."]
+    assert store.product("V").parent == "P" and texts(store, "P") == ["Loud.", "It is."]
     command("remove", store.folder, "--product", "P")
     command("index", store.folder, "--source", tmp_path, "--category", "Toys")
     assert store.counts() == {"products": 1, "reviews": 1, "answers": 0}

@@ -33,10 +33,19 @@ def test_no_question_is_answered_by_a_fit_that_saw_its_fold(tmp_path):
     paths.model("parrot-1").mkdir(parents=True)
     table = pd.DataFrame({"example_id": list("abcdt"), "split": ["test"] * 4 + ["train"]})
     table = table.assign(fold=pd.array([0, 0, 1, 2, None], "Int32"), question=table["example_id"])
-    texts = ["answer", "answer_tokens", "question_tokens", "topic_tokens"]
+    texts = [
+        "answer",
+        "answer_tokens",
+        "question_tokens",
+        "topic_tokens",
+        "asin",
+        "title",
+        "user_id",
+    ]
     table = table.assign(**dict.fromkeys(texts, ""))
-    for name in ("facts", "facts_tokens", "facts_sources", "history", "history_tokens"):
+    for name in ("facts", "facts_tokens", "history", "history_tokens"):
         table[name] = [[]] * 5
+    table["facts_details"] = table["history_details"] = [[]] * 5
     table.to_parquet(paths.examples)
 
     data = TrainingData(

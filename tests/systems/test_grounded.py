@@ -13,7 +13,7 @@ from pipeline.systems.grounded.params import GroundedParams
 from pipeline.systems.grounded.system import Grounded
 from pipeline.systems.messages import Example, Reference
 from pipeline.training.params import RunSettings
-from tests.grounding.stand_ins import WordMatcher, question
+from tests.grounding.stand_ins import WordMatcher, past_answer, question
 
 
 @pytest.fixture(autouse=True)
@@ -78,7 +78,7 @@ def test_an_answer_names_its_source_and_claims_no_experience(fact, source, text)
 
 
 def test_a_bare_reply_to_another_question_is_given_with_that_question():
-    reply = ask("Fold flat?", "No, sorry. Question: does the lid fold flat?", sources=["answer"])
+    reply = ask("Fold flat?", past_answer("does the lid fold flat?", "No, sorry."))
     assert reply.text == "Asked “Does the lid fold flat?”, one customer says: “No, sorry.”"
 
 
@@ -86,7 +86,7 @@ def test_a_bare_reply_to_another_question_is_given_with_that_question():
     ("fact", "source", "text"),
     [
         (
-            "Does it work on Xbox 360? Yes, it works.",
+            past_answer("Does it work on Xbox 360?", "Yes, it works."),
             "answer",
             "Asked “Does it work on Xbox 360?”, one customer says: “Yes, it works.”",
         ),

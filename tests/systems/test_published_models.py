@@ -39,10 +39,11 @@ def test_grounded_answers_outside_a_project_and_supported_knows_a_paraphrase(env
 import json
 from pageqa.cli import app
 from pipeline.serving.support import SupportCheck
+from pipeline.facts import Fact
 from pipeline.systems.messages import Question, Reply
 
 app(["answer", "--system", "grounded", "--batch", "asked"], standalone_mode=False)
-asked = Question("What is it like?", ["The lamp is very cheap."], [], "", [], [])
+asked = Question("What is it like?", [Fact("The lamp is very cheap.")])
 check = SupportCheck("cpu")
 texts = ["The lamp is inexpensive.", "The lamp is expensive."]
 print(json.dumps([check.is_supported(asked, Reply(text)) for text in texts]))

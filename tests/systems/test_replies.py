@@ -1,12 +1,13 @@
 import pytest
 
 from pipeline.errors import PageqaError
+from pipeline.facts import Fact
 from pipeline.systems.messages import Question, Reply, check_replies
 from pipeline.systems.top_fact import TopFact
 
 
 def question(*facts):
-    return Question("Is it?", list(facts), [], "is it ?", [fact.lower() for fact in facts], [])
+    return Question("Is it?", list(map(Fact, facts)))
 
 
 def test_the_top_fact_is_cited_and_no_fact_gives_no_answer():

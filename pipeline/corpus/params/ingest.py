@@ -34,9 +34,8 @@ class AnswerColumns(Section):
     votes: str | None = "votes"
     asker_id: str | None = "asker_id"
     question_date: str | None = "question_date"
-    # Only a store has a use for ids, ratings and URLs, so they go unread unless it names them.
-    id: str | None = None
-    url: str | None = None
+    id: str | None = "id"
+    url: str | None = "url"
 
 
 class ReviewColumns(Section):
@@ -44,9 +43,9 @@ class ReviewColumns(Section):
     text: str = "text"
     user_id: str | None = "user_id"
     date: str | None = "date"
-    id: str | None = None
-    rating: str | None = None
-    url: str | None = None
+    id: str | None = "id"
+    rating: str | None = "rating"
+    url: str | None = "url"
 
 
 class ProductColumns(Section):
@@ -56,7 +55,7 @@ class ProductColumns(Section):
     features: str | None = "features"
     category: str | None = "category"
     brand: str | None = "brand"
-    url: str | None = None
+    url: str | None = "url"
 
 
 class OrderColumns(Section):

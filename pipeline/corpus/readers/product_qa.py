@@ -30,6 +30,7 @@ SOURCES = {
     "attribute": Source.ATTRIBUTE,
     "osp": Source.UNKNOWN,  # Articles on the shop's site.
 }
+ASKED_AFTER = " Question: "  # A `cqa` candidate is an answer, then this, then its question.
 LABELS = {"0": 0, "1": 1, "2": 2}
 
 
@@ -38,6 +39,7 @@ class Candidate(NamedTuple):
     asin: str
     question: str
     text: str
+    asked: str  # The question that a customer wrote `text` for.
     source: Source
     label: int
     written: str
@@ -115,7 +117,9 @@ def _candidate(path: Path, line: int, cells: Cells) -> Candidate:
     source = SOURCES.get(cells["source"].strip().lower())
     if source is None:
         raise PageqaError(f"{path}:{line}: the source is not one of {', '.join(SOURCES)}")
-    return Candidate(line, cells["asin"].strip(), question, text, source, label, written)
+    answer, _, asked = text.partition(ASKED_AFTER)
+    text, asked = (answer, asked) if source is Source.ANSWER else (text, "")
+    return Candidate(line, cells["asin"].strip(), question, text, asked, source, label, written)
 
 
 def _example(split: str, candidates: list[Candidate], fold: int | None) -> SplitExample:
@@ -132,4 +136,5 @@ def _example(split: str, candidates: list[Candidate], fold: int | None) -> Split
         sources=[each.source for each in candidates],
         written=[each.written for each in candidates],
         fold=fold,
+        questions=[each.asked for each in candidates],
     )

@@ -46,6 +46,7 @@ class SplitExample(NamedTuple):
     sources: list[str] | None = None  # For each fact, a `Source`.
     written: list[str] | None = None  # The answer that a person wrote from each fact, or "".
     fold: int | None = None  # Of a test example, if the test set is for cross-validation.
+    questions: list[str] | None = None  # For each fact, the question that it answered, or "".
 
 
 class ExampleReader(Reader):
@@ -68,6 +69,7 @@ class ExampleReader(Reader):
                 ("label", example.labels),
                 ("source", example.sources),
                 ("written answer", example.written),
+                ("question", example.questions),
             ]:
                 if items is not None and len(items) != len(example.facts):
                     raise PageqaError(f"{place}: there must be one {name} for each fact")

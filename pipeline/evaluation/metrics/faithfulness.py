@@ -6,14 +6,15 @@ from statistics import fmean
 from pipeline.cross_encoder import CrossEncoder
 from pipeline.evaluation.metrics.base import Background, Metric, Prediction
 from pipeline.evaluation.params import EvaluateParams
+from pipeline.facts import Fact, facts_of
+from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import entails, has_quantities, is_repeated
 from pipeline.grounding.claims import claims_of
-from pipeline.grounding.passages import Passage
 from pipeline.grounding.words import content_stems
 from pipeline.layout import in_project
 from pipeline.params import Section
 
-PASSAGES_READ = 2  # For each claim: those that share the most words with it.
+FACTS_READ = 2  # For each claim: those that share the most words with it.
 
 
 class Faithfulness(Metric):
@@ -27,19 +28,18 @@ class Faithfulness(Metric):
     def score(self, prediction: Prediction) -> float | None:
         """The evidence is what the answer cites or, if it cites nothing, all of its facts."""
         claims = [] if prediction.abstained else claims_of(prediction.text)
-        facts, sources = prediction.example["facts"], prediction.example["facts_sources"]
-        places = prediction.citations or range(len(facts))
-        passages = [Passage.of_fact(facts[place], sources[place]) for place in places]
-        return fmean(self._is_entailed(claim, passages) for claim in claims) if claims else None
+        given = list(map(in_words, facts_of(prediction.example)))
+        facts = [given[place] for place in prediction.citations] or given
+        return fmean(self._is_entailed(claim, facts) for claim in claims) if claims else None
 
-    def _is_entailed(self, claim: str, passages: list[Passage]) -> bool:
-        if any(is_repeated(passage, claim) for passage in passages):
+    def _is_entailed(self, claim: str, facts: list[Fact]) -> bool:
+        if any(is_repeated(fact, claim) for fact in facts):
             return True
         said = content_stems(claim)
-        shared = {each: len(said & content_stems(each.in_full)) for each in passages}
+        shared = {each: len(said & content_stems(each.in_full)) for each in facts}
         possible = [each for each in shared if shared[each] and has_quantities(each, claim)]
-        nearest = sorted(possible, key=lambda each: -shared[each])[:PASSAGES_READ]
-        return any(entails(self._model, passage, claim) for passage in nearest)
+        nearest = sorted(possible, key=lambda each: -shared[each])[:FACTS_READ]
+        return any(entails(self._model, fact, claim) for fact in nearest)
 
     @cached_property
     def _model(self) -> CrossEncoder:

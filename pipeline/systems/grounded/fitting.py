@@ -9,12 +9,12 @@ import numpy as np
 from pipeline.dataset.labels import ANSWERS_IT, HELPS
 from pipeline.errors import PageqaError
 from pipeline.files import read_json, write_json
-from pipeline.grounding.passages import Passage
+from pipeline.grounding.attributes import in_words
 from pipeline.grounding.verdicts import opening_verdict, statement_of
 from pipeline.progress import progress
 from pipeline.systems.grounded.heads import Features, Head
 from pipeline.systems.grounded.reading import Models
-from pipeline.systems.messages import Example, Question
+from pipeline.systems.messages import Example
 
 HEADS_VERSION = 1
 INNER_FOLDS = 5
@@ -47,10 +47,6 @@ class Heads:
         write_json(path, {"format_version": HEADS_VERSION} | asdict(self))
 
 
-def passages_of(question: Question) -> list[Passage]:
-    return [Passage.of_fact(fact, question.source_of(at)) for at, fact in enumerate(question.facts)]
-
-
 def confidence_features(features: Features, logits: np.ndarray) -> Features:
     """One row. The best candidate is likelier to be right if a second one is good too."""
     best, *others = np.argsort(-logits, kind="stable")
@@ -66,7 +62,7 @@ def fit_heads(
     models: Models, labelled: Sequence[Example], others: Sequence[Example], label: str
 ) -> Heads:
     """`others` teach only verdicts, and only where they have a single fact."""
-    asked = [(each.question.text, passages_of(each.question)) for each in labelled]
+    asked = [(one.text, list(map(in_words, one.product_facts))) for one, *_ in labelled]
     features: list[Features] = []
     with progress(label, len(asked), "question") as bar:
         for start in range(0, len(asked), QUESTIONS_AT_ONCE):
@@ -108,10 +104,10 @@ def _fit_verdict(models: Models, examples: Sequence[Example]) -> Head:
         written = [each.written for each in judgements] or [answer.text]
         if len(written) != len(question.facts):
             continue
-        for passage, text in zip(passages_of(question), written, strict=True):
+        for fact, text in zip(map(in_words, question.product_facts), written, strict=True):
             verdict = opening_verdict(text)
             if verdict and statement_of(question.text):
-                asked.append((question.text, models.excerpt(question.text, passage)))
+                asked.append((question.text, models.excerpt(question.text, fact)))
                 is_yes.append(verdict == "yes")
     # Most verdicts are yes. Balanced, the head is as ready to say no.
     return VERDICT.fitted(models.verdict_features(asked), np.array(is_yes, bool), balanced=True)

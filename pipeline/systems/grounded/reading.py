@@ -1,4 +1,4 @@
-"""What the published models, and a few rules, make of a question and its passages."""
+"""What the published models, and a few rules, make of a question and its facts."""
 
 import math
 import re
@@ -10,8 +10,8 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from pipeline.cross_encoder import CrossEncoder
+from pipeline.facts import Fact
 from pipeline.grounding.hedges import is_unsure, nearest_clause, needs_next
-from pipeline.grounding.passages import Passage
 from pipeline.grounding.persons import FIRST_PERSON
 from pipeline.grounding.verdicts import opening_verdict, statement_of
 from pipeline.grounding.words import clauses_of, content_stems, is_negated, sentences_of
@@ -29,7 +29,7 @@ _LIMITING = re.compile(r"\b(only|unfortunately|sorry|separately|instead|too|need
 _SIDES = {"yes": 1, "no": -1}
 # The fits of all folds share the models, and so what those have already read.
 _IN_USE: WeakValueDictionary[tuple[str, str], CrossEncoder] = WeakValueDictionary()
-Asked = tuple[str, list[Passage]]
+Asked = tuple[str, list[Fact]]
 
 
 class Models:
@@ -55,55 +55,55 @@ class Models:
             getattr(self, name).save(folder / name)
 
     def relevance_features(self, asked: Sequence[Asked]) -> list[Features]:
-        """For each question. The fast ranker sees every passage, and the slow reader its best."""
-        pairs = [[(question, each.in_full) for each in passages] for question, passages in asked]
+        """For each question. The fast ranker sees every fact, and the slow reader its best."""
+        pairs = [[(question, each.in_full) for each in facts] for question, facts in asked]
         self.ranker.read([pair for own in pairs for pair in own])  # In batches of like length.
         scores = [self.ranker.relevance(own) for own in pairs]
         shortlists = [np.argsort(-own, kind="stable")[: self._params.shortlist] for own in scores]
         short_pairs = [
-            [(question, passages[row].text) for row in rows]
-            for (question, passages), rows in zip(asked, shortlists, strict=True)
+            [(question, facts[row].text) for row in rows]
+            for (question, facts), rows in zip(asked, shortlists, strict=True)
         ]
         self.reader.read([pair for own in short_pairs for pair in own])
         found = []
-        for at, (question, passages) in enumerate(asked):
+        for at, (question, facts) in enumerate(asked):
             read = dict(zip(shortlists[at], self.reader.relevance(short_pairs[at]), strict=True))
             signs = [
                 {"ranker": scores[at][row], "shortlisted": row in read, "reader": read.get(row, 0)}
-                | _relevance_signs(question, passage)
-                for row, passage in enumerate(passages)
+                | _relevance_signs(question, fact)
+                for row, fact in enumerate(facts)
             ]
             read_states = self.reader.read(short_pairs[at]).states
-            states = np.full((len(passages), read_states.shape[1]), np.nan, np.float32)
+            states = np.full((len(facts), read_states.shape[1]), np.nan, np.float32)
             states[shortlists[at]] = read_states
             found.append(Features(signs, np.hstack([self.ranker.read(pairs[at]).states, states])))
         return found
 
-    def verdict_features(self, asked: Sequence[tuple[str, Passage]]) -> Features:
+    def verdict_features(self, asked: Sequence[tuple[str, Fact]]) -> Features:
         """A row for each yes/no question with an excerpt."""
-        pairs = [(passage.text, statement_of(question) or question) for question, passage in asked]
+        pairs = [(fact.text, statement_of(question) or question) for question, fact in asked]
         entailed, _, contradicted = self.checker.inference(pairs).T
         signs = [
-            {"entailed": margin} | _verdict_signs(question, passage)
-            for (question, passage), margin in zip(asked, entailed - contradicted, strict=True)
+            {"entailed": margin} | _verdict_signs(question, fact)
+            for (question, fact), margin in zip(asked, entailed - contradicted, strict=True)
         ]
         return Features(signs, self.checker.read(pairs).states)
 
-    def excerpt(self, question: str, passage: Passage) -> Passage:
+    def excerpt(self, question: str, fact: Fact) -> Fact:
         """The best sentence, with its neighbours where it would mislead without them."""
-        sentences = sentences_of(passage.text)
-        if len(sentences) < 2 or passage.source in (Source.ATTRIBUTE, Source.TITLE):
-            return passage
+        sentences = sentences_of(fact.text)
+        if len(sentences) < 2 or fact.source in (Source.ATTRIBUTE, Source.TITLE):
+            return fact
         while len(sentences) > 1 and sentences[-1].endswith("?"):  # Nothing answers these.
             sentences.pop()
         best = int(self.ranker.relevance([(question, each) for each in sentences]).argmax())
-        start = 0 if best == 1 and opening_verdict(passage.text) else best
+        start = 0 if best == 1 and opening_verdict(fact.text) else best
         end = best + 1
         if end < len(sentences) and (
             sentences[best].endswith("?") or needs_next(*sentences[best : end + 1])
         ):
             end += 1
-        return passage._replace(text=" ".join(sentences[start:end]))
+        return fact._replace(text=" ".join(sentences[start:end]))
 
     def _load(self, name: str) -> CrossEncoder:
         source = str(self._folder / name) if self._folder else getattr(self._params, name)
@@ -115,13 +115,13 @@ class Models:
         return model
 
 
-def _relevance_signs(question: str, passage: Passage) -> dict[str, float]:
-    asked, said = content_stems(question), content_stems(passage.text)
-    replied_to, text = content_stems(passage.asked), passage.text.lower()
+def _relevance_signs(question: str, fact: Fact) -> dict[str, float]:
+    asked, said = content_stems(question), content_stems(fact.text)
+    replied_to, text = content_stems(fact.question), fact.text.lower()
     length = len(text.split())
     return {
-        "is_answer": passage.source == Source.ANSWER,
-        "is_attribute": passage.source == Source.ATTRIBUTE,
+        "is_answer": fact.source == Source.ANSWER,
+        "is_attribute": fact.source == Source.ATTRIBUTE,
         "first_person": bool(FIRST_PERSON.search(text)),
         "asked_words_said": _share(asked, said),
         "asked_words_in_its_question": _share(asked, replied_to),
@@ -141,23 +141,23 @@ def _relevance_signs(question: str, passage: Passage) -> dict[str, float]:
     }
 
 
-def _verdict_signs(question: str, passage: Passage) -> dict[str, float]:
-    asked, said = content_stems(question), content_stems(passage.text)
-    replied_to, clauses = content_stems(passage.asked), clauses_of(passage.text) or [""]
-    is_attribute = passage.source == Source.ATTRIBUTE  # As in "batteries required: no".
-    reply = passage.text.partition(": ")[2] if is_attribute else passage.text
+def _verdict_signs(question: str, fact: Fact) -> dict[str, float]:
+    asked, said = content_stems(question), content_stems(fact.text)
+    replied_to, clauses = content_stems(fact.question), clauses_of(fact.text) or [""]
+    is_attribute = fact.source == Source.ATTRIBUTE  # As in "batteries required: no".
+    reply = fact.text.partition(": ")[2] if is_attribute else fact.text
     own_verdict = _SIDES.get(opening_verdict(reply) or "", 0)
     return {
         "own_verdict": own_verdict,
         "own_verdict_on_like_question": own_verdict
         * _share(asked | replied_to, asked & replied_to),
-        "is_negated": is_negated(passage.text),
-        "nearest_clause_negated": is_negated(nearest_clause(question, passage)),
+        "is_negated": is_negated(fact.text),
+        "nearest_clause_negated": is_negated(nearest_clause(question, fact)),
         "first_clause_negated": is_negated(clauses[0]),
         "question_negated": is_negated(statement_of(question) or question),
         "asked_words_said": _share(asked, said),
         "asked_numbers_missing": _missing_numbers(asked, said | replied_to),
-        "is_limiting": bool(_LIMITING.search(passage.text.lower())),
+        "is_limiting": bool(_LIMITING.search(fact.text.lower())),
     }
 
 

@@ -9,25 +9,27 @@ import numpy as np
 from scipy.special import expit
 
 from pipeline.errors import PageqaError
+from pipeline.facts import Fact
+from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import ANOTHER_POINT
 from pipeline.grounding.hedges import (
     denies,
+    is_bare_reply_to_another,
     is_on_point,
     may_give_verdict,
     names_its_object,
     needs_next,
 )
 from pipeline.grounding.orders import gives_orders
-from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.wording import DECLINED, asking_once, checked_sentence, opening, speaker_of
-from pipeline.grounding.words import sentences_of
+from pipeline.grounding.words import sentences_of, statements_of
 from pipeline.layout import in_project
 from pipeline.params import Section
 from pipeline.post_sources import Source
 from pipeline.systems.base import System, TrainingData, TrainingLog
-from pipeline.systems.grounded.fitting import Heads, confidence_features, fit_heads, passages_of
+from pipeline.systems.grounded.fitting import Heads, confidence_features, fit_heads
 from pipeline.systems.grounded.heads import Features
 from pipeline.systems.grounded.interests import Interests, Topics
 from pipeline.systems.grounded.params import GroundedParams
@@ -36,18 +38,18 @@ from pipeline.systems.messages import Question, Reply
 from pipeline.training.params import RunSettings
 
 HEADS, TOPICS = "heads.json", "topics.json"
-MOST_WEIGHED = 3  # So many of the best passages can bear on the answer.
+MOST_WEIGHED = 3  # So many of the best facts can bear on the answer.
 RELEVANT = 0.5  # The chance of answering the question that a second or third needs.
 SURELY_RELEVANT = 0.8
-AS_GOOD = 0.05  # The user's interests choose only among passages this near to the best.
+AS_GOOD = 0.05  # The user's interests choose only among facts this near to the best.
 LEAST_AFFINITY = 0.5
 LONGEST_ASIDE = 30  # Words.
 
 
 class Finding(NamedTuple):
     place: int  # Among the question's facts.
-    whole: Passage
-    excerpt: Passage
+    whole: Fact
+    excerpt: Fact
     chance: float  # That it answers the question.
     side: str | None = None  # Yes or no, where it clearly gives one.
 
@@ -98,17 +100,17 @@ class Grounded(System):
         self._topics = Topics.read(folder / TOPICS) if (folder / TOPICS).exists() else None
 
     def answer_many(self, questions: Sequence[Question]) -> list[Reply]:
-        usable = list(map(_usable_passages, questions))
+        usable = list(map(_usable_facts, questions))
         asked = [
             (each.text, list(own.values())) for each, own in zip(questions, usable, strict=True)
         ]
         return list(map(self._reply, questions, usable, self._models.relevance_features(asked)))
 
-    def _reply(self, question: Question, passages: dict[int, Passage], features: Features) -> Reply:
-        if not passages:
+    def _reply(self, question: Question, facts: dict[int, Fact], features: Features) -> Reply:
+        if not facts:
             return Reply(DECLINED, confidence=0.0, abstained=True)
         logits = self._heads.relevance.logits(features)
-        chances = dict(zip(passages, expit(logits).tolist(), strict=True))
+        chances = dict(zip(facts, expit(logits).tolist(), strict=True))
         ranking = sorted(chances, key=lambda place: -chances[place])
         sureness = self._heads.confidence.chances(confidence_features(features, logits))
         confidence = round(float(sureness[0]), 4)
@@ -119,9 +121,7 @@ class Grounded(System):
         findings = self._with_sides(
             question.text,
             [
-                Finding(
-                    at, passages[at], self._models.excerpt(question.text, passages[at]), chances[at]
-                )
+                Finding(at, facts[at], self._models.excerpt(question.text, facts[at]), chances[at])
                 for at in weighed
             ],
         )
@@ -134,7 +134,7 @@ class Grounded(System):
             *opening(verdict, [each.whole for each in cited]),
             *asking_once(self._say(question.text, cited)),
         ]
-        if question.history and (aside := _aside(passages, cited, interests)):
+        if question.history and (aside := _aside(facts, cited, interests)):
             sentences.append(self._say_aside(question.text, aside))
             cited.append(aside)
         excerpts: dict[int, list[str]] = {}
@@ -188,12 +188,15 @@ class Unfitted(Grounded):
         return None
 
 
-def _usable_passages(question: Question) -> dict[int, Passage]:
+def _usable_facts(question: Question) -> dict[int, Fact]:
     """A title repeats the question's words and so ranks high, but it seldom answers anything."""
     return {
         at: each
-        for at, each in enumerate(passages_of(question))
-        if each.statements and each.source != Source.TITLE and not gives_orders(each.in_full)
+        for at, each in enumerate(map(in_words, question.product_facts))
+        if statements_of(each.text)
+        and each.source != Source.TITLE
+        and not gives_orders(each.in_full)
+        and not is_bare_reply_to_another(question.text, each)
     }
 
 
@@ -204,7 +207,7 @@ def _may_take_side(question: str, finding: Finding) -> bool:
 
 
 def _verdict(question: str, findings: list[Finding]) -> tuple[str | None, list[Finding]]:
-    """With the passages to cite: the best one, and the best on each side that is taken."""
+    """With the facts to cite: the best one, and the best on each side that is taken."""
     best, sides = findings[0], dict[str, Finding]()
     for finding in findings:
         if finding.side and (finding is best or is_on_point(question, finding.excerpt)):
@@ -224,25 +227,23 @@ def _preferred(findings: list[Finding], interests: Interests) -> Finding:
     return max(equals, key=lambda each: interests.affinity(each.whole.text))
 
 
-def _aside(
-    passages: dict[int, Passage], cited: list[Finding], interests: Interests
-) -> Finding | None:
+def _aside(facts: dict[int, Fact], cited: list[Finding], interests: Interests) -> Finding | None:
     """One sentence on what the user cares about. It shares no word with the question."""
     asides = [
-        Finding(at, passage, passage._replace(text=sentence), chance=0)
-        for at, passage in passages.items()
-        for sentence in _standing_alone(passage)
+        Finding(at, fact, fact._replace(text=sentence), chance=0)
+        for at, fact in facts.items()
+        for sentence in _standing_alone(fact)
         if interests.is_aside(sentence) and not any(sentence in each.excerpt.text for each in cited)
     ]
     best = max(asides, key=lambda each: interests.affinity(each.excerpt.text), default=None)
     return best if best and interests.affinity(best.excerpt.text) >= LEAST_AFFINITY else None
 
 
-def _standing_alone(passage: Passage) -> list[str]:
-    if passage.asked:
+def _standing_alone(fact: Fact) -> list[str]:
+    if fact.question:
         return []
     return [
         sentence
-        for sentence, following in pairwise([*passage.statements, ""])
+        for sentence, following in pairwise([*statements_of(fact.text), ""])
         if len(sentence.split()) <= LONGEST_ASIDE and not needs_next(sentence, following)
     ]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from pipeline.grounding.passages import Passage
+from pipeline.facts import Fact
 from pipeline.systems.llm.endpoint import Endpoint
 
 PROMPT = Path(__file__).with_name("prompt.txt")
@@ -29,24 +29,24 @@ class Draft(BaseModel):
 
 
 def write_draft(
-    endpoint: Endpoint, question: str, passages: list[Passage], history: list[str]
+    endpoint: Endpoint, question: str, facts: list[Fact], history: list[str]
 ) -> Draft | None:
     """None if the reply is malformed twice."""
     messages = [
         {"role": "system", "content": PROMPT.read_text(encoding="utf-8")},
-        {"role": "user", "content": _as_data(question, passages, history)},
+        {"role": "user", "content": _as_data(question, facts, history)},
     ]
-    schema = _schema(len(passages))
+    schema = _schema(len(facts))
     reply = endpoint.complete(messages, schema)
-    if draft := _parse(reply, len(passages)):
+    if draft := _parse(reply, len(facts)):
         return draft
     messages += [{"role": "assistant", "content": reply}, {"role": "user", "content": TRY_AGAIN}]
-    return _parse(endpoint.complete(messages, schema), len(passages))
+    return _parse(endpoint.complete(messages, schema), len(facts))
 
 
-def _as_data(question: str, passages: list[Passage], history: list[str]) -> str:
-    facts = [{"number": number, "text": each.in_full} for number, each in enumerate(passages, 1)]
-    data: dict[str, Any] = {"question": question, "facts": facts}
+def _as_data(question: str, facts: list[Fact], history: list[str]) -> str:
+    numbered = [{"number": number, "text": each.in_full} for number, each in enumerate(facts, 1)]
+    data: dict[str, Any] = {"question": question, "facts": numbered}
     if history:
         data["history"] = history
     text = json.dumps(data, ensure_ascii=False)

@@ -6,14 +6,15 @@ from functools import cached_property
 from pathlib import Path
 
 from pipeline.cross_encoder import CrossEncoder
+from pipeline.facts import Fact
+from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import claims_of
-from pipeline.grounding.hedges import may_give_verdict, replies_to_another
+from pipeline.grounding.hedges import is_bare_reply_to_another, may_give_verdict, replies_to_another
 from pipeline.grounding.orders import gives_orders
-from pipeline.grounding.passages import Passage
 from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.wording import DECLINED, opening, quotation, reported, speaker_of
-from pipeline.grounding.words import content_stems
+from pipeline.grounding.words import content_stems, statements_of
 from pipeline.layout import in_project
 from pipeline.params import Section
 from pipeline.systems.base import System
@@ -43,11 +44,11 @@ class Llm(System):
         shown = [self._shown(question) for question in questions]
         endpoint = self._endpoint
 
-        def draft(question: Question, passages: dict[int, Passage]) -> Draft | None:
-            if not passages:
+        def draft(question: Question, facts: dict[int, Fact]) -> Draft | None:
+            if not facts:
                 return None
             history = [text for text in question.history if not gives_orders(text)]
-            return write_draft(endpoint, question.text, list(passages.values()), history)
+            return write_draft(endpoint, question.text, list(facts.values()), history)
 
         pool = ThreadPoolExecutor(self.params.llm.parallel)
         try:
@@ -56,15 +57,16 @@ class Llm(System):
             pool.shutdown(cancel_futures=True)  # After one failure, the rest would fail too.
         return list(map(self._checked, questions, shown, drafts))
 
-    def _shown(self, question: Question) -> dict[int, Passage]:
+    def _shown(self, question: Question) -> dict[int, Fact]:
         """By their places among the facts."""
-        places = [at for at, fact in enumerate(question.facts) if not gives_orders(fact)]
-        return {
-            at: Passage.of_fact(question.facts[at], question.source_of(at))
-            for at in places[: self.params.llm.facts]
-        }
+        usable = [
+            (at, fact)
+            for at, fact in enumerate(map(in_words, question.product_facts))
+            if not gives_orders(fact.in_full) and not is_bare_reply_to_another(question.text, fact)
+        ]
+        return dict(usable[: self.params.llm.facts])
 
-    def _checked(self, question: Question, shown: dict[int, Passage], draft: Draft | None) -> Reply:
+    def _checked(self, question: Question, shown: dict[int, Fact], draft: Draft | None) -> Reply:
         places = list(shown)
         if not draft:
             return Reply(DECLINED, abstained=True, ranking=places)
@@ -80,19 +82,19 @@ class Llm(System):
         if not sentences:
             return Reply(DECLINED, abstained=True, ranking=places)
         used = list(dict.fromkeys(at for at, _ in sentences))
-        passages = [shown[at] for at in used]
-        verdict = self._verdict(question.text, draft.verdict, passages)
-        text = " ".join([*opening(verdict, passages), *(sentence for _, sentence in sentences)])
+        facts = [shown[at] for at in used]
+        verdict = self._verdict(question.text, draft.verdict, facts)
+        text = " ".join([*opening(verdict, facts), *(sentence for _, sentence in sentences)])
         ranking = list(dict.fromkeys([*used, *cited, *places]))
         return Reply(text, used, verdict=verdict, ranking=ranking, checked=True)
 
     def _reported(
-        self, question: str, answer: str, cited: dict[int, Passage]
+        self, question: str, answer: str, cited: dict[int, Fact]
     ) -> list[tuple[int, str]]:
         """Each sentence with the fact that bears it out. Nothing if any sentence has none."""
         checker, sentences = Checker(self._entailment), list[tuple[int, str]]()
         for claim in claims_of(answer):
-            bearing = (at for at, passage in cited.items() if checker.bears_out(passage, claim))
+            bearing = (at for at, fact in cited.items() if checker.bears_out(fact, claim))
             at = next(bearing, None)
             if at is None or replies_to_another(question, cited[at]):
                 return []
@@ -103,12 +105,12 @@ class Llm(System):
             sentences.append((at, sentence))
         return sentences
 
-    def _verdict(self, question: str, drafted: str, passages: list[Passage]) -> str | None:
+    def _verdict(self, question: str, drafted: str, facts: list[Fact]) -> str | None:
         """It stands only if the entailment model reads the cited text in the same way."""
         statement = statement_of(question)
-        if statement is None or not all(may_give_verdict(question, each) for each in passages):
+        if statement is None or not all(may_give_verdict(question, each) for each in facts):
             return None
-        pairs = [(" ".join(each.statements), statement) for each in passages]
+        pairs = [(" ".join(statements_of(each.text)), statement) for each in facts]
         sides = {SIDES[label] for label in self._entailment.inference(pairs).argmax(1)}
         return drafted if sides == ({"yes", "no"} if drafted == "mixed" else {drafted}) else None
 

@@ -42,7 +42,8 @@ class NeuralSystem(System):
 
     def load(self, folder: Path) -> None:
         device = pick_device(self.run.device)
-        model, self._vocabulary = load_model(self._parts, self.params.model, folder)
+        settings = self.params.model.without_defaults()
+        model, self._vocabulary = load_model(self._parts, settings, folder)
         self._model = model.to(device)
         self._vectorizer = Vectorizer(self._vocabulary, self.params.vectorize)
 
@@ -96,9 +97,9 @@ class NeuralSystem(System):
                 "answer": answer.text,
                 "answer_tokens": answer.tokens,
                 "facts": question.facts,
-                "facts_tokens": question.facts_tokens,
+                "facts_tokens": [fact.tokens for fact in question.product_facts],
                 "history": question.history,
-                "history_tokens": question.history_tokens,
+                "history_tokens": [fact.tokens for fact in question.history_facts],
                 "topic_tokens": question.topic_tokens,
             }
             for place, (question, answer, _) in enumerate(examples)
