@@ -15,7 +15,7 @@ from benchmarks.figures import Figure, latency_figures
 from pageqa import Searcher
 from pipeline.post_sources import Source
 from pipeline.search.hybrid.known_items import FORMS, shortened
-from pipeline.search.text.terms import words_of
+from pipeline.search.text.terms import typed_words
 from pipeline.store.reading import Store
 
 PRODUCTS, USERS, REVIEWS, ORDERS, BRANDS = 100_000, 100_000, 200_000, 500_000, 2000
@@ -39,14 +39,14 @@ def known_items(store: Path) -> Iterator[Figure]:
     titles, searcher = _titles(Store(store)), Searcher(store)
     users = [row["user"] for row in Store(store).listing("users", "", 0)]
     asked = {asin: title for asin, title in titles.items() if crc32(title.encode()) % 2}
-    split = map(words_of, titles.values())
+    split = map(typed_words, titles.values())
     starts = Counter(tuple(words[: end + 1]) for words in split for end in range(len(words)))
     for form, query_of in FORMS.items():
         rng = Random(0)
         queries = {asin: query for asin, title in asked.items() if (query := query_of(title, rng))}
         yield Figure(f"Titles, {form}", len(queries), "queries")
         # Of the titles that start with the same words, only three can be in the first three.
-        sharing = [max(1, starts[tuple(words_of(query))]) for query in queries.values()]
+        sharing = [max(1, starts[tuple(typed_words(query))]) for query in queries.values()]
         if query_of is shortened:
             best = fmean(min(1, FIRST / count) for count in sharing)
             yield Figure("What the shared starts allow", 100 * best, "%")

@@ -10,7 +10,7 @@ from tabulate import tabulate
 
 from pipeline.evaluation.metrics.new_content import new_content_f1
 from pipeline.evaluation.metrics.rouge import rouge_scores
-from pipeline.evaluation.words import words_of
+from pipeline.evaluation.words import scored_words
 from pipeline.layout import Paths, answering_recipe
 from pipeline.recipe import Recipe
 from pipeline.systems.base import read_split
@@ -33,7 +33,9 @@ def main(category: str, name: str, seed: int) -> None:
         for reply, (question, answer, _) in zip(
             system.answer_test_set(examples, name), examples, strict=True
         ):
-            new_content = new_content_f1(*map(words_of, (reply.text, answer.text, question.text)))
+            new_content = new_content_f1(
+                *map(scored_words, (reply.text, answer.text, question.text))
+            )
             others = {"new_content_f1": new_content, "length": len(reply.text.split())}
             scores.append(rouge_scores(reply.text, answer.text) | others)
         means = {key: fmean(each[key] for each in scores) for key in scores[0]}

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pipeline.errors import PageqaError
-from pipeline.names import name_key
 from pipeline.serving.messages import Query
+from pipeline.text.words import name_key
 
 DEFAULT_TOP = 10
 ECHOED = ("id", "example_id")

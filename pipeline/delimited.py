@@ -9,7 +9,7 @@ from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from pipeline.errors import PageqaError
-from pipeline.names import name_key
+from pipeline.text.words import name_key
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_ROWS = 200

@@ -17,9 +17,9 @@ from pageqa.commands.options import Category, Json, Model, Seed, System
 from pageqa.commands.terminal import show_answers
 from pipeline.corpus.lines import read_records
 from pipeline.errors import PageqaError, short_errors
-from pipeline.names import name_key
 from pipeline.progress import progress
 from pipeline.serving.messages import Query
+from pipeline.text.words import name_key
 
 MAX_LINE_MIB = 8
 BATCH_SIZE = 32

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from pipeline.words import is_unspaced
+from pipeline.text.words import is_unspaced
 
 _JOINS = [
     re.compile(r" (?=(?:n['’]t|['’](?:s|m|d|re|ve|ll)|[.,!?;:%)\]}…]+)(?: |$))"),

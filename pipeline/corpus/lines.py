@@ -18,8 +18,8 @@ from typing import Any
 import orjson
 
 from pipeline.errors import PageqaError
-from pipeline.names import name_key
 from pipeline.progress import progress
+from pipeline.text.words import name_key
 
 MAX_DEPTH = 32
 # `ingest.max_line_mib` is at least this, so only a block's last line can be too long.

@@ -5,7 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from pipeline.dataset.params.select import HelpfulParams
-from pipeline.words import length_in_words, words_of
+from pipeline.text.words import length_in_words, words_of
 
 # Texts with fewer words, such as "yes it does", can be equal by chance.
 DISTINCTIVE_WORDS = 8

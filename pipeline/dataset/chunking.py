@@ -11,18 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.dataset.shards import POSTS, open_sharded
-from pipeline.dataset.tokens import (
-    is_content_word,
-    pieces_of,
-    sentence_ends,
-    splitter,
-    token_line,
-    tokens_of,
-)
 from pipeline.facts import Fact
 from pipeline.parallel import parallel_map
 from pipeline.progress import progress
 from pipeline.rows import TEXT, rows_of, table_from_rows
+from pipeline.text.sentences import sentence_ends
+from pipeline.text.stop_words import is_content_word
+from pipeline.text.tokens import pieces_of, splitter, token_line, tokens_of
 
 EXAMPLES_PER_TASK = 2000
 LONGEST_QUESTION = 300  # Characters. More would crowd its answer out of a model's view.

@@ -72,6 +72,6 @@ def vectorize(examples: pa.Table, vocabulary: Vocabulary, params: VectorizeParam
 def _first_tokens(text: str, tokens: str, limit: int) -> str:
     if tokens.count(" ") < limit:
         return text
-    from pipeline.dataset.tokens import pieces_of  # Here, so that generating needs no spaCy.
+    from pipeline.text.tokens import pieces_of  # Here, so that generating needs no spaCy.
 
     return "".join(pieces_of(text)[:limit]).rstrip()

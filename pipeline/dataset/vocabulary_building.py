@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.dataset.params.vectorize import VectorizeParams
-from pipeline.dataset.tokens import is_content_word
 from pipeline.dataset.vocabulary import SPECIALS, Vocabulary
 from pipeline.errors import PageqaError
+from pipeline.text.stop_words import is_content_word
 
 TOKEN_COLUMNS = ("question_tokens", "answer_tokens", "facts_tokens", "history_tokens")
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pipeline.evaluation.metrics.new_content import new_content_f1
 from pipeline.evaluation.metrics.rouge import rouge_scores
 from pipeline.evaluation.significance import compare, estimate
-from pipeline.evaluation.words import words_of
+from pipeline.evaluation.words import scored_words
 
 # Posts in the user's whole history, of which the model sees the best few snippets.
 SIZES = {"Any": (1, math.inf), "1–2": (1, 2), "3–9": (3, 9), "10+": (10, math.inf)}
@@ -49,5 +49,5 @@ def history_use(
 
 
 def _written_scores(answer: str, reference: str, question: str) -> dict[str, float]:
-    new_content = new_content_f1(*map(words_of, (answer, reference, question)))
+    new_content = new_content_f1(*map(scored_words, (answer, reference, question)))
     return rouge_scores(answer, reference) | {"new_content_f1": new_content}

@@ -16,7 +16,7 @@ from pipeline.evaluation.controls import control_answers
 from pipeline.evaluation.metrics.base import Background, Metric, Prediction
 from pipeline.evaluation.plan import ORACLE, SWAPPED_CONTROLS, EvaluationPlan
 from pipeline.evaluation.word_vectors import load_vectors
-from pipeline.evaluation.words import training_text, words_of
+from pipeline.evaluation.words import scored_words, training_text
 from pipeline.grounding.verdicts import opening_verdict
 
 
@@ -122,7 +122,7 @@ def scorer_for(
 ) -> Scorer:
     """With word vectors, from `load_vectors`'s source, for the test set and these answers."""
     text, test = training_text(examples), examples[examples["split"] == "test"]
-    compared = map(words_of, chain(answers, test["question"], test["answer"]))
+    compared = map(scored_words, chain(answers, test["question"], test["answer"]))
     wanted = set(chain.from_iterable(chain(compared, text)))
     return Scorer(examples, plan, Background(text, load_vectors(vectors, text, wanted), device))
 

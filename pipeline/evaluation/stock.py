@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.evaluation.metrics.rouge import rouge_tokens
-from pipeline.grounding.words import sentences_of
+from pipeline.text.sentences import sentences_of
 
 CANDIDATES, MOST_SENTENCES = 1500, 8
 Gram = tuple[str, ...]

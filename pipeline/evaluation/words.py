@@ -5,8 +5,8 @@ from itertools import chain
 
 import pandas as pd
 
-from pipeline.dataset.tokens import tokens_of
-from pipeline.words import folded, has_word
+from pipeline.text.tokens import tokens_of
+from pipeline.text.words import folded, has_word
 
 Words = tuple[str, ...]
 
@@ -17,7 +17,7 @@ def words_in(line: str) -> Words:
 
 
 @lru_cache(100_000)
-def words_of(text: str) -> Words:
+def scored_words(text: str) -> Words:
     return words_in(tokens_of(text))
 
 

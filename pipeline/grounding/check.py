@@ -12,9 +12,9 @@ from pipeline.grounding.words import (
     content_stems,
     is_negated,
     quantities_of,
+    spelt_out_words,
     statements_of,
     stems_in_order,
-    words_of,
 )
 
 ENTAILED = math.log(0.5)
@@ -112,5 +112,7 @@ def _same_negation(fact: Fact, claim: str) -> bool:
 
 def _bare_words(text: str) -> list[str]:
     return [
-        word for word in words_of(in_third_person(without_verdict(text))) if word not in _JOINERS
+        word
+        for word in spelt_out_words(in_third_person(without_verdict(text)))
+        if word not in _JOINERS
     ]

@@ -3,7 +3,7 @@
 import re
 
 from pipeline.grounding.verdicts import without_verdict
-from pipeline.grounding.words import sentences_of
+from pipeline.text.sentences import sentences_of
 
 CUSTOMERS_DISAGREE, SOURCES_DISAGREE = "Customers disagree.", "The sources disagree."
 ANOTHER_POINT, ASKED_THE_SAME = "On another point,", "Asked the same,"

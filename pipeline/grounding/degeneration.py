@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from pipeline.words import is_unspaced, words_of
+from pipeline.text.words import is_unspaced, words_of
 
 FEWEST_WORDS, FEWEST_STUTTERS = 5, 2
 STUTTERS = 0.2  # The share of words that repeat the one before.

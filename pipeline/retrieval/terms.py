@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from pipeline.params import Section
-from pipeline.words import is_unspaced, stem, words_of
+from pipeline.text.words import is_unspaced, stem, words_of
 
 _PAIR = "\x00"  # Joins a pair. Cleaning leaves none in a text.
 

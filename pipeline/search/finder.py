@@ -8,13 +8,14 @@ from pipeline.errors import PageqaError
 from pipeline.search.asking import not_personalised, require_searchable
 from pipeline.search.benchmark.names import taught_words
 from pipeline.search.benchmark.ragged import NONE
-from pipeline.search.benchmark.words import STOP_WORDS, words_of
+from pipeline.search.benchmark.words import words_without_numbers
 from pipeline.search.explanations.explainers import explainer_for
 from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import Statement, Wording
 from pipeline.search.latent.engine import Engine
 from pipeline.search.results import ALL_BOUGHT, Entity, Product, Reason, Results
 from pipeline.search.runs import best_items
+from pipeline.text.stop_words import STOP_WORDS
 
 SUGGESTIONS = 3
 
@@ -67,7 +68,11 @@ class Finder:
             examples = np.unique(self._benchmark.queries["train"].values)[:SUGGESTIONS]
             known = ", ".join(repr(self._benchmark.names["query"][id]) for id in examples)
             raise PageqaError(f"the model knows no word of {query!r:.60}. Try one like {known}.")
-        ids = {word: vocabulary.query(word) for word in words_of(query) if word not in STOP_WORDS}
+        ids = {
+            word: vocabulary.query(word)
+            for word in words_without_numbers(query)
+            if word not in STOP_WORDS
+        }
         used = [word for word in ids if taught.intersection(ids[word])]
         ignored = [word for word in ids if word not in used] + re.findall(r"\d+", query)
         unasked = [word for word in used if self._benchmark.asked_words.isdisjoint(ids[word])]

@@ -8,7 +8,6 @@ import numpy as np
 
 from pipeline.corpus.cleaning import clean_text
 from pipeline.dataset.chunking import query_of
-from pipeline.dataset.tokens import tokens_of
 from pipeline.facts import Fact
 from pipeline.retrieval.base import (
     Reranker,
@@ -25,6 +24,7 @@ from pipeline.serving.messages import Citation, GivenFact, Query, as_fact
 from pipeline.serving.snippets import Collection, CollectionCache
 from pipeline.store.reading import Product, Store
 from pipeline.systems.messages import Question
+from pipeline.text.tokens import tokens_of
 
 Withholds = Callable[[Fact], bool]  # Of a whole post.
 

@@ -17,7 +17,7 @@ from pipeline.store.schema import (
     TEST_QUESTIONS,
     require_known_version,
 )
-from pipeline.words import words_of
+from pipeline.text.words import words_of
 
 MAX_SEARCH_WORDS = 20
 _FACT = "text, source, id, nullif(user, ''), date, rating, url, product, coalesce(question, '')"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pipeline.errors import PageqaError
 from pipeline.search.text.schema import WORD_TABLES
-from pipeline.words import words_of
+from pipeline.text.words import words_of
 
 FIRST_WITH_SEARCH = 2
 # A snapshot of a project has this setting, and for each post one of these or null, as `only_as`.

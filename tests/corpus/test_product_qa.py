@@ -32,6 +32,10 @@ def test_a_question_keeps_its_labels_sources_and_written_answers(tmp_path):
     assert (unanswerable.answer, unanswerable.labels) == ("", [0, 0, 0])
     assert answerable.facts[:2] == ['color: { value:"N/A" }', "it does fit model 1."]
     assert (answerable.labels, answerable.sources) == ([0, 2, 0], ["attribute", "review", "answer"])
+    assert (answerable.facts[2], answerable.questions) == (
+        "sorry, no idea.",
+        ["", "", "is box 1 red?"],
+    )
     assert answerable.written == ["", answerable.answer, ""] and answerable.answer.startswith("Yes")
 
 

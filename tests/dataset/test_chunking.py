@@ -3,9 +3,10 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.dataset import tokens
 from pipeline.dataset.chunking import chunk_text
-from pipeline.dataset.tokens import pieces_of, sentence_ends
+from pipeline.text import tokens
+from pipeline.text.sentences import sentence_ends
+from pipeline.text.tokens import pieces_of
 
 WORDS = """It works. doesn't well.It (really!) U.S. e.g. 3.5mm $5 ... ?! "Yes." ' - … 。 naïve
 :) http://a.com/b?c=1 can't 16GB plug-in Mr. 😀 İ , . ! ) the"""

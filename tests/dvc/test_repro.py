@@ -8,7 +8,7 @@ import pytest
 from dvc.utils.serialize import dump_yaml
 from rouge_score.rouge_scorer import RougeScorer
 
-from pipeline.evaluation.words import words_of
+from pipeline.evaluation.words import scored_words
 from tests.dvc.project import CHECKOUT, SCORING, stages_run
 
 WEIGHTS = "artifacts/Demo/models/page-1/weights.safetensors"
@@ -25,7 +25,7 @@ def test_the_outputs_have_their_public_names(built):
     assert {*metrics.split(), "uppl", "new_content_f1", "length"} <= set(scores["bm25"])
     assert set(scores["bm25"]) - set(scores["page"]) <= {"udist2", "udist2_shared"}
     # After four steps, a model may write little but full stops.
-    has_bigram = any(len(words_of(answer)) > 1 for answer in built.answers("page").values())
+    has_bigram = any(len(scored_words(answer)) > 1 for answer in built.answers("page").values())
     assert ("udist2" in scores["page"]) == has_bigram
     rouge = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
     test = built.test_set()

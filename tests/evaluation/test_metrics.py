@@ -9,16 +9,16 @@ import pytest
 from pipeline.evaluation.metrics.new_content import new_content_f1
 from pipeline.evaluation.metrics.persona import PersonaCoverage, UserPerplexity, distinct_share
 from pipeline.evaluation.topics import coherence, describe_topics
-from pipeline.evaluation.words import words_of
+from pipeline.evaluation.words import scored_words
 from tests.builders import similarities
 
 
 def texts(*lines):
-    return [words_of(line) for line in lines]
+    return [scored_words(line) for line in lines]
 
 
 def test_words_are_tokens_without_case_or_punctuation():
-    assert words_of("It doesn't fit, sadly!") == ("it", "does", "n't", "fit", "sadly")
+    assert scored_words("It doesn't fit, sadly!") == ("it", "does", "n't", "fit", "sadly")
 
 
 def test_similarities():
@@ -33,8 +33,8 @@ def test_similarities():
 def test_new_content_f1():
     question, reference = texts("Do the batteries last?", "No, the battery drains in two hours.")
     # {no, drain, hour} against {not, drain}: "battery" and "last" were given, "two" is a stop word.
-    assert new_content_f1(words_of("Batteries don't last, draining"), reference, question) == 40
-    assert new_content_f1(words_of("No"), reference, question) == 50
+    assert new_content_f1(scored_words("Batteries don't last, draining"), reference, question) == 40
+    assert new_content_f1(scored_words("No"), reference, question) == 50
     assert new_content_f1(question, reference, question) == 0
     assert new_content_f1((), question, question) == 0
 
@@ -42,7 +42,7 @@ def test_new_content_f1():
 def test_persona_coverage():
     coverage = PersonaCoverage(texts("the the the lens lens zoom"))
     lens, zoom, rare = (1 / (1 + math.log(1 + 1e6 / rank**1.07)) for rank in (2, 3, 4))
-    answer = words_of("the lens has zoom and bokeh")
+    answer = scored_words("the lens has zoom and bokeh")
     assert coverage(answer, texts("the lens zoom", "lens")) == pytest.approx((lens + zoom) / 2)
     assert coverage(answer, texts("lens zoom", "bokeh")) == pytest.approx(rare)
     assert coverage(answer, texts("the and")) == 0
@@ -62,10 +62,10 @@ def test_uppl():
     start_x, x_y, y_end = (2 + 3 / 9) / 3, (1 + 2 * 2 / 9) / 4, (1 + 3 / 9) / 2
     # The user starts with x or z, always ends after x, and never wrote y.
     chances = (start_x + 0.5) / 2 * (x_y + 0) / 2 * y_end
-    assert perplexity(words_of("x y"), texts("x", "z")) == pytest.approx(chances ** (-1 / 3))
+    assert perplexity(scored_words("x y"), texts("x", "z")) == pytest.approx(chances ** (-1 / 3))
     unseen = (1 / 9 / 3) / 2 * 3 / 9
-    assert perplexity(words_of("q"), texts("x")) == pytest.approx(unseen ** (-1 / 2))
-    assert math.isnan(perplexity(words_of("x"), []))
+    assert perplexity(scored_words("q"), texts("x")) == pytest.approx(unseen ** (-1 / 2))
+    assert math.isnan(perplexity(scored_words("x"), []))
     assert math.isnan(perplexity((), texts("x")))
 
 

@@ -9,9 +9,9 @@ from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import claims_of
 from pipeline.grounding.orders import gives_orders
 from pipeline.grounding.wording import asking_once
-from pipeline.grounding.words import sentences_of
 from pipeline.serving.support import SupportCheck
 from pipeline.systems.messages import Reply
+from pipeline.text.sentences import sentences_of
 from tests.grounding.stand_ins import question
 
 

@@ -10,7 +10,6 @@ from pipeline import parallel
 from pipeline.corpus import ingest, lines
 from pipeline.dataset import posts, shards
 from pipeline.dataset.chunking import query_of, snippets_of
-from pipeline.dataset.tokens import tokens_of
 from pipeline.errors import PageqaError
 from pipeline.facts import Fact
 from pipeline.retrieval import bm25 as bm25_module
@@ -25,6 +24,7 @@ from pipeline.retrieval.base import (
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.retrieval.plain_bm25 import PlainBm25
 from pipeline.systems.messages import Example
+from pipeline.text.tokens import tokens_of
 from tests import builders
 from tests.builders import answer, asked, bm25, filler, params_with, prepare, prepare_table, review
 

@@ -19,9 +19,9 @@ from pipeline.search.params import TrainParams
 from pipeline.search.rankers.controls import controls
 from pipeline.search.rankers.tuning import for_every_user
 from pipeline.search.runs import Evaluator
+from pipeline.text.words import stem
 from pipeline.training.checkpoint import Checkpoint
 from pipeline.training.resume import ResumePoint
-from pipeline.words import stem
 from tests.search.worlds import MODEL, TRAIN, engine_for, ready
 
 MODELS = ("lse", "hem", "zam", "drem", "drem_hgn")

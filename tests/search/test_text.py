@@ -12,7 +12,7 @@ from pipeline.search.text import writing
 from pipeline.search.text.index import WordIndex
 from pipeline.search.text.matching import Matcher
 from pipeline.search.text.schema import WORD_TABLES
-from pipeline.search.text.terms import Field, head_of, indexed_terms, words_of
+from pipeline.search.text.terms import Field, head_of, indexed_terms, typed_words
 from pipeline.search.text.writing import Text, write_words
 
 WORDS = st.sampled_from(["red", "Lamps", "lamp", "the", "PS4", "4", "café", "灯", "x-1"])
@@ -60,7 +60,7 @@ def test_the_index_counts_as_a_plain_loop_does_however_often_it_is_flushed(texts
     expected = Counter(
         (field, product)
         for product, field, text, _ in texts
-        for word in words_of(text)
+        for word in typed_words(text)
         if {"lamp", "lamps"} & set(indexed_terms(word, field))
     )
     with pytest.MonkeyPatch.context() as patch:

@@ -7,7 +7,7 @@ from pipeline.corpus.demo.phrases import ASPECTS
 from pipeline.corpus.demo.world import make_product, make_shopper
 from pipeline.dataset.labels import Judgement
 from pipeline.grounding import wording
-from pipeline.grounding.words import words_of
+from pipeline.grounding.words import spelt_out_words
 from pipeline.systems.grounded import reading
 from pipeline.systems.grounded.params import GroundedParams
 from pipeline.systems.grounded.system import Grounded
@@ -219,7 +219,7 @@ def test_the_added_sentence_is_on_the_planted_aspect_and_the_verdict_never_moves
         assert len(replies["none"].citations) == 1
         for name in on_aspect:
             on_aspect[name] += not set(ASPECTS[shopper.aspect][0]).isdisjoint(
-                words_of(replies[name].text)
+                spelt_out_words(replies[name].text)
             )
     assert on_aspect["own"] >= 35 and on_aspect["swapped"] <= 15, on_aspect
 

@@ -15,7 +15,7 @@ from pipeline.corpus.lines import read_records
 from pipeline.corpus.tables.parquet import require_exact, values_of
 from pipeline.delimited import DelimitedFile
 from pipeline.errors import PageqaError
-from pipeline.names import name_key
+from pipeline.text.words import name_key
 
 ID_COLUMNS = ("asin", "user_id", "asker_id", "id")
 # For a column that is not mapped, and is not there under its own name.

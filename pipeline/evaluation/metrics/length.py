@@ -1,7 +1,7 @@
 """An answer's length, since a longer one gains on most other metrics."""
 
 from pipeline.evaluation.metrics.base import Metric, Prediction
-from pipeline.words import is_unspaced, words_of
+from pipeline.text.words import is_unspaced, words_of
 
 
 class Length(Metric):

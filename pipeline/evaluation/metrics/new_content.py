@@ -1,22 +1,20 @@
 """New-content F1: what an answer shares with the reference, beyond the question's own words."""
 
-from functools import lru_cache
-
-from nltk.stem.porter import PorterStemmer
-
-from pipeline.dataset.tokens import is_content_word
 from pipeline.evaluation.metrics.base import Metric, Prediction
-from pipeline.evaluation.words import Words, words_of
+from pipeline.evaluation.words import Words, scored_words
+from pipeline.text.stop_words import is_content_word
+from pipeline.text.words import stem
 
 # Stop words to spaCy, but often the whole point of an answer.
 NEGATIONS = {"no": "no"} | dict.fromkeys(["not", "n't", "n’t", "n‘t", "nt"], "not")
-_stem = lru_cache(100_000)(PorterStemmer().stem)
 
 
 class NewContentF1(Metric):
     def score(self, prediction: Prediction) -> float:
         reference, question = prediction.example["answer"], prediction.example["question"]
-        return new_content_f1(words_of(prediction.text), words_of(reference), words_of(question))
+        return new_content_f1(
+            scored_words(prediction.text), scored_words(reference), scored_words(question)
+        )
 
 
 def new_content_f1(answer: Words, reference: Words, question: Words) -> float:
@@ -27,4 +25,4 @@ def new_content_f1(answer: Words, reference: Words, question: Words) -> float:
 
 def content_stems(words: Words) -> set[str]:
     kept = (word for word in words if word in NEGATIONS or is_content_word(word))
-    return {NEGATIONS.get(word) or _stem(word) for word in kept}
+    return {NEGATIONS.get(word) or stem(word) for word in kept}

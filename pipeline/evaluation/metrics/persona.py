@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from statistics import fmean
 
-from pipeline.dataset.tokens import is_content_word
 from pipeline.evaluation.metrics.base import Background, Metric, Prediction
 from pipeline.evaluation.params import EvaluateParams
-from pipeline.evaluation.words import Words, words_in, words_of
+from pipeline.evaluation.words import Words, scored_words, words_in
 from pipeline.params import Section
+from pipeline.text.stop_words import is_content_word
 
 EDGE = ""  # Before a text's first word, and after its last.
 
@@ -21,7 +21,7 @@ class Coverage(Metric):
         self._coverage = PersonaCoverage(background.training_text)
 
     def score(self, prediction: Prediction) -> float:
-        return self._coverage(words_of(prediction.text), _history_of(prediction))
+        return self._coverage(scored_words(prediction.text), _history_of(prediction))
 
 
 class UDist1(Metric):
@@ -36,7 +36,7 @@ class UDist1(Metric):
         values = [math.nan] * len(predictions)
         for rows in rows_by_question.values():
             if len(rows) >= self.fewest_answers:
-                answers = [words_of(predictions[row].text) for row in rows]
+                answers = [scored_words(predictions[row].text) for row in rows]
                 values[rows[0]] = distinct_share(answers, self.size)
         return values
 
@@ -62,7 +62,7 @@ class UPpl(Metric):
         self._perplexity = UserPerplexity(background.training_text, params.evaluate.history_weight)
 
     def score(self, prediction: Prediction) -> float:
-        return self._perplexity(words_of(prediction.text), _history_of(prediction))
+        return self._perplexity(scored_words(prediction.text), _history_of(prediction))
 
 
 def _history_of(prediction: Prediction) -> list[Words]:

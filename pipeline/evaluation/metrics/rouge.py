@@ -7,14 +7,17 @@ from rouge_score.tokenizers import DefaultTokenizer
 
 from pipeline.dataset.labels import references_of
 from pipeline.evaluation.metrics.base import Metric, Prediction
-from pipeline.grounding.words import sentences_of
-from pipeline.words import words_of
+from pipeline.text.sentences import sentences_of
+from pipeline.text.words import words_of
 
 ROUGE_METRICS = ("rouge1", "rouge2", "rougeL")
 
 
 class _Tokenizer:
-    """rouge-score's own keeps only a to z and digits. Here it only stems, and those words alone."""
+    """ROUGE is defined with Porter's stemmer, so it keeps rouge-score's and not the project's.
+
+    rouge-score's tokeniser knows only a to z and digits, so here it only stems such words.
+    """
 
     def __init__(self) -> None:
         self._stem = lru_cache(100_000)(DefaultTokenizer(use_stemmer=True).tokenize)

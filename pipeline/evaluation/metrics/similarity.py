@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from pipeline.evaluation.metrics.base import Metric, Prediction
-from pipeline.evaluation.words import words_of
+from pipeline.evaluation.words import scored_words
 
 
 class _Similarity(Metric, ABC):
@@ -21,7 +21,7 @@ class _Similarity(Metric, ABC):
 
     def _vectors_of(self, text: str) -> np.ndarray:
         vectors = self.background.word_vectors
-        return np.array([vectors[word] for word in words_of(text) if word in vectors])
+        return np.array([vectors[word] for word in scored_words(text) if word in vectors])
 
 
 class Extrema(_Similarity):

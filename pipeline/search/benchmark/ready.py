@@ -13,8 +13,9 @@ from pipeline.errors import PageqaError
 from pipeline.search.benchmark.data import LINKS, Benchmark
 from pipeline.search.benchmark.ragged import Ragged
 from pipeline.search.benchmark.splits import Validation, hold_out_validation, with_new_queries
-from pipeline.search.benchmark.words import STOP_WORDS, index_texts, words_of
+from pipeline.search.benchmark.words import index_texts, words_without_numbers
 from pipeline.search.params import BenchmarkParams
+from pipeline.text.stop_words import STOP_WORDS
 
 NAME_FILES = {
     "user": "users.txt",
@@ -89,7 +90,7 @@ def _names(folder: Path, kind: str) -> list[str]:
         if not name or (name in seen and kind != "query"):
             problem = f"{name!r:.60} is listed twice" if name else "is blank"
             raise PageqaError(f"{path}:{number}: {problem}, but each line must name one {kind}")
-        if kind == "query" and STOP_WORDS.issuperset(words_of(name)):
+        if kind == "query" and STOP_WORDS.issuperset(words_without_numbers(name)):
             raise PageqaError(f"{path}:{number}: {name!r:.60} has no word to search by")
         seen.add(name)
     return lines

@@ -11,22 +11,15 @@ from itertools import count
 import numpy as np
 
 from pipeline.search.benchmark.ragged import NONE, Ragged
-from pipeline.words import stem
-from pipeline.words import words_of as plain_words
+from pipeline.text.stop_words import STOP_WORDS
+from pipeline.text.words import stem, words_of
 
 _DIGITS = re.compile(r"\d+")
-_STOP_WORDS = """
-a about after all also am an and any are as at be been but by can could did do does dont for from
-had has have he her his how i if im in into is it its ive just me more my no not of on one or other
-our out she so some than that the their them then there these they this to too up very was we were
-what when which who will with would you your
-"""
-STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 
-def words_of(text: str) -> list[str]:
+def words_without_numbers(text: str) -> list[str]:
     """Without numbers, as the paper's benchmarks have none."""
-    return plain_words(_DIGITS.sub(" ", text.replace("'", "").replace("’", "")))
+    return words_of(_DIGITS.sub(" ", text.replace("'", "").replace("’", "")))
 
 
 @dataclass(frozen=True)
@@ -49,7 +42,11 @@ class Vocabulary:
 
     def query(self, text: str) -> list[int]:
         """The ids of the known words, without stop words. A repeated word keeps its last place."""
-        ids = [self._ids.get(stem(word)) for word in words_of(text) if word not in STOP_WORDS]
+        ids = [
+            self._ids.get(stem(word))
+            for word in words_without_numbers(text)
+            if word not in STOP_WORDS
+        ]
         return [id for id in dict.fromkeys(reversed(ids)) if id is not None][::-1]
 
 
@@ -77,7 +74,7 @@ def _number_words(sets: Iterable[Iterable[str]]) -> tuple[dict[str, int], list[R
     indexed = []
     for texts in sets:
         values, lengths = array("i"), array("q")
-        for words in map(words_of, texts):
+        for words in map(words_without_numbers, texts):
             values.extend(map(word_ids.__getitem__, words))  # Faster than a comprehension.
             lengths.append(len(words))
         indexed.append(Ragged(np.asarray(values), np.asarray(lengths)))

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 
 from pipeline.search.benchmark.ragged import NONE, Ids
-from pipeline.search.benchmark.words import STOP_WORDS
 from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import (
     MOST_ENTITIES,
@@ -19,6 +18,7 @@ from pipeline.search.latent.base import Request
 from pipeline.search.latent.drem import Drem, DremHgn
 from pipeline.search.latent.engine import Engine
 from pipeline.search.runs import Scores
+from pipeline.text.stop_words import STOP_WORDS
 
 HOP_PENALTY = 1.0  # γ
 LEAST_SHARE = 1e-4

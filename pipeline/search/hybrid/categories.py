@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pipeline.search.benchmark.words import STOP_WORDS
 from pipeline.search.hybrid.matrices import named_marks, rarity
 from pipeline.search.hybrid.shop import Shop
 from pipeline.search.runs import Scores
-from pipeline.search.text.terms import stem_of, words_of
+from pipeline.search.text.terms import stem_of, typed_words
+from pipeline.text.stop_words import STOP_WORDS
 
 
 class NamedCategories:
@@ -34,4 +34,4 @@ class NamedCategories:
 
 
 def _stems(text: str) -> list[str]:
-    return sorted({stem_of(word) for word in words_of(text) if word not in STOP_WORDS})
+    return sorted({stem_of(word) for word in typed_words(text) if word not in STOP_WORDS})

@@ -9,7 +9,7 @@ from pipeline.search.hybrid.ranker import Hybrid, best_found
 from pipeline.search.hybrid.reasons import BY_ID, OWNED, personal_reasons, text_reasons
 from pipeline.search.results import ALL_BOUGHT, Product, Results
 from pipeline.search.text.matching import Match
-from pipeline.search.text.terms import words_of
+from pipeline.search.text.terms import typed_words
 
 NAMED = 3  # A query whose words more products have names none of them,
 WHOLE_TITLE = 0.8  # unless it is this share of a title.
@@ -18,7 +18,7 @@ WHOLE_TITLE = 0.8  # unless it is this share of a title.
 def find(hybrid: Hybrid, query: str, user: str | None, top: int) -> Results:
     """Only products that have a word of the query. So there may be fewer than `top`, or none."""
     require_searchable(query, user, top)
-    if not words_of(query):
+    if not typed_words(query):
         raise PageqaError(f"{query!r:.60} has no word to search by")
     shop = hybrid.shop
     user_id = shop.users.get((user or "").strip(), NONE)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from pipeline.search.benchmark.words import STOP_WORDS
 from pipeline.search.explanations.statements import listed, product_name, quoted
 from pipeline.search.hybrid.explainer import Influence
 from pipeline.search.hybrid.shop import Shop
 from pipeline.search.results import Entity, Reason
 from pipeline.search.text.matching import Match
 from pipeline.search.text.terms import PROSE, Field
+from pipeline.text.stop_words import STOP_WORDS
 
 PLACES = {
     Field.TITLE: "Its title matches {names}.",

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline.errors import PageqaError
-from pipeline.names import name_key
 from pipeline.ratings.forms import EXPLANATIONS, YES_OR_NO
 from pipeline.ratings.reading import Row, read_rating, read_rows
 from pipeline.search.study.preferences import BITS, Votes
+from pipeline.text.words import name_key
 
 MODELS = {name_key(model): model for model in BITS}
 ASPECTS = {"informationrelevance": "informativeness"} | {name: name for name in EXPLANATIONS.scales}

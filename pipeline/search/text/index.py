@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.benchmark.words import STOP_WORDS
 from pipeline.search.text.hits import Hits, Values, merged
 from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
 from pipeline.search.text.terms import HYPHEN, NAMES, PROSE, Field, stem_of
+from pipeline.text.stop_words import STOP_WORDS
 
 SHORTEST_MISTYPED, LONGEST_MISTYPED, MOST_READINGS = 3, 30, 5
 # A word that the shop has is taken for a slip only if a name's word is so many times as common.

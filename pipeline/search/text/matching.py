@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.benchmark.words import STOP_WORDS
 from pipeline.search.text.hits import Hits, Values, merged
 from pipeline.search.text.index import WordIndex, add_hits
 from pipeline.search.text.terms import (
@@ -22,9 +21,10 @@ from pipeline.search.text.terms import (
     pieces_of,
     sought_terms,
     stem_of,
-    words_of,
+    typed_words,
 )
-from pipeline.words import is_unspaced
+from pipeline.text.stop_words import STOP_WORDS
+from pipeline.text.words import is_unspaced
 
 K, B = 1.2, 0.75  # BM25's usual values.
 STOP_WORD_WEIGHT = 0.2
@@ -92,7 +92,7 @@ class Matcher:
             self._damping[field] = damping.astype(np.float32)
 
     def __call__(self, query: str) -> Match:
-        words, nothing = words_of(query), self._index.nothing
+        words, nothing = typed_words(query), self._index.nothing
         terms = self._terms(words)
         signals, in_title = {name: nothing() for name in COVERAGES}, nothing()
         having: list[tuple[str, Ids]] = []

@@ -5,8 +5,8 @@ import unicodedata
 from enum import StrEnum
 from itertools import pairwise
 
-from pipeline.search.benchmark.words import STOP_WORDS
-from pipeline.words import spaced_words, stem
+from pipeline.text.stop_words import STOP_WORDS
+from pipeline.text.words import spaced_words, stem
 
 START = "^"  # Before a title's first piece, as a phrase.
 HYPHEN = "-"  # Before a phrase that the title hyphenates.
@@ -31,11 +31,11 @@ NAMES = (Field.TITLE, Field.BRAND, Field.CATEGORY)
 PROSE = (Field.DESCRIPTION, Field.REVIEW)
 
 
-def words_of(text: str) -> list[str]:
-    return typed_words(text).split()
+def typed_words(text: str) -> list[str]:
+    return typed_text(text).split()
 
 
-def typed_words(text: str) -> str:
+def typed_text(text: str) -> str:
     """Between spaces, and without apostrophes or Latin accents, which shoppers seldom type."""
     if not text.isascii():
         unaccented = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text))
@@ -58,12 +58,12 @@ def joined_pairs(pieces: list[str]) -> list[str]:
 
 def head_of(name: str) -> list[str]:
     """The word, if any, that says what a thing is: `skin` in `Controller Skin for PS4`."""
-    return next((words[-1:] for words in map(words_of, _AFTER_HEAD.split(name)) if words), [])
+    return next((words[-1:] for words in map(typed_words, _AFTER_HEAD.split(name)) if words), [])
 
 
 def phrases_of(title: str) -> list[str]:
-    pieces = [piece for word in words_of(title) for piece in pieces_of(word)]
-    compounds = (joined_pairs(words_of(each)) for each in _HYPHENATED.findall(title))
+    pieces = [piece for word in typed_words(title) for piece in pieces_of(word)]
+    compounds = (joined_pairs(typed_words(each)) for each in _HYPHENATED.findall(title))
     hyphenated = [HYPHEN + pair for each in compounds for pair in each]
     heads = [HEAD + stem_of(word) for word in head_of(title)]
     return joined_pairs([START, *pieces]) + hyphenated + heads

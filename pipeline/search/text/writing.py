@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
-from pipeline.search.text.terms import Field, indexed_terms, phrases_of, stem_of, typed_words
+from pipeline.search.text.terms import Field, indexed_terms, phrases_of, stem_of, typed_text
 
 # Words are counted in batches. The counts wait too, as a write copies every list that it adds to.
 LETTERS_AT_ONCE, COUNTS_IN_MEMORY, TERMS_AT_ONCE = 32_000_000, 30_000_000, 500
@@ -31,7 +31,7 @@ def write_words(database: sqlite3.Connection, texts: Iterable[Text], products: i
     """`products` is more than any product's number."""
     waiting: dict[Field, _Counter] = defaultdict(lambda: _Counter(products))
     for product, field, text, sign in texts:
-        waiting[field].add(product, typed_words(text), sign)
+        waiting[field].add(product, typed_text(text), sign)
         if field is Field.TITLE:
             waiting[Field.PHRASE].add(product, " ".join(phrases_of(text)), sign)
         if waiting[field].held > COUNTS_IN_MEMORY:

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.files import read_json, write_json
-from pipeline.grounding.words import content_stems, sentences_of, stem_of, words_of
+from pipeline.grounding.words import content_stems, spelt_out_words, stem_of
 from pipeline.systems.messages import Aspect
+from pipeline.text.sentences import sentences_of
 
 MAX_WORDS, MAX_HISTORIES = 2000, 20_000
 FEWEST_HISTORIES = 100  # With fewer, topics would be noise.
@@ -39,7 +40,7 @@ class Topics:
         bags = counter.fit_transform(texts)
         model = NMF(min(count, *bags.shape), init="nndsvda", max_iter=1000, random_state=seed)
         weights = model.fit(bags).components_
-        words = Counter(word for text in texts for word in words_of(text))
+        words = Counter(word for text in texts for word in spelt_out_words(text))
         spellings = {stem_of(word): word for word, _ in reversed(words.most_common())}
         stems = list(counter.get_feature_names_out())
         return cls(

@@ -14,11 +14,12 @@ from pipeline.facts import Fact
 from pipeline.grounding.hedges import is_unsure, nearest_clause, needs_next
 from pipeline.grounding.persons import FIRST_PERSON
 from pipeline.grounding.verdicts import opening_verdict, statement_of
-from pipeline.grounding.words import clauses_of, content_stems, is_negated, sentences_of
+from pipeline.grounding.words import clauses_of, content_stems, is_negated
 from pipeline.layout import in_project
 from pipeline.post_sources import Source
 from pipeline.systems.grounded.heads import Features
 from pipeline.systems.grounded.params import GroundedParams
+from pipeline.text.sentences import sentences_of
 
 MODELS = ("ranker", "reader", "checker")
 _PASSING_ON = re.compile(r"contact|sorry")

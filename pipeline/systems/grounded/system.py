@@ -24,7 +24,7 @@ from pipeline.grounding.hedges import (
 from pipeline.grounding.orders import gives_orders
 from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.wording import DECLINED, asking_once, checked_sentence, opening, speaker_of
-from pipeline.grounding.words import sentences_of, statements_of
+from pipeline.grounding.words import statements_of
 from pipeline.layout import in_project
 from pipeline.params import Section
 from pipeline.post_sources import Source
@@ -35,6 +35,7 @@ from pipeline.systems.grounded.interests import Interests, Topics
 from pipeline.systems.grounded.params import GroundedParams
 from pipeline.systems.grounded.reading import Models
 from pipeline.systems.messages import Question, Reply
+from pipeline.text.sentences import sentences_of
 from pipeline.training.params import RunSettings
 
 HEADS, TOPICS = "heads.json", "topics.json"

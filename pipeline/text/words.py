@@ -36,6 +36,11 @@ def spaced_words(text: str) -> str:
     return " ".join(words_of(text))
 
 
+def name_key(name: str) -> str:
+    """A column's or a key's, the same for `User ID`, `userId` and `user_id`."""
+    return "".join(words_of(name))
+
+
 def has_word(text: str) -> bool:
     return (text.isascii() and text.isalnum()) or bool(_compiled(_WORD).search(text))
 

@@ -1,4 +1,4 @@
-"""spaCy's English tokens and sentences, without building a Doc for every text.
+"""spaCy's English tokens, without building a Doc for every text.
 
 spaCy splits each run of non-space characters on its own, so each distinct run goes through it
 once. In a script without spaces, each character is a token. A *piece* is a token with the space
@@ -6,26 +6,16 @@ that follows it, so joining pieces gives the text back.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from itertools import chain, compress, count
+from itertools import chain
 from typing import Any
 
-import spacy
-from spacy.lang.en.stop_words import STOP_WORDS
-from spacy.pipeline import Sentencizer
-from spacy.tokenizer import Tokenizer
-from spacy.vocab import Vocab
-
-from pipeline.words import has_word, split_unspaced
+from pipeline.text.words import split_unspaced
 
 # spaCy takes quadratic time over a long run of punctuation, so longer runs are cut first.
 MAX_WORD_CHARS = 200
 MAX_CACHED_WORDS = 500_000
-_FULL_STOPS = frozenset(mark + gap for mark in Sentencizer.default_punct_chars for gap in ("", " "))
-# With the commonest pronouns and particles of Chinese and Japanese.
-_STOP_WORDS = STOP_WORDS | set("的了吗嗎呢吧啊是这這那个個我你它はがをのか")
 _PLAIN_WORD = re.compile(r"([A-Za-z]*[a-z])([.,!?]?)")
 
 
@@ -56,6 +46,11 @@ class _Splitter(dict[str, tuple[str, ...]]):
         return (token.text for token in self._tokenizer(word))
 
     def _start_afresh(self) -> None:
+        # Here, so that `import pageqa` need not wait for spaCy.
+        import spacy
+        from spacy.tokenizer import Tokenizer
+        from spacy.vocab import Vocab
+
         self.clear()
         english: Any = spacy.blank("en").tokenizer
         affixes = english.prefix_search, english.suffix_search, english.infix_finditer
@@ -96,28 +91,3 @@ def pieces_of(text: str) -> list[str]:
 def token_line(pieces: Iterable[str]) -> str:
     """The tokens, lower-cased and joined by single spaces."""
     return " ".join(pieces).replace("  ", " ").rstrip().lower()
-
-
-def sentence_ends(pieces: list[str]) -> list[int]:
-    """As spaCy's sentencizer: a sentence takes in the punctuation after its full stop."""
-    ends = [0]
-    full_stop_indexes = compress(count(), map(_FULL_STOPS.__contains__, pieces))
-    for stop in full_stop_indexes:
-        if stop >= ends[-1]:
-            end = stop + 1
-            while end < len(pieces) and _is_punctuation(pieces[end]):
-                end += 1
-            ends.append(end)
-    if ends[-1] != len(pieces):
-        ends.append(len(pieces))
-    return ends[1:]
-
-
-def is_content_word(token: str) -> bool:
-    return token not in _STOP_WORDS and has_word(token)
-
-
-def _is_punctuation(piece: str) -> bool:
-    return not piece[0].isalnum() and (
-        piece in _FULL_STOPS or all(unicodedata.category(c)[0] == "P" for c in piece.rstrip())
-    )

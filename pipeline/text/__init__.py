@@ -1,0 +1,1 @@
+"""Words, tokens and sentences, the same for every step."""

@@ -1,0 +1,62 @@
+"""Where sentences end, by the rule of spaCy's sentencizer."""
+
+import re
+import unicodedata
+from functools import cache
+from itertools import compress, count
+
+from pipeline.text.tokens import pieces_of
+from pipeline.text.words import has_word
+
+# As in "it broke.would not buy again". Snippets are cut without this, as the paper's were.
+_MISSING_SPACE = re.compile(r"(?<=[a-z]{2}[.!?])(?=[A-Za-z]{2,}\s|[Ii]\s)")
+
+
+def sentence_ends(pieces: list[str]) -> list[int]:
+    """A sentence takes in the punctuation after its full stop."""
+    ends = [0]
+    for stop in compress(count(), map(_full_stops().__contains__, pieces)):
+        if stop >= ends[-1]:
+            end = stop + 1
+            while end < len(pieces) and _is_punctuation(pieces[end]):
+                end += 1
+            ends.append(end)
+    if ends[-1] != len(pieces):
+        ends.append(len(pieces))
+    return ends[1:]
+
+
+def sentences_of(text: str) -> list[str]:
+    """To be quoted, so a bracket or a quotation mark stays with the sentence that it opens."""
+    pieces, sentences, start = pieces_of(_MISSING_SPACE.sub(" ", text)), list[str](), 0
+    for end in sentence_ends(pieces):
+        while end > start + 1 and _opens(pieces[end - 2], pieces[end - 1]):
+            end -= 1
+        sentence, start = "".join(pieces[start:end]), end
+        if sentences and _runs_on(sentences[-1], sentence):
+            sentences[-1] += sentence
+        else:
+            sentences.append(sentence)
+    return [sentence.rstrip() for sentence in sentences]
+
+
+def _runs_on(first: str, second: str) -> bool:
+    """Marks alone are no sentence, and "etc.," ends none."""
+    return first.rstrip().endswith(",") or not (has_word(second) and has_word(first))
+
+
+def _opens(before: str, piece: str) -> bool:
+    return before.endswith(" ") and not piece.endswith(" ") and piece not in _full_stops()
+
+
+@cache
+def _full_stops() -> frozenset[str]:
+    from spacy.pipeline import Sentencizer
+
+    return frozenset(mark + gap for mark in Sentencizer.default_punct_chars for gap in ("", " "))
+
+
+def _is_punctuation(piece: str) -> bool:
+    return not piece[0].isalnum() and (
+        piece in _full_stops() or all(unicodedata.category(c)[0] == "P" for c in piece.rstrip())
+    )
