@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, missing_extra
 
 MAX_SUBWORDS = 160  # Of a pair. The longer text is cut first.
 BATCH_SIZE = 8  # Small batches of like length waste little on padding.
@@ -35,9 +35,7 @@ class CrossEncoder:
         try:
             import transformers
         except ModuleNotFoundError as error:
-            raise PageqaError(
-                f"{param} needs transformers: install pageqa with its `grounded` extra"
-            ) from error
+            raise missing_extra(param, "transformers", "grounded") from error
         from pipeline.training.hardware import pick_device
 
         transformers.logging.set_verbosity_error()

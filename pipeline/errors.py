@@ -18,6 +18,13 @@ class UnknownProductError(NoEvidenceError):
     pass
 
 
+def missing_extra(needed_by: str, package: str, extra: str) -> PageqaError:
+    return PageqaError(
+        f"{needed_by} needs {package}, from pageqa's `{extra}` extra. "
+        f"In a clone of pageqa, run: pip install '.[{extra}]'"
+    )
+
+
 @contextmanager
 def short_errors() -> Iterator[None]:
     """Turn the failures that are not bugs into a message and exit status 1."""

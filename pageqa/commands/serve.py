@@ -13,7 +13,7 @@ from pageqa.answerer import Answerer
 from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Model, Seed, System
 from pageqa.searcher import Searcher
-from pipeline.errors import PageqaError, short_errors
+from pipeline.errors import PageqaError, missing_extra, short_errors
 
 if TYPE_CHECKING:
     from pageqa.server.searching import SearchService
@@ -44,7 +44,7 @@ def serve(
     hand_over(context, model)
     with short_errors():
         if missing := [name for name in NEEDED if not find_spec(name)]:
-            raise PageqaError(f"serving needs {missing[0]}: install pageqa with its `serve` extra")
+            raise missing_extra("serving", missing[0], "serve")
         import uvicorn
 
         from pageqa.server.app import create_app

@@ -10,7 +10,7 @@ from typing import Any
 from unittest.mock import patch
 
 from pageqa.running import worker
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, missing_extra
 from pipeline.parallel import core_count
 
 LOCAL_SETTINGS = {
@@ -100,7 +100,7 @@ def open_cluster(
     try:
         import ray
     except ImportError:
-        raise PageqaError("`pageqa run` needs Ray: pip install 'pageqa[ray]'") from None
+        raise missing_extra("`pageqa run`", "Ray", "ray") from None
     quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
         if address:

@@ -10,7 +10,7 @@ BINS = np.linspace(0, 1, 6)
 
 
 def precision_curves(rows: pd.DataFrame) -> dict[str, list[tuple[float, float]]]:
-    """By system: the precision of its surest answers, as their share grows.
+    """By system: the precision of its most confident answers, as their share grows.
 
     `rows` has `system`, `confidence` and `precision_at_full`. With no confidence, the line is flat.
     """

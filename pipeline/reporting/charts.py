@@ -22,5 +22,5 @@ def survey_figure(results: Results) -> Markup:
 def precision_figure(results: Results) -> Markup | None:
     found = results.analysis["precision_curves"]
     curves = {results.label_of(system): curve for system, curve in found.items()}
-    title = "Precision of the first evidence, over the surest answers"
+    title = "Precision of the first evidence, over the most confident answers"
     return curve_figure(title, curves, "Coverage") if curves else None

@@ -7,8 +7,8 @@ from pipeline.reporting.tables import Cell, Figure, Table
 
 RANKING = (
     "P@1 and MRR are over the questions that some candidate answers. Prec. is how often the first"
-    " evidence answers the question: over all questions, over the half that the system is surest"
-    " of, and over those that it answers. A system with no confidence has no surer half."
+    " evidence answers the question: over all questions, over the more confident half, and over"
+    " those that the system answers. Without a confidence there is no such half."
 )
 FAITHFUL = "Faithful is the share of an answer's claims that its evidence entails."
 PROBES = {

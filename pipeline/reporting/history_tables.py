@@ -13,14 +13,14 @@ MEASURES = {
 }
 NLL = (
     "NLL is the reference's, per token in the vocabulary. A system that makes use of who the user"
-    " is has a negative NLL less swapped."
+    " is has a negative NLL minus swapped."
 )
 
 
 def history_table(results: Results) -> Table | None:
     title = f"Whether personalisation is real on {results.category}"
     note = (
-        "Each figure is with the user's own history, then less that with another user's and with"
+        "Each figure is with the user's own history, then minus that with another user's and with"
         " none, on the same answers."
     )
     return _table(results, "history", "history_use", ("swapped", "none"), title, note)
@@ -40,7 +40,7 @@ def _table(
 ) -> Table | None:
     header = ["System", "Posts", "Answers"]
     for label, _ in MEASURES.values():
-        header += [label, *(f"{label} less {other}" for other in others)]
+        header += [label, *(f"{label} minus {other}" for other in others)]
     rows = []
     for found in results.analysis[key]:
         label = results.label_of(found["system"])

@@ -14,6 +14,6 @@ def load_lightgbm(needed_by: str) -> Any:
         return import_module("lightgbm")
     except (ImportError, OSError) as error:
         raise PageqaError(
-            f"{needed_by} needs LightGBM: {error}. Install pageqa's `search` extra, or "
-            "`pip install lightgbm`. That needs OpenMP: libgomp1 from apt, or libomp from brew."
+            f"{needed_by} needs LightGBM: {error}. Run `pip install lightgbm`, which is the "
+            "`search` extra. That needs OpenMP: libgomp1 from apt, or libomp from brew."
         ) from error

@@ -169,4 +169,4 @@ def test_without_transformers_the_extra_is_named():
     script = "import sys; sys.modules['transformers'] = None\n"
     script += "import pipeline.models.pretrained.checkpoints"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "install pageqa with its `t5` extra" in done.stderr
+    assert "pip install '.[t5]'" in done.stderr

@@ -193,4 +193,4 @@ def test_it_refuses_to_start_unsafely_or_without_what_it_needs(store, command, m
     monkeypatch.setenv("PAGEQA_TOKEN", "short")
     assert "at least 16" in refusal()
     monkeypatch.setattr(serve, "find_spec", lambda name: None)
-    assert "its `serve` extra" in refusal()
+    assert "pip install '.[serve]'" in refusal()

@@ -104,8 +104,8 @@ METRICS = Registry(
         ),
         "precision_at_half": _ranking(
             "ranking.PrecisionAtHalf",
-            "Prec., surer half",
-            about="The same, over the half that the system is surest of.",
+            "Prec., more confident half",
+            about="The same, over the half in which the system is more confident.",
             paired=False,
         ),
         "precision": _ranking(

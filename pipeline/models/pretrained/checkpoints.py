@@ -10,12 +10,12 @@ import torch
 
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import EOS, FIRST_WORD, UNK
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, missing_extra
 
 try:
     import transformers
 except ModuleNotFoundError as error:
-    raise PageqaError("page_t5 needs transformers: install pageqa with its `t5` extra") from error
+    raise missing_extra("page_t5", "transformers", "t5") from error
 
 # T5's ids for <unk>, the start and the end. Its other ids are ours too.
 SPECIAL_IDS = [2, 0, 1]

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, missing_extra
 from pipeline.systems.llm.params import LlmParams
 
 KEY_VARIABLE = "OPENAI_API_KEY"
@@ -24,7 +24,7 @@ def cache_folder() -> Path:
 class Endpoint:
     def __init__(self, params: LlmParams) -> None:
         if not find_spec("openai"):
-            raise PageqaError("llm needs openai: install pageqa with its `llm` extra")
+            raise missing_extra("llm", "openai", "llm")
         self._params = params
         # By process. After a fork, two that shared a connection would read each other's replies.
         self._clients: dict[int, Any] = {}
