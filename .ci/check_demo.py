@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from pipeline.corpus.demo.phrases import ASPECTS
-from pipeline.files import read_json
+from pipeline.io.files import read_json
 from pipeline.search.registry import SYSTEMS
 
 RECOVERED_WORDS = 6  # Of a topic's top ten, so that no topic can count for two aspects.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from pipeline.parallel import core_count
+from pipeline.runtime.parallel import core_count
 
 
 class Figure(NamedTuple):

@@ -13,7 +13,7 @@ from zlib import crc32
 from benchmarks.data import watch
 from benchmarks.figures import Figure, latency_figures
 from pageqa import Searcher
-from pipeline.post_sources import Source
+from pipeline.facts import Source
 from pipeline.search.hybrid.known_items import FORMS, shortened
 from pipeline.search.text.terms import typed_words
 from pipeline.store.reading import Store

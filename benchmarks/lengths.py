@@ -12,7 +12,7 @@ from pipeline.evaluation.metrics.new_content import new_content_f1
 from pipeline.evaluation.metrics.rouge import rouge_scores
 from pipeline.evaluation.words import scored_words
 from pipeline.layout import Paths, answering_recipe
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.systems.base import read_split
 from pipeline.training.params import RunSettings
 

@@ -17,7 +17,7 @@ import requests
 
 from benchmarks.data import watch
 from benchmarks.figures import Figure, latency_figures
-from pipeline.post_sources import Source
+from pipeline.facts import Source
 from pipeline.store.reading import Store
 
 REVIEWS, UPDATE, POPULAR = 1_000_000, 1000, 20_000

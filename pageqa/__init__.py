@@ -3,8 +3,8 @@
 from pageqa.answerer import Answerer
 from pageqa.searcher import Searcher
 from pageqa.source import VERSION
+from pipeline.answering.messages import Answer, Citation, Query
 from pipeline.errors import PageqaError
-from pipeline.serving.messages import Answer, Citation, Query
 from pipeline.systems.messages import Aspect
 
 __version__ = VERSION

@@ -9,12 +9,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
 from pageqa.own_code import as_ours, our_errors, own_pageqa
+from pipeline.answering.messages import Answer, GivenFact, Query
 from pipeline.errors import PageqaError
-from pipeline.serving.messages import Answer, GivenFact, Query
-from pipeline.serving.turns import LOADING, Turns
+from pipeline.runtime.locks import LOADING, ForkSafeLock
 
 if TYPE_CHECKING:
-    from pipeline.serving.responder import Responder
+    from pipeline.answering.responder import Responder
 
 Device = Literal["auto", "cuda", "mps", "cpu"]
 
@@ -35,8 +35,8 @@ class Answerer:
         device: Device = "auto",
     ) -> None:
         self._responder: Responder | _OwnAnswerer
-        self._turns = Turns()
-        with LOADING.take():
+        self._lock = ForkSafeLock()
+        with LOADING.held():
             if own := own_pageqa(Path(path)):
                 self._responder = _OwnAnswerer(
                     own, path=path, category=category, system=system, seed=seed, device=device
@@ -67,7 +67,7 @@ class Answerer:
                 self._responder.check(query)
         answers = []
         for start in range(0, len(asked), batch_size):
-            with self._turns.take():
+            with self._lock.held():
                 answers += self._responder.answer_batch(asked[start : start + batch_size])
         return answers
 
@@ -87,7 +87,7 @@ def _responder(
 ) -> "Responder":
     # Here, so that `import pageqa` and the other commands need not wait for spaCy.
     from pageqa.folders import open_for_answers
-    from pipeline.serving.responder import Responder
+    from pipeline.answering.responder import Responder
     from pipeline.training.params import RunSettings
 
     folder = open_for_answers(path, category, system)

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any, NamedTuple
 
+from pipeline.answering.messages import Query
 from pipeline.errors import PageqaError
-from pipeline.serving.messages import Query
 from pipeline.text.words import name_key
 
 DEFAULT_TOP = 10

@@ -14,9 +14,9 @@ from pipeline.search.hybrid.storage import WHOLE, load_hybrid
 from pipeline.search.params import SearchParams
 from pipeline.search.registry import SEARCHING, SYSTEMS
 from pipeline.search.results import Results
-from pipeline.serving.freshness import TrainedWith
 from pipeline.store.reading import Store, is_store
 from pipeline.store.searching import StoreFinder
+from pipeline.tracking.freshness import TrainedWith
 
 Find = Callable[[str, str | None, int], Results]  # From a query, a user and how many products.
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pageqa.source import RUNNING_CODE
+from pipeline.answering.export import open_evidence, read_export
+from pipeline.answering.trained import Trained
 from pipeline.config import load_params
-from pipeline.cross_encoder import name_or_folder
-from pipeline.digests import folder_digests
 from pipeline.errors import NoEvidenceError, PageqaError
 from pipeline.layout import (
     EXPORT_CONFIG,
@@ -22,13 +22,13 @@ from pipeline.presets import DEMO_PARAMS
 from pipeline.retrieval.params import MAX_SNIPPETS
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.listing import listing
-from pipeline.serving.export import open_evidence, read_export
-from pipeline.serving.freshness import TrainedWith
-from pipeline.serving.trained import Trained
 from pipeline.store.reading import Store, is_store
 from pipeline.store.settings import ANSWERING, merged, with_defaults
 from pipeline.store.snapshot import current_snapshot, snapshot_inputs
 from pipeline.systems.registry import SYSTEMS
+from pipeline.text.cross_encoder import name_or_folder
+from pipeline.tracking.digests import folder_digests
+from pipeline.tracking.freshness import TrainedWith
 
 STORE_SYSTEM = "grounded"
 

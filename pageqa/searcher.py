@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from pageqa.answerer import Device
 from pageqa.own_code import as_ours, our_errors, own_pageqa
+from pipeline.runtime.locks import LOADING, ForkSafeLock
 from pipeline.search.results import Results
-from pipeline.serving.turns import LOADING, Turns
 from pipeline.store.reading import is_store
 
 if TYPE_CHECKING:
@@ -26,8 +26,8 @@ class Searcher:
         system: str | None = None,
         device: Device = "auto",
     ) -> None:
-        self._turns, folder = Turns(), Path(path).expanduser()
-        with LOADING.take():
+        self._lock, folder = ForkSafeLock(), Path(path).expanduser()
+        with LOADING.held():
             # A store's attached export only answers, so its code plays no part here.
             if not is_store(folder) and (own := own_pageqa(folder)):
                 self._find = _own_finder(
@@ -41,7 +41,7 @@ class Searcher:
 
     def search(self, query: str, *, user: str | None = None, top: int = 10) -> Results:
         """If no word of the query is known, `hybrid` finds nothing and other systems raise."""
-        with self._turns.take():
+        with self._lock.held():
             return self._find(query, user, top)
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.digests import Snapshot, source_files
+from pipeline.tracking.digests import Snapshot, source_files
 
 VERSION = "0.3.0"
 FIRST_VERSION = "0.1.0"  # Its code has no `__version__`, and its projects no record of their files.

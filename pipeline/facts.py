@@ -2,14 +2,23 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from enum import StrEnum
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from pipeline.post_sources import Source
-
 QUESTION = "question"  # The source of a post that is only its asker's history, and never cited.
 AUTO_ID = "auto-"
+
+
+class Source(StrEnum):
+    REVIEW = "review"
+    ANSWER = "answer"  # A customer's, to another question.
+    TITLE = "title"
+    DESCRIPTION = "description"
+    FEATURE = "feature"
+    ATTRIBUTE = "attribute"
+    UNKNOWN = "unknown"
 
 
 class Fact(NamedTuple):

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+LIBRARY, STAGES = "pipeline", "stages"
 MAIN_PIPELINE, SEARCH_PIPELINE = "dvc.yaml", "stages/search/dvc.yaml"
 SEARCH_LOCK, NOT_RUN = "stages/search/dvc.lock", "not run yet"  # The latter in place of a command.
 SETTINGS, SEARCH_SETTINGS = Path("artifacts/settings"), Path("artifacts/search-settings")
@@ -71,14 +72,14 @@ class Paths:
         return self.ingested(kind).with_name("counts.json")
 
     @property
-    def further_links(self) -> Path:
+    def other_links(self) -> Path:
         return self.links / "history"
 
-    def further(self, kind: str) -> Path:
+    def other_posts(self, kind: str) -> Path:
         return self.artifacts / "history" / f"{kind}.parquet"
 
     @property
-    def further_counts(self) -> Path:
+    def other_post_counts(self) -> Path:
         return self.artifacts / "history/counts.json"
 
     @property

@@ -8,7 +8,7 @@ import shutil
 from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
-from pipeline.files import read_json, staged_folder
+from pipeline.io.files import read_json, staged_folder
 from pipeline.layout import DOWNLOADS, ORIGIN, SEARCH_PIPELINE, Paths, in_project
 from stages.common import run
 

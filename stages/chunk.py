@@ -5,11 +5,11 @@ import pyarrow.parquet as pq
 import stages.spacy_alone  # noqa: F401
 from pipeline.dataset.chunking import chunk
 from pipeline.dataset.params.chunk import ChunkParams
-from pipeline.files import staged_folder
-from pipeline.import_graph import ImportGraph
+from pipeline.io.files import staged_folder
 from pipeline.layout import PROVENANCE, Paths
 from pipeline.params import load_section
-from pipeline.provenance import Provenance
+from pipeline.tracking.import_graph import ImportGraph
+from pipeline.tracking.provenance import Provenance
 from stages.common import run
 
 

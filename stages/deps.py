@@ -2,8 +2,8 @@
 
 import typer
 
-from pipeline.dependencies import update_dependencies
 from pipeline.errors import PageqaError, short_errors
+from pipeline.tracking.dependencies import update_dependencies
 
 
 def main(check: bool = False) -> None:

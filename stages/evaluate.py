@@ -11,10 +11,10 @@ from pipeline.evaluation.params import EvaluateParams
 from pipeline.evaluation.plan import EvaluationPlan
 from pipeline.evaluation.predictions import outside_answers
 from pipeline.evaluation.scoring import mean_scores, score_systems, scorer_for
-from pipeline.files import read_json, staged, write_json
+from pipeline.io.delimited import write_csv
+from pipeline.io.files import read_json, staged, write_json
 from pipeline.layout import EVALUATION_PLAN, ORIGIN, WORD_VECTORS, Paths
 from pipeline.params import load_section
-from pipeline.spreadsheet import write_csv
 from pipeline.training.params import RunSettings
 from stages.common import run
 

@@ -2,10 +2,10 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.files import staged, write_json
+from pipeline.io.files import staged, write_json
 from pipeline.layout import Paths, answering_recipe
 from pipeline.params import load_section
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.systems.answer_tables import answer_test_sets
 from pipeline.systems.base import System
 from pipeline.training.params import RunSettings

@@ -5,30 +5,32 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from pipeline.corpus.further import Further, gather_history
+from pipeline.corpus.other_categories import OtherCategory, gather_history
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.sources import POST_KINDS, Kind
-from pipeline.files import read_json, staged_folder, write_json
+from pipeline.io.files import read_json, staged_folder, write_json
 from pipeline.layout import DOWNLOADS, ORIGIN, PROVENANCE, Paths, in_project
 from pipeline.params import load_section
-from pipeline.provenance import Provenance
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
+from pipeline.tracking.provenance import Provenance
 from stages.common import run
 
 
 def main(category: str) -> None:
     paths, limits = Paths(category), load_section("ingest", IngestParams)
     own = {kind: paths.ingested(kind) for kind in POST_KINDS}
-    tables = {kind: paths.further(kind) for kind in POST_KINDS}
+    tables = {kind: paths.other_posts(kind) for kind in POST_KINDS}
     has_ids = "user_id" in pq.read_schema(own[Kind.QA]).names  # Line-aligned data has none.
-    with staged_folder(paths.further_counts.parent) as folder:
+    with staged_folder(paths.other_post_counts.parent) as folder:
         drafts = {kind: folder / table.name for kind, table in tables.items()}
-        sources = _sources(paths.further_links) if has_ids else ()
-        write_json(folder / paths.further_counts.name, gather_history(sources, own, drafts, limits))
+        sources = _sources(paths.other_links) if has_ids else ()
+        write_json(
+            folder / paths.other_post_counts.name, gather_history(sources, own, drafts, limits)
+        )
         Provenance.of_data(tables.values(), folder).write(folder / PROVENANCE)
 
 
-def _sources(links: Path) -> Iterator[Further]:
+def _sources(links: Path) -> Iterator[OtherCategory]:
     """As `locate` noted them. Each is downloaded only when its turn comes."""
     for category, recipe in read_json(links / ORIGIN).items():
         files: dict[Kind, list[Path]] = {}
@@ -41,7 +43,7 @@ def _sources(links: Path) -> Iterator[Further]:
                 files[kind] = [path] if path else []
             else:
                 files[kind] = [links / category / kind / name for name in origin["files"]]
-        yield Further(category, Recipe(**recipe).build(), files)
+        yield OtherCategory(category, Recipe(**recipe).build(), files)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,11 @@
 from pipeline.corpus.ingest import ingest_nothing
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.sources import Kind
-from pipeline.files import staged_folder, write_json
+from pipeline.io.files import staged_folder, write_json
 from pipeline.layout import PROVENANCE, Paths
 from pipeline.params import load_section
-from pipeline.provenance import Provenance
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
+from pipeline.tracking.provenance import Provenance
 from stages.common import run
 
 

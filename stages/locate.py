@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from pipeline.corpus.params.source import GENERATED, DataParams, DemoParams
-from pipeline.corpus.readers.base import Found, find_further, find_source, flat_names
+from pipeline.corpus.readers.base import Found, find_other_category, find_source, flat_names
 from pipeline.corpus.sources import (
     CORPUS_KINDS,
     POST_KINDS,
@@ -20,10 +20,10 @@ from pipeline.corpus.sources import (
     published_path,
 )
 from pipeline.dataset.params.select import HistoryParams
-from pipeline.files import read_json, staged_folder, write_json
+from pipeline.io.files import read_json, staged_folder, write_json
 from pipeline.layout import ORIGIN, READER_RECIPES, Paths, in_project
 from pipeline.params import load_section
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from stages.common import run
 
 
@@ -41,15 +41,15 @@ def main(category: str) -> None:
         _write_origins(links, CORPUS_KINDS, found, category, data)
         _write_origins(links, [Kind.ORDERS], found or Found({}), category, data)
 
-        history, chosen = links / paths.further_links.name, {}
+        history, chosen = links / paths.other_links.name, {}
         history.mkdir()
-        for further in dict.fromkeys(load_section("history", HistoryParams).categories):
+        for other in dict.fromkeys(load_section("history", HistoryParams).categories):
             name, found = PUBLISHED_READER, None if is_url(data.source) else Found({})
-            if is_local and (local := find_further(readers, in_project(data.source), further)):
+            if is_local and (local := find_other_category(readers, in_project(data.source), other)):
                 name, found = local[0], Found(local[1].files)
-            if further != category:
-                chosen[further] = asdict(recipes[name])
-                _write_origins(history / further, POST_KINDS, found, further, data)
+            if other != category:
+                chosen[other] = asdict(recipes[name])
+                _write_origins(history / other, POST_KINDS, found, other, data)
         write_json(history / ORIGIN, chosen)
 
 

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from pipeline.errors import PageqaError
 from pipeline.evaluation.params import FITTED, SPACY, EvaluateParams
-from pipeline.files import staged_folder, write_json
+from pipeline.io.files import staged_folder, write_json
 from pipeline.layout import ORIGIN, WORD_VECTORS, in_project
 from pipeline.params import load_section
 from stages.common import run

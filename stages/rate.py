@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pipeline.evaluation.answers import read_answers
-from pipeline.files import staged, staged_folder, write_json
+from pipeline.io.files import staged, staged_folder, write_json
 from pipeline.layout import RATINGS, Paths
 from pipeline.params import load_section
 from pipeline.ratings.forms import ANSWERS, SURVEY

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pipeline.files import staged
+from pipeline.io.files import staged
 from pipeline.layout import Paths
 from pipeline.reporting.report import render_report
 from pipeline.reporting.results import Results

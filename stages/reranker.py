@@ -1,9 +1,9 @@
 """The reranker that `retrieve` and `swap` share."""
 
-from pipeline.files import read_json
+from pipeline.io.files import read_json
 from pipeline.layout import RERANKER_RECIPE, in_project
 from pipeline.params import load_section
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.retrieval.base import Reranker
 from pipeline.training.params import RunSettings
 

@@ -2,14 +2,14 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.digests import folder_digests
-from pipeline.files import staged
+from pipeline.io.files import staged
 from pipeline.layout import PROVENANCE, RETRIEVER_RECIPE, Paths, in_project
 from pipeline.params import load_section
-from pipeline.provenance import Provenance
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.retrieval.examples import retrieve
 from pipeline.retrieval.params import RetrieveParams
+from pipeline.tracking.digests import folder_digests
+from pipeline.tracking.provenance import Provenance
 from stages.common import run
 from stages.reranker import load_reranker, reranker_recipe
 

@@ -6,16 +6,16 @@ from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS
 from pipeline.dataset.params.select import SelectParams
 from pipeline.dataset.presplit import is_presplit, select_presplit
 from pipeline.dataset.selection import Corpus, select
-from pipeline.files import staged_folder, write_json
+from pipeline.io.files import staged_folder, write_json
 from pipeline.layout import PROVENANCE, Paths
 from pipeline.params import load_sections
-from pipeline.provenance import Provenance
+from pipeline.tracking.provenance import Provenance
 from stages.common import run
 
 
 def main(category: str) -> None:
     paths, params = Paths(category), load_sections(SelectParams)
-    corpus = Corpus(*map(paths.ingested, CORPUS_KINDS), *map(paths.further, POST_KINDS))
+    corpus = Corpus(*map(paths.ingested, CORPUS_KINDS), *map(paths.other_posts, POST_KINDS))
     with staged_folder(paths.selected.parent) as folder:
         posts = folder / paths.posts.name
         if is_presplit(corpus.answers):
@@ -28,7 +28,7 @@ def main(category: str) -> None:
         made_with = Provenance(params.model_dump())
         for kind in CORPUS_KINDS:
             made_with |= Provenance.read(paths.ingested(kind).with_name(PROVENANCE))
-        made_with |= Provenance.read(paths.further_counts.with_name(PROVENANCE))
+        made_with |= Provenance.read(paths.other_post_counts.with_name(PROVENANCE))
         made_with |= Provenance.of_data([paths.selected, paths.posts], folder)
         made_with.write(folder / PROVENANCE)
 

@@ -8,10 +8,10 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
-from pipeline.dependencies import stage_code
-from pipeline.files import staged_folder, write_json
-from pipeline.import_graph import ImportGraph
-from pipeline.recipe import Recipe
+from pipeline.io.files import staged_folder, write_json
+from pipeline.registry import Recipe
+from pipeline.tracking.dependencies import stage_code
+from pipeline.tracking.import_graph import ImportGraph
 
 
 def write_settings(pipeline: str, folder: Path, settings: Mapping[Path, object]) -> None:

@@ -2,10 +2,10 @@
 
 import pyarrow.parquet as pq
 
-from pipeline.files import staged
+from pipeline.io.files import staged
 from pipeline.layout import RETRIEVER_RECIPE, Paths
 from pipeline.params import load_section
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.retrieval.swaps import other_histories
 from stages.common import run

@@ -6,7 +6,7 @@ It also writes each answer's scores, which git keeps beside them.
 import pandas as pd
 
 from pipeline.evaluation.answer_scores import AnswerScores
-from pipeline.files import read_json, staged, staged_folder
+from pipeline.io.files import read_json, staged, staged_folder
 from pipeline.layout import Paths
 from pipeline.reporting.catalogue import all_tables
 from pipeline.reporting.charts import precision_figure, survey_figure

@@ -3,13 +3,13 @@
 import csv
 from functools import partial
 
-from pipeline.files import staged, staged_folder, write_json
+from pipeline.io.files import staged, staged_folder, write_json
 from pipeline.layout import PROVENANCE, Paths, fitting_recipe
 from pipeline.params import load_section
-from pipeline.provenance import Provenance
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.systems.base import System, TrainingData, TrainingLog
 from pipeline.systems.folds import fit_folds, folds_for
+from pipeline.tracking.provenance import Provenance
 from pipeline.training.params import RunSettings
 from pipeline.training.resume import resumable
 from stages.common import run

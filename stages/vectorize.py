@@ -4,13 +4,12 @@ import pyarrow.parquet as pq
 
 import stages.spacy_alone  # noqa: F401
 from pipeline.dataset.params.vectorize import VectorizeParams
-from pipeline.dataset.vectorize import vectorize
-from pipeline.dataset.vocabulary_building import build_vocabulary
-from pipeline.files import staged_folder
-from pipeline.import_graph import ImportGraph
+from pipeline.dataset.vectorize import build_vocabulary, vectorize
+from pipeline.io.files import staged_folder
 from pipeline.layout import Paths
 from pipeline.params import load_section
-from pipeline.provenance import Provenance
+from pipeline.tracking.import_graph import ImportGraph
+from pipeline.tracking.provenance import Provenance
 from stages.common import run
 
 

@@ -1,6 +1,6 @@
 """Made-up files in the layout of ePQA and hetPQA."""
 
-from pipeline.spreadsheet import write_csv
+from pipeline.io.delimited import write_csv
 
 EPQA = ["qid", "question", "ASIN", "candidate", "source", "qa_pair_id", "title", "label", "answer"]
 

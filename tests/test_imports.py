@@ -21,9 +21,9 @@ STEPS = [
     "evaluation",
     "ratings",
     "reporting",
-    "serving",
     "search",
     "store",
+    "answering",
 ]
 
 

@@ -9,13 +9,13 @@ import pytest
 import torch
 
 from pipeline.errors import PageqaError
-from pipeline.files import staged_contents
+from pipeline.io.files import staged_contents
 from pipeline.training import hardware
 
 ROOT = Path(__file__).parents[1]
 WAITING = """
 import time
-from pipeline.parallel import parallel_map
+from pipeline.runtime.parallel import parallel_map
 for _ in parallel_map(time.sleep, [0, 600, 600]):
     print("started", flush=True)
 """

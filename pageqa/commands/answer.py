@@ -15,10 +15,10 @@ from pageqa.asked import ECHOED, FIELDS, read_asked
 from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json, Model, Seed, System
 from pageqa.commands.terminal import show_answers
+from pipeline.answering.messages import Query
 from pipeline.corpus.lines import read_records
 from pipeline.errors import PageqaError, short_errors
-from pipeline.progress import progress
-from pipeline.serving.messages import Query
+from pipeline.runtime.progress import progress
 from pipeline.text.words import name_key
 
 MAX_LINE_MIB = 8

@@ -27,7 +27,7 @@ def export(
 
     from pageqa.folders import Project
     from pageqa.project.release import has_own_code
-    from pipeline.serving.export import write_export
+    from pipeline.answering.export import write_export
 
     with short_errors():
         project = Project(Path(), category)

@@ -45,9 +45,9 @@ def score(
     from pipeline.evaluation.prediction_scores import compare_predictions, on_pilot
     from pipeline.evaluation.predictions import read_predictions
     from pipeline.evaluation.scoring import score_controls, scorer_for
+    from pipeline.io.arrow import rows_of
     from pipeline.reporting.prediction_tables import prediction_tables
     from pipeline.reporting.tables import as_markdown
-    from pipeline.rows import rows_of
     from pipeline.systems.registry import SYSTEMS
 
     with short_errors():

@@ -19,7 +19,7 @@ from pipeline.presets import FOR_SEARCH, Preset, apply_preset
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a git and DVC project in DIR, set to the demo preset."""
-    from pageqa.project.search_lock import note_unrun_search
+    from pageqa.project.repository import note_unrun_search
 
     with short_errors():
         create_project(folder)
@@ -40,7 +40,7 @@ def preset(
     """Rewrite the values in ./params.yaml, keeping its comments and `tables`."""
     hand_over(context, Path())
 
-    from pageqa.project.search_lock import note_unrun_search
+    from pageqa.project.repository import note_unrun_search
     from pageqa.project.source_check import source_problems
 
     with short_errors():

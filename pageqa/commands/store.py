@@ -101,7 +101,7 @@ def remove(
 
 
 def _require_export(folder: Path) -> None:
-    from pipeline.serving.export import read_export
+    from pipeline.answering.export import read_export
 
     if not (folder / EXPORT_CONFIG).is_file():
         raise PageqaError(f"--model: {folder} is not an export. `pageqa export` writes one.")

@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from pipeline.post_sources import Source
-from pipeline.serving.messages import Answer, Citation
+from pipeline.answering.messages import Answer, Citation
+from pipeline.facts import Source
 
 LABEL_WIDTH, GAP = 10, 3
 NARROWEST_COLUMN, WIDEST_PAGE = 32, 160

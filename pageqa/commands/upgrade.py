@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from pageqa.commands.handover import hand_over
-from pageqa.project.stages import run_module, stale_stages
-from pageqa.project.upgrade import Upgrade
+from pageqa.project.upgrade import Upgrade, run_module, stale_stages
 from pipeline.errors import PageqaError, short_errors
 from pipeline.layout import SEARCH_PIPELINE
 from pipeline.params import PARAMS, read_yaml

@@ -6,7 +6,7 @@ from pathlib import Path
 from pageqa.project.git import Git
 from pageqa.project.release import RELEASE_FILE, Release
 from pageqa.source import project_files
-from pipeline.files import require_empty_folder
+from pipeline.io.files import require_empty_folder
 
 
 def create_project(folder: Path) -> None:

@@ -12,8 +12,7 @@ from dvc.utils.serialize import parse_yaml
 from pipeline.comparing.revisions import Revision
 from pipeline.errors import PageqaError
 from pipeline.evaluation.answer_scores import AnswerScores
-from pipeline.layout import ANSWER_SCORES, MAIN_PIPELINE, SEARCH_PIPELINE
-from pipeline.serving.module_names import LIBRARY
+from pipeline.layout import ANSWER_SCORES, LIBRARY, MAIN_PIPELINE, SEARCH_PIPELINE
 
 WORKSPACE = "workspace"
 

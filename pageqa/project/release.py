@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from pageqa.source import FIRST_VERSION, VERSION, code_digests, project_files
-from pipeline.digests import Snapshot
 from pipeline.errors import PageqaError
-from pipeline.files import read_json
+from pipeline.io.files import read_json
+from pipeline.tracking.digests import Snapshot
 
 RELEASE_FILE = ".pageqa.json"
 RELEASE_FORMAT = 1

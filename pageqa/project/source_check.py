@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pipeline.config import load_params
 from pipeline.corpus.params.source import GENERATED
-from pipeline.corpus.readers.base import find_further, find_source
+from pipeline.corpus.readers.base import find_other_category, find_source
 from pipeline.corpus.readers.registry import READERS
 from pipeline.corpus.sources import Kind, is_url
 from pipeline.errors import PageqaError
@@ -29,7 +29,7 @@ def source_problems(preset: Preset) -> list[str]:
             problems.append(found.no_questions)
         elif not found.files.get(Kind.META):
             problems.append(f"{source} has neither products nor a search benchmark.")
-    further = (name for name in params.history.categories if name not in params.categories)
-    if absent := [name for name in further if not find_further(readers, source, name)]:
+    others = (name for name in params.history.categories if name not in params.categories)
+    if absent := [name for name in others if not find_other_category(readers, source, name)]:
         problems.append(f"{source} lacks these history.categories: {', '.join(absent)}")
     return list(filter(None, dict.fromkeys(problems)))

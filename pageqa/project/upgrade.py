@@ -4,6 +4,9 @@ The merge base is the release that the project was given, and the other side is 
 installed files on top of that. So git sees the user's edits on one side and ours on the other.
 """
 
+import json
+import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +17,7 @@ from pageqa.project.new_params import with_new_params
 from pageqa.project.release import RELEASE_FILE, Release
 from pageqa.source import DEMO_PRESET, ROOT, is_checkout, project_files
 from pipeline.errors import PageqaError
+from pipeline.layout import SEARCH_PIPELINE
 from pipeline.params import PARAMS, read_yaml
 
 
@@ -120,3 +124,21 @@ class Upgrade:
     @staticmethod
     def _title(release: Release) -> str:
         return f"pageqa {release.version}"
+
+
+def run_module(root: Path, *command: str) -> str:
+    done = subprocess.run(
+        [sys.executable, "-m", *command], cwd=root, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise PageqaError(done.stderr.strip().removeprefix("error: "))
+    return done.stdout
+
+
+def stale_stages(root: Path) -> list[str]:
+    """Those whose own command, params, code or inputs differ from when they last ran."""
+    # Most stages learn of a change only through the settings that these write.
+    run_module(root, "stages.configure")
+    if (root / SEARCH_PIPELINE).is_file():
+        run_module(root, "stages.search.configure")
+    return list(json.loads(run_module(root, "dvc", "status", "--json")))

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from pageqa.running import worker
 from pipeline.errors import PageqaError, missing_extra
-from pipeline.parallel import core_count
+from pipeline.runtime.parallel import core_count
 
 LOCAL_SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this keeps Ray on loopback.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pageqa.project.repository import open_repository
 from pipeline.errors import PageqaError
-from pipeline.parallel import core_count
+from pipeline.runtime.parallel import core_count
 
 
 def run_experiments(targets: Sequence[str], overrides: Sequence[str], jobs: int) -> None:

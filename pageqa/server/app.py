@@ -15,8 +15,8 @@ from pageqa.server.monitoring import Monitor
 from pageqa.server.searching import SearchService
 from pageqa.server.service import AnswerService, ServerOptions
 from pageqa.source import VERSION
+from pipeline.answering.messages import Answer
 from pipeline.search.results import Results
-from pipeline.serving.messages import Answer
 from pipeline.store.reading import Store
 
 Service = TypeVar("Service", AnswerService, SearchService)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from queue import SimpleQueue
 
-from pipeline.serving.messages import Answer, Query
+from pipeline.answering.messages import Answer, Query
 
 Job = tuple[Query, Future[Answer]]
 

@@ -11,9 +11,9 @@ from typing import Any
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
+from pipeline.answering.messages import Answer
 from pipeline.corpus.lines import MAX_DEPTH, too_deep
 from pipeline.errors import PageqaError
-from pipeline.serving.messages import Answer
 
 TOKEN_VARIABLE = "PAGEQA_TOKEN"
 SHORTEST_TOKEN = 16

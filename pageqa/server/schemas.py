@@ -5,10 +5,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from pageqa.asked import DEFAULT_TOP
-from pipeline.post_sources import Source
+from pipeline.answering.messages import MAX_QUESTION_CHARS
+from pipeline.facts import Source
 from pipeline.search.asking import MAX_QUERY_CHARS
 from pipeline.search.runs import DEPTH
-from pipeline.serving.messages import MAX_QUESTION_CHARS
 
 _TEXT, _ID = {"type": "string"}, {"type": ["string", "integer", "null"]}
 _FACT = {

@@ -14,10 +14,10 @@ from pageqa.asked import Asked, read_asked
 from pageqa.server.batching import Batcher, QueueFullError
 from pageqa.server.guards import without_personal_data
 from pageqa.server.monitoring import Monitor, log
+from pipeline.answering.messages import Answer, Query
 from pipeline.corpus.lines import MalformedError, with_plain_keys
 from pipeline.errors import NoEvidenceError, PageqaError, UnknownProductError
-from pipeline.serving.database import UnreadableError
-from pipeline.serving.messages import Answer, Query
+from pipeline.io.sqlite import UnreadableError
 
 MAX_CHECKED = 32  # Requests that may wait to be checked, however short the queue.
 # It takes `grounded` through all three of its models.

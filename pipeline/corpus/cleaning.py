@@ -1,8 +1,17 @@
 """Scraped or exported text, reduced to what its author wrote."""
 
+import re
+
 from pipeline.corpus.markup import visible_text
 from pipeline.corpus.shop_markup import unescaped, without_repeats, without_shop_markup
-from pipeline.invisible import without_controls
+
+# C0 and C1 other than white space; the soft hyphen; bidirectional and zero-width controls.
+# The joiners U+200C and U+200D stay, as Persian and emoji need them.
+_CONTROL = re.compile(
+    "(?:\x1b\\[|\x9b)[0-9;]*m|"  # A terminal's colour code, whole.
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060-\u206f\ufeff]"
+)
 
 
 def clean_text(text: str) -> str:
@@ -26,3 +35,7 @@ def _one_line(text: str) -> str:
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return " ".join(without_controls(text).split())
     return " ".join(text.split()) if "  " in text else text.strip()
+
+
+def without_controls(text: str) -> str:
+    return _CONTROL.sub("", text)

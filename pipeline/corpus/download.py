@@ -10,9 +10,9 @@ import requests
 from filelock import FileLock
 from tenacity import Retrying, retry_if_exception, wait_exponential
 
-from pipeline.digests import data_digest
 from pipeline.errors import PageqaError
-from pipeline.progress import progress
+from pipeline.runtime.progress import progress
+from pipeline.tracking.digests import data_digest
 
 ATTEMPTS = 5
 TIMEOUT_SECONDS, LONGEST_WAIT_SECONDS = 60, 10

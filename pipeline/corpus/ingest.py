@@ -15,15 +15,15 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from pipeline.corpus import records
+from pipeline.corpus.duplicates import SeenKeys
 from pipeline.corpus.lines import MalformedError, parse_published_line, read_blocks
 from pipeline.corpus.params.ingest import IngestParams, TablesParams
-from pipeline.corpus.seen import SeenKeys
 from pipeline.corpus.sources import SINGLE_ANSWER, Kind
 from pipeline.corpus.tables.rows import table_blocks, table_rows
 from pipeline.corpus.users import USER_COLUMNS, warn_of_shared_ids, without_placeholders
 from pipeline.errors import PageqaError
-from pipeline.parallel import parallel_map
-from pipeline.rows import table_from_rows
+from pipeline.io.arrow import table_from_rows
+from pipeline.runtime.parallel import parallel_map
 
 SHOWN_PROBLEMS = 5
 ROW_GROUP_BYTES = 16 * 2**20

@@ -18,7 +18,7 @@ from typing import Any
 import orjson
 
 from pipeline.errors import PageqaError
-from pipeline.progress import progress
+from pipeline.runtime.progress import progress
 from pipeline.text.words import name_key
 
 MAX_DEPTH = 32

@@ -5,9 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline.facts import QUESTION, Fact
-from pipeline.post_sources import Source
-from pipeline.rows import rows_of
+from pipeline.facts import QUESTION, Fact, Source
+from pipeline.io.arrow import rows_of
 
 
 def with_dates(table: pa.Table) -> pa.Table:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pipeline.corpus.cleaning import clean_text
 from pipeline.corpus.lines import MalformedError
 from pipeline.corpus.listing import LISTING, listing_of, optional_text
-from pipeline.rows import TEXTS
+from pipeline.io.arrow import TEXTS
 
 Record = dict[str, Any]
 Row = tuple[Any, ...]

@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 
 from pipeline.dataset.shards import POSTS, open_sharded
 from pipeline.facts import Fact
-from pipeline.parallel import parallel_map
-from pipeline.progress import progress
-from pipeline.rows import TEXT, rows_of, table_from_rows
+from pipeline.io.arrow import TEXT, rows_of, table_from_rows
+from pipeline.runtime.parallel import parallel_map
+from pipeline.runtime.progress import progress
 from pipeline.text.sentences import sentence_ends
 from pipeline.text.stop_words import is_content_word
 from pipeline.text.tokens import pieces_of, splitter, token_line, tokens_of

@@ -7,7 +7,7 @@ import pandas as pd
 from pipeline.dataset.answers import is_distinctive, text_key
 from pipeline.dataset.copies import OwnAnswers, Phrases
 from pipeline.facts import Fact
-from pipeline.rows import rows_of
+from pipeline.io.arrow import rows_of
 
 MAX_INDEXED_AUTHORS = 20_000
 

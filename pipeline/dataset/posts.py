@@ -17,9 +17,9 @@ from pipeline.dataset.leaks import LeakGuard
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded
 from pipeline.dataset.visibility import UNMARKED, day_of, mark_of
 from pipeline.facts import Fact
-from pipeline.parallel import parallel_map
-from pipeline.progress import progress
-from pipeline.rows import rows_of, table_from_rows
+from pipeline.io.arrow import rows_of, table_from_rows
+from pipeline.runtime.parallel import parallel_map
+from pipeline.runtime.progress import progress
 
 MIN_SHARDS, MAX_SHARDS = 16, 128  # More would swell the Parquet footer, which each worker reads.
 REVIEW_BYTES_PER_SHARD = 32 * 2**20
@@ -71,9 +71,9 @@ def read_products(path: Path, asins: pd.Series) -> pa.Table:
 
 class PostGatherer:
     def __init__(
-        self, examples: pd.DataFrame, guard: LeakGuard, reviews: Path, further: Path | None
+        self, examples: pd.DataFrame, guard: LeakGuard, reviews: Path, others: Path | None
     ) -> None:
-        """`further` reviews, from other categories, count only as history."""
+        """`others`, the reviews of other categories, count only as history."""
         self._guard, self._reviews = guard, reviews
         self._products = pa.array(examples["parent_asin"].unique().tolist(), pa.string())
         self._users = pa.array(examples["user_id"].dropna().unique().tolist(), pa.string())
@@ -83,8 +83,8 @@ class PostGatherer:
         groups = range(metadata.num_row_groups)
         size = sum(metadata.row_group(group).total_byte_size for group in groups)
         self._groups = [(reviews, group) for group in groups]
-        if further:
-            self._groups += zip(repeat(further), range(pq.read_metadata(further).num_row_groups))
+        if others:
+            self._groups += zip(repeat(others), range(pq.read_metadata(others).num_row_groups))
         self._shards = min(MAX_SHARDS, max(MIN_SHARDS, size // REVIEW_BYTES_PER_SHARD))
 
     def write(self, products: pa.Table, qa_posts: Iterable[Owned], destination: Path) -> Screening:

@@ -17,9 +17,8 @@ from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharde
 from pipeline.dataset.split import short_hash
 from pipeline.dataset.visibility import LAST_DAY, UNMARKED
 from pipeline.errors import PageqaError
-from pipeline.facts import Fact
-from pipeline.post_sources import Source
-from pipeline.rows import TEXTS, table_from_rows
+from pipeline.facts import Fact, Source
+from pipeline.io.arrow import TEXTS, table_from_rows
 
 
 def is_presplit(answers: Path) -> bool:

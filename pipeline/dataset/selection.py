@@ -1,5 +1,6 @@
 """From the ingested tables to split examples, and the posts that they may draw on."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +15,6 @@ import pyarrow.parquet as pq
 
 from pipeline.corpus.posts import answers_in, questions_in, with_dates
 from pipeline.dataset.answers import annotate, distinct_answers, drop, good_enough
-from pipeline.dataset.joins import warn_if_unmatched
 from pipeline.dataset.leaks import LeakGuard
 from pipeline.dataset.params.select import SelectParams
 from pipeline.dataset.posts import Owned, PostGatherer, Screening, product_parents, read_products
@@ -23,7 +23,7 @@ from pipeline.dataset.split import ADVICE, group_column, short_hash, split_answe
 from pipeline.dataset.visibility import FIRST_DAY, HIDDEN, MARKS, Collections, Hidden, mark_of
 from pipeline.errors import PageqaError
 from pipeline.facts import Fact
-from pipeline.rows import TEXT, rows_of, table_from_rows
+from pipeline.io.arrow import TEXT, rows_of, table_from_rows
 
 _COPIED = {
     "example_id": pa.string(),
@@ -58,8 +58,8 @@ class Corpus:
     reviews: Path
     products: Path
     # What the answers' authors posted in `history.categories`.
-    further_answers: Path | None = None
-    further_reviews: Path | None = None
+    other_answers: Path | None = None
+    other_reviews: Path | None = None
 
 
 def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table, dict[str, Any]]:
@@ -75,7 +75,7 @@ def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table,
     titled = [row for row in rows_of(products, "asin", "title") if row[1]]
     titles = dict(reversed(titled))  # The first of a product's rows counts.
     answers["title"] = [titles.get(parent) for (parent,) in rows_of(answers, "parent_asin")]
-    further = _further_answers(corpus, params)
+    others = _other_answers(corpus, params)
     needs_history = params.split.test_on == "with_history"
     if needs_history:  # Whatever the votes. Who has a history is found out below.
         candidates = _identify(answers).assign(testable=answers["user_id"].notna())
@@ -89,9 +89,9 @@ def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table,
         qa_posts = chain(
             _history_posts(rows, answers, examples, params),
             _answers_as_facts(answers, examples, params),
-            _history_posts(*further, examples, params) if further else (),
+            _history_posts(*others, examples, params) if others else (),
         )
-        gatherer = PostGatherer(examples, guard, corpus.reviews, corpus.further_reviews)
+        gatherer = PostGatherer(examples, guard, corpus.reviews, corpus.other_reviews)
         screening = gatherer.write(products, qa_posts, posts)
         table = _with_screening(examples, screening, posts, params.history.older_only)
         # The split decides what history is visible, and must keep its sizes: so split again.
@@ -120,13 +120,13 @@ def _read_answers(path: Path) -> pd.DataFrame:
     return table.to_pandas()
 
 
-def _further_answers(
+def _other_answers(
     corpus: Corpus, params: SelectParams
 ) -> tuple[pd.DataFrame, pd.DataFrame] | None:
     """All the rows, and each answer once."""
-    if not corpus.further_answers or not pq.read_metadata(corpus.further_answers).num_rows:
+    if not corpus.other_answers or not pq.read_metadata(corpus.other_answers).num_rows:
         return None
-    rows = annotate(_read_answers(corpus.further_answers), params.helpful)
+    rows = annotate(_read_answers(corpus.other_answers), params.helpful)
     rows["parent_asin"] = product_parents(rows["asin"], corpus.reviews)
     return rows, distinct_answers(rows, Counter())
 
@@ -212,3 +212,23 @@ def _with_screening(
         visible = int(histories.visible(span, hidden).sum()) if span else 0
         rows.append((*copied, user, visible, from_day, *hidden))
     return table_from_rows(rows, SELECTED)
+
+
+def warn_if_unmatched(wanted: pd.Series, table: Path, column: str, name: str) -> None:
+    ids = pa.array(wanted.dropna().unique().tolist(), pa.string())
+    if not len(ids):
+        return
+    sample_id = None
+    with pq.ParquetFile(table) as file:
+        for batch in file.iter_batches(columns=[column]):
+            known = batch[column].drop_null()
+            if pc.is_in(known, ids).true_count:
+                return
+            if len(known):
+                sample_id = known[0].as_py()
+    if sample_id:
+        print(
+            f"warning: no {column.removeprefix('parent_')} of the {name} is one of the answers'. "
+            f"The {name} have {sample_id!r:.60} and the answers {ids[0].as_py()!r:.60}.",
+            file=sys.stderr,
+        )

@@ -1,17 +1,22 @@
 """Tokens as ids and bags of words: the same for training, the test set and new questions."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.dataset.params.vectorize import VectorizeParams
 from pipeline.dataset.vectors import VECTORS, Example, Texts
-from pipeline.dataset.vocabulary import EOS, FIRST_WORD, UNK, Vocabulary
-from pipeline.rows import table_from_rows
+from pipeline.dataset.vocabulary import EOS, FIRST_WORD, SPECIALS, UNK, Vocabulary
+from pipeline.errors import PageqaError
+from pipeline.io.arrow import table_from_rows
+from pipeline.text.stop_words import is_content_word
 
 ROWS_AT_ONCE = 10_000
+TOKEN_COLUMNS = ("question_tokens", "answer_tokens", "facts_tokens", "history_tokens")
 
 
 class Vectorizer:
@@ -75,3 +80,29 @@ def _first_tokens(text: str, tokens: str, limit: int) -> str:
     from pipeline.text.tokens import pieces_of  # Here, so that generating needs no spaCy.
 
     return "".join(pieces_of(text)[:limit]).rstrip()
+
+
+def build_vocabulary(examples: pa.Table, params: VectorizeParams) -> Vocabulary:
+    train = examples.filter(pc.equal(examples["split"], "train"))
+    questions, answers, facts, history = (train[name].to_pylist() for name in TOKEN_COLUMNS)
+    history += train["topic_tokens"].to_pylist()
+    counts = _count_words(chain(questions, answers, *facts, *history))
+    frequent = (word for word in _ranked(counts) if counts[word] >= params.min_count)
+    words = list(frequent)[: params.vocabulary_size]
+
+    content = set(filter(is_content_word, words))
+    if not content:
+        raise PageqaError("no content word is frequent enough: lower vectorize.min_count")
+    in_history = [word for word in _ranked(_count_words(chain(*history))) if word in content]
+    # Without any history the topic model has nothing to learn, but it still needs words.
+    bow = (in_history or [word for word in words if word in content])[: params.bow_size]
+    return Vocabulary(list(dict.fromkeys([*SPECIALS, *bow, *words])), len(bow))
+
+
+def _count_words(lines: Iterable[str]) -> Counter[str]:
+    """A text counts once, however many examples retrieve it."""
+    return Counter(chain.from_iterable(map(str.split, set(lines))))
+
+
+def _ranked(counts: Counter[str]) -> list[str]:
+    return sorted(counts, key=lambda word: (-counts[word], word))

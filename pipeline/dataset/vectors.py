@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.rows import TEXT, TEXTS, rows_of
+from pipeline.io.arrow import TEXT, TEXTS, rows_of
 
 _IDS = pa.list_(pa.int32())
 VECTORS = pa.schema(

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pipeline.rows import rows_of
+from pipeline.io.arrow import rows_of
 
 UNMARKED = 0
 # An undated post counts as the latest, and an undated answer as the earliest.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from pipeline.files import read_json, write_json
+from pipeline.io.files import read_json, write_json
 
 UNK, BOS, EOS = range(3)
 SPECIALS = ("<unk>", "<s>", "</s>")

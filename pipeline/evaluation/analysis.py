@@ -4,15 +4,18 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.evaluation.case_study import case_study
 from pipeline.evaluation.comparison import contrasts, estimates, leaders_by_metric
 from pipeline.evaluation.confidence import calibration, precision_curves
-from pipeline.evaluation.health import warnings_of
 from pipeline.evaluation.history_use import EARLIER, history_use
 from pipeline.evaluation.lengths import length_controls
 from pipeline.evaluation.probes import probe_faithfulness
 from pipeline.evaluation.scoring import Scorer
 from pipeline.evaluation.topics import describe_topics
+from pipeline.grounding.degeneration import is_degenerate
+
+DEGENERATE_SHARE = 0.2
+SYSTEMS_SHOWN = ("tfmr", "per_tfmr", "kobe", "page")
+USERS, SNIPPETS = 3, 2
 
 
 def analyse(
@@ -55,3 +58,36 @@ def _shown_topics(topics: dict[str, dict[str, Any]], train: pd.DataFrame) -> dic
         return {}
     system = "page" if "page" in with_topics else with_topics[0]
     return {"system": system, "topics": describe_topics(topics[system], train)}
+
+
+def warnings_of(answers: pd.DataFrame) -> dict[str, str]:
+    """By system, for those of which any seed is undertrained or degenerate."""
+    found: dict[str, str] = {}
+    for (system, _), run in answers[answers["history"] == "own"].groupby(["system", "seed"]):
+        reasons = [reason for reason in run["warning"].dropna().unique() if reason]
+        written = run.loc[run["answer"] != "", "answer"]
+        share = sum(map(is_degenerate, written)) / len(run)
+        if share >= DEGENERATE_SHARE:
+            reasons.append(f"degenerate, as {share:.0%} of its answers stutter or hold no word")
+        if reasons:
+            found.setdefault(system, ", and ".join(reasons))
+    return found
+
+
+def case_study(test: pd.DataFrame, answers: pd.DataFrame) -> dict[str, Any]:
+    """The question with the most answerers who have a history. `answers` are of one seed."""
+    users_with_history = test["user_id"].where(test["history"].map(len) > 0)
+    question_id = users_with_history.groupby(test["question_id"]).nunique().idxmax()
+    rows = test[test["question_id"] == question_id].drop_duplicates("user_id")
+    rows = rows.sort_values("history_posts", ascending=False, kind="stable").head(USERS)
+    texts = answers.set_index(["system", "example_id"])["answer"].to_dict()
+    users = [
+        {
+            "history": list(row["history"][:SNIPPETS]),
+            "reference": row["answer"],
+            "answers": {name: texts[name, id] for name in SYSTEMS_SHOWN if (name, id) in texts},
+        }
+        for id, row in rows.iterrows()
+    ]
+    first = rows.iloc[0]
+    return {"question": first["question"], "facts": list(first["facts"][:SNIPPETS]), "users": users}

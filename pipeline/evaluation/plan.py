@@ -6,8 +6,7 @@ from typing import Any
 
 from pipeline.errors import PageqaError
 from pipeline.evaluation.metrics.entry import MetricEntry
-from pipeline.recipe import Recipe
-from pipeline.registry import Registry, SystemEntry
+from pipeline.registry import Recipe, Registry, SystemEntry
 
 ORACLE = "oracle"  # The reference, scored as if it were a system.
 SWAPPED_CONTROLS = {"page": "page_swapped"}  # A system, and itself given another user's history.

@@ -14,7 +14,7 @@ from pipeline.corpus.lines import MalformedError, parse_value, read_records
 from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Header, read_table
 from pipeline.errors import PageqaError
 from pipeline.evaluation.plan import CONTROLS, EvaluationPlan
-from pipeline.rows import rows_of
+from pipeline.io.arrow import rows_of
 from pipeline.text.words import name_key
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")

@@ -2,8 +2,7 @@
 
 import re
 
-from pipeline.facts import Fact
-from pipeline.post_sources import Source
+from pipeline.facts import Fact, Source
 
 _ATTRIBUTE = re.compile(r"(?P<name>\w+):\s*(?P<body>\{.*)", re.DOTALL)
 # The same measure is given again in other units, which are those that the listing shows.

@@ -2,10 +2,9 @@
 
 import math
 
-from pipeline.cross_encoder import CrossEncoder
 from pipeline.facts import Fact
-from pipeline.grounding.orders import gives_orders
-from pipeline.grounding.persons import in_third_person
+from pipeline.grounding.injection import is_prompt_injection
+from pipeline.grounding.reported_speech import in_third_person
 from pipeline.grounding.verdicts import statement_of, without_verdict
 from pipeline.grounding.words import (
     clauses_of,
@@ -16,6 +15,7 @@ from pipeline.grounding.words import (
     statements_of,
     stems_in_order,
 )
+from pipeline.text.cross_encoder import CrossEncoder
 
 ENTAILED = math.log(0.5)
 LEAST_SHARED = 0.5  # Of a claim's content words. With fewer, the model is not trusted.
@@ -29,7 +29,7 @@ class Checker:
         self._model = model
 
     def bears_out(self, fact: Fact, claim: str) -> bool:
-        if gives_orders(fact.in_full):
+        if is_prompt_injection(fact.in_full):
             return False
         if is_repeated(fact, claim):
             return True

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pipeline.facts import Fact
+from pipeline.facts import Fact, Source
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import (
     ASKED_THE_SAME,
@@ -12,10 +12,9 @@ from pipeline.grounding.claims import (
     claims_of,
 )
 from pipeline.grounding.hedges import replies_to_another
-from pipeline.grounding.persons import FIRST_PERSON, in_third_person
+from pipeline.grounding.reported_speech import FIRST_PERSON, in_third_person
 from pipeline.grounding.verdicts import without_verdict
 from pipeline.grounding.words import content_stems
-from pipeline.post_sources import Source
 
 DECLINED = "The reviews and the description do not say."
 LONGEST_REPORTED = 35  # Words. A longer sentence runs on, and may have been cut off.

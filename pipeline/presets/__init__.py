@@ -7,7 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from pipeline.config import validate
-from pipeline.files import staged
+from pipeline.io.files import staged
 from pipeline.params import read_yaml
 
 # Holds every key, with its comment. The other presets hold what differs from it.

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import combinations
 from pathlib import Path
 
-from pipeline.delimited import DelimitedFile
 from pipeline.errors import PageqaError
+from pipeline.io.delimited import DelimitedFile
 from pipeline.ratings.forms import CHOICE, CHOICES, FORMS, SHEET_VERSION, YES_OR_NO, Form
 
 MAX_SHEET_MIB = 20

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from pipeline.io.delimited import write_csv
 from pipeline.ratings.forms import ANSWERS, SURVEY, Form
 from pipeline.ratings.params import RatingsParams
-from pipeline.spreadsheet import write_csv
 
 OTHER_USERS = 3
 

@@ -8,7 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from pipeline.evaluation.plan import ORACLE, EvaluationPlan
-from pipeline.files import read_json
+from pipeline.io.files import read_json
 from pipeline.layout import Paths
 from pipeline.reporting.glossary import CONTROL
 

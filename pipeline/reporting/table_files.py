@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from pipeline.io.delimited import write_csv
 from pipeline.reporting.latex import as_latex
 from pipeline.reporting.tables import Cell, Figure, Table, as_markdown
-from pipeline.spreadsheet import write_csv
 
 
 def write_table(table: Table, folder: Path, synthetic: bool, scope: str = "") -> None:

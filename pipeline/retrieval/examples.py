@@ -15,8 +15,7 @@ import pyarrow.parquet as pq
 from pipeline.dataset.shards import FACT, PRODUCT, USER, row_groups_by_shard
 from pipeline.dataset.visibility import HIDDEN, Collections, Hidden, hidden_of
 from pipeline.facts import DETAILS, Fact
-from pipeline.parallel import parallel_map
-from pipeline.progress import progress
+from pipeline.io.arrow import TEXTS, rows_of, table_from_rows
 from pipeline.retrieval.base import (
     Reranker,
     Retriever,
@@ -29,7 +28,8 @@ from pipeline.retrieval.base import (
     topic_lines,
 )
 from pipeline.retrieval.params import RetrieveParams
-from pipeline.rows import TEXTS, rows_of, table_from_rows
+from pipeline.runtime.parallel import parallel_map
+from pipeline.runtime.progress import progress
 
 # With n examples, slots 0 to n - 1 take their facts, and slots n to 2n - 1 their history.
 _FOUND = pa.schema(

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pipeline.recipe import Recipe
-from pipeline.registry import Entry, Registry
+from pipeline.registry import Entry, Recipe, Registry
 
 RERANKER = Entry("reranking.CrossEncoderReranker", reads=("retrieve.reranker",))
 RETRIEVERS = Registry(

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.cross_encoder import CrossEncoder
 from pipeline.params import Section
 from pipeline.retrieval.base import Reranker, SearchQuery, Snippet
+from pipeline.text.cross_encoder import CrossEncoder
 
 
 class CrossEncoderReranker(Reranker):

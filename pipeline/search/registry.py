@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from pipeline.recipe import Recipe
-from pipeline.registry import Registry, SystemEntry
+from pipeline.registry import Recipe, Registry, SystemEntry
 
 # Sections and keys of the `search` params.
 LATENT = ("train", "model.dimension")

@@ -3,14 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from pipeline.files import read_json
+from pipeline.io.files import read_json
 from pipeline.layout import SearchPaths
 from pipeline.reporting.glossary import Term
 from pipeline.reporting.page import Page, ShownAnswer, ShownExample, finding
 from pipeline.reporting.tables import Table
+from pipeline.search import tables
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.explanations.statements import Wording
 from pipeline.search.registry import LABELS
+from pipeline.search.study.tables import predictor_table, preference_table
 from pipeline.search.tables import HEADINGS
 
 MOST_TOPICS, SHOWN_PURCHASES, DIGITS = 1000, 10, 3
@@ -89,3 +91,19 @@ def _topics(benchmark: Benchmark, rows: pd.DataFrame) -> list[ShownExample]:
         origin = f"User {benchmark.names['user'][users[topic]]}"
         examples.append(ShownExample(id, query, origin, lists, bool(len(earlier)), answers))
     return examples
+
+
+def search_tables(paths: SearchPaths) -> list[Table]:
+    category = paths.category
+    size, study = read_json(paths.summary("benchmark")), read_json(paths.summary("study"))
+    fidelity, analysis = read_json(paths.summary("fidelity")), read_json(paths.analysis)
+    title = f"Preferences between explanations on {category}"
+    return [
+        tables.retrieval_table(category, size, analysis),
+        tables.contrast_table(category, analysis),
+        tables.fidelity_table(category, fidelity),
+        tables.example_table(category, read_json(paths.cases)),
+        preference_table(title, study["aspects"], study["outdated"]),
+        predictor_table(category, study["aspects"]),
+        tables.benchmark_table(category, size),
+    ]

@@ -7,7 +7,7 @@ and its posts are not copied.
 import sqlite3
 
 from pipeline.dataset.chunking import chunk_text
-from pipeline.post_sources import Source
+from pipeline.facts import Source
 from pipeline.store.schema import AS_HISTORY, TEST_QUESTIONS, searched_words
 
 _MIGRATION = f"""

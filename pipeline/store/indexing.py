@@ -1,10 +1,13 @@
 """One update of a store, from its owner's files to the commit."""
 
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from uuid import uuid4
 
-from pipeline.store.attachment import copy_export, drop_unused_exports
+from pipeline.io.files import remove
+from pipeline.layout import EXPORT_EVIDENCE, STORE_MODELS
 from pipeline.store.settings import changed, with_defaults
 from pipeline.store.sources import Ingested, ingest_source
 from pipeline.store.updating import Update
@@ -35,3 +38,21 @@ def index_store(
         finally:
             drop_unused_exports(folder, writer.setting("model"))
     return outcomes
+
+
+def copy_export(export: Path, store: Path) -> str:
+    """Return the copy's name. Its own evidence stays out, as nothing could be removed from that."""
+    name = uuid4().hex
+    shutil.copytree(
+        export,
+        store / STORE_MODELS / name,
+        ignore=lambda folder, _: [EXPORT_EVIDENCE] if Path(folder) == export else [],
+        copy_function=shutil.copyfile,
+    )
+    return name
+
+
+def drop_unused_exports(store: Path, in_use: str | None) -> None:
+    for copy in (store / STORE_MODELS).glob("*"):
+        if copy.name != in_use:
+            remove(copy)

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline.errors import NoEvidenceError, PageqaError, UnknownProductError
-from pipeline.facts import QUESTION, Fact
+from pipeline.facts import QUESTION, Fact, Source
+from pipeline.io.sqlite import Prepare, ReadOnlyDatabase
 from pipeline.layout import STORE_MODELS, STORE_POSTS
-from pipeline.post_sources import Source
-from pipeline.serving.database import Prepare, ReadOnlyDatabase
 from pipeline.store.schema import (
     AS_FACT,
     AS_HISTORY,

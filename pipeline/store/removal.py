@@ -5,8 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pipeline.errors import PageqaError
-from pipeline.facts import AUTO_ID, QUESTION, Fact, auto_id, digest
-from pipeline.post_sources import Source
+from pipeline.facts import AUTO_ID, QUESTION, Fact, Source, auto_id, digest
 
 DISTINCTIVE_CHARS = 50  # Two people may well write the same shorter text.
 

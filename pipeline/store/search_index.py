@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pipeline.post_sources import Source
+from pipeline.facts import Source
 from pipeline.search.text.terms import Field
 from pipeline.search.text.writing import Text, write_words
 

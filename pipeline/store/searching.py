@@ -5,15 +5,15 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.errors import PageqaError
+from pipeline.facts import Source
+from pipeline.io.sqlite import ReadOnlyDatabase
 from pipeline.layout import STORE_POSTS
-from pipeline.post_sources import Source
 from pipeline.search.benchmark.ragged import NONE, Ragged
 from pipeline.search.hybrid.finder import find
 from pipeline.search.hybrid.ranker import Hybrid
 from pipeline.search.hybrid.shop import Listed, Shop
 from pipeline.search.results import Results
 from pipeline.search.text.index import WordIndex
-from pipeline.serving.database import ReadOnlyDatabase
 from pipeline.store.schema import FIRST_WITH_SEARCH
 
 

@@ -24,10 +24,10 @@ from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS, Kind
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.errors import PageqaError
 from pipeline.facts import Fact
-from pipeline.files import remove, staged
+from pipeline.io.arrow import rows_of
+from pipeline.io.files import remove, staged
 from pipeline.layout import Paths
-from pipeline.progress import progress
-from pipeline.rows import rows_of
+from pipeline.runtime.progress import progress
 from pipeline.store.schema import (
     AS_FACT,
     AS_HISTORY,
@@ -50,7 +50,7 @@ Used = tuple[str | None, Fact]  # With the only use that it may be put to, if it
 
 
 def snapshot_inputs(paths: Paths) -> list[Path]:
-    ingested = [*map(paths.ingested, CORPUS_KINDS), *map(paths.further, POST_KINDS)]
+    ingested = [*map(paths.ingested, CORPUS_KINDS), *map(paths.other_posts, POST_KINDS)]
     return [*ingested, paths.selected, paths.posts]
 
 
@@ -136,7 +136,7 @@ def _all_posts(paths: Paths, with_answers: bool) -> Iterator[tuple[str | None, F
     for table in _tables(products):
         yield from ((post.asin, post) for post in chain.from_iterable(listings_in(table)))
     parents = dict(_rows(reviews, "asin", "parent_asin")) if with_answers else {}
-    for path in (answers, paths.further(Kind.QA)):
+    for path in (answers, paths.other_posts(Kind.QA)):
         table = with_dates(pq.read_table(path))
         yield from ((None, post) for post in dict.fromkeys(questions_in(table)))
         for post in dict.fromkeys(answers_in(table)):
@@ -144,7 +144,7 @@ def _all_posts(paths: Paths, with_answers: bool) -> Iterator[tuple[str | None, F
             yield parents.get(post.asin, post.asin) if is_fact else None, post
     for table in _tables(reviews):
         yield from zip(table["parent_asin"].to_pylist(), reviews_in(table), strict=True)
-    for table in _tables(paths.further(Kind.REVIEWS)):
+    for table in _tables(paths.other_posts(Kind.REVIEWS)):
         yield from ((None, post) for post in reviews_in(table))
 
 

@@ -14,10 +14,9 @@ import pyarrow.parquet as pq
 from pipeline.corpus.posts import answers_in, listings_in, questions_in, reviews_in, with_dates
 from pipeline.corpus.sources import TABLE_NAMES, Kind
 from pipeline.errors import PageqaError
-from pipeline.facts import Fact
-from pipeline.post_sources import Source
-from pipeline.progress import progress
-from pipeline.rows import rows_of
+from pipeline.facts import Fact, Source
+from pipeline.io.arrow import rows_of
+from pipeline.runtime.progress import progress
 from pipeline.store.removal import Removed
 from pipeline.store.schema import searched_words
 from pipeline.store.sources import Ingested

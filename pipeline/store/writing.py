@@ -14,7 +14,7 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from pipeline.errors import PageqaError
-from pipeline.files import DRAFT, remove
+from pipeline.io.files import DRAFT, remove
 from pipeline.layout import STORE_LOCK, STORE_POSTS
 from pipeline.store.reading import Store, is_store
 from pipeline.store.schema import (

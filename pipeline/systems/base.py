@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from pipeline.layout import Paths
 from pipeline.params import Section
-from pipeline.progress import progress
+from pipeline.runtime.progress import progress
 from pipeline.systems.messages import Example, Question, Reply
 from pipeline.training.params import RunSettings
 from pipeline.training.resume import ResumePoint

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from pipeline.files import staged
+from pipeline.io.files import staged
 from pipeline.training.resume import ResumePoint
 
 

@@ -1,25 +1,31 @@
 """One generator trained on prepared artifacts, as one process of a group sees it."""
 
+import math
 import sys
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 
-from pipeline.dataset.vectors import read_examples
+from pipeline.dataset.vectors import Example, read_examples
 from pipeline.dataset.vocabulary import Vocabulary
 from pipeline.models.architecture import Architecture
 from pipeline.models.base import Generator, build_generator
 from pipeline.models.params import ModelSettings
 from pipeline.training.checkpoint import Checkpoint
 from pipeline.training.hardware import memory_advice, prepare_memory, uses_bf16
-from pipeline.training.health import why_undertrained
 from pipeline.training.loop import Trainer
 from pipeline.training.params import RunSettings, TrainSettings
 from pipeline.training.process_group import ProcessGroup
 from pipeline.training.resume import ResumePoint
 
 OUT_OF_MEMORY = "Lower train.batch_size, or share each batch out with train.processes."
+FEWEST_STEPS = 100
+FEWEST_ANSWERS = 1000  # To learn a language from. A pretrained model knows one.
+LEAST_GAIN = 0.1  # Of the validation NLL that word frequencies alone would get.
 
 
 class Job(NamedTuple):
@@ -70,3 +76,32 @@ def train_generator(
         **diagnosis,
     }
     return Trained(model, record.curve, {key: round(value, 4) for key, value in summary.items()})
+
+
+def why_undertrained(
+    model: Generator, train: Sequence[Example], valid: Sequence[Example], steps: int, nll: float
+) -> str:
+    """Empty if there is no sign of it."""
+    is_new = not model.parts.pretrained
+    if is_new and len(train) < FEWEST_ANSWERS:
+        return (
+            f"it learnt from only {len(train):,} answers, and needs {FEWEST_ANSWERS:,} or more. "
+            "The system `grounded` needs none"
+        )
+    if steps < FEWEST_STEPS:
+        return f"it was trained for only {steps} steps"
+    baseline = unigram_nll(train, valid, model.vocab_size)
+    if nll > (1 - LEAST_GAIN) * baseline:
+        return (
+            f"its validation NLL of {nll:.2f} is little or no better than the {baseline:.2f} of "
+            "word frequencies alone"
+        )
+    return ""
+
+
+def unigram_nll(train: Sequence[Example], valid: Sequence[Example], vocab_size: int) -> float:
+    """With one added to each count. A word past the vocabulary counts as unseen."""
+    counts = Counter(id for example in train for id in example.answer if id < vocab_size)
+    total = counts.total() + vocab_size
+    ids = list(chain.from_iterable(example.answer for example in valid))
+    return -sum(math.log((counts[id] + 1) / total) for id in ids) / len(ids)

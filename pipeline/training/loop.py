@@ -13,7 +13,7 @@ from pipeline.dataset.vectors import Example
 from pipeline.errors import PageqaError
 from pipeline.models.base import Generator
 from pipeline.models.batch import to_device
-from pipeline.progress import progress
+from pipeline.runtime.progress import progress
 from pipeline.training.batching import Schedule, in_batches
 from pipeline.training.checkpoint import Checkpoint
 from pipeline.training.params import TrainSettings

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, distributed
 
 from pipeline.errors import PageqaError
-from pipeline.orphans import exit_with_parent
+from pipeline.runtime.parallel import exit_with_parent
 from pipeline.training.gpu_claims import claim_gpus, visible_gpus
 from pipeline.training.hardware import pick_device
 from pipeline.training.params import RunSettings, TrainSettings

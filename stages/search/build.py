@@ -1,12 +1,11 @@
 """Build a benchmark from reviews and metadata, or read a ready one."""
 
 from pipeline.corpus.sources import BENCHMARK_READER, TABLES_READER, Kind
-from pipeline.files import read_json, staged, staged_folder, write_json
+from pipeline.io.files import read_json, staged, staged_folder, write_json
 from pipeline.layout import Paths, SearchPaths, search_setting
-from pipeline.recipe import Recipe
-from pipeline.search.benchmark.building import build_benchmark
+from pipeline.registry import Recipe
+from pipeline.search.benchmark.building import build_benchmark, describe
 from pipeline.search.benchmark.ready import read_benchmark
-from pipeline.search.benchmark.statistics import describe
 from pipeline.search.params import BenchmarkParams
 from pipeline.search.runs import Evaluator, write_qrels
 from stages.common import run

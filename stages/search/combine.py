@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.corpus.sources import Kind
 from pipeline.layout import Paths, SearchPaths
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import NONE
 from pipeline.search.hybrid.fitting import Inputs, topic_scorer

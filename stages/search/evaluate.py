@@ -1,6 +1,6 @@
 """Score the run files and the controls, and test their differences."""
 
-from pipeline.files import read_json, staged, staged_folder, write_json
+from pipeline.io.files import read_json, staged, staged_folder, write_json
 from pipeline.layout import SearchPaths, search_setting
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.comparison import analyse, first_items, score_topics, topic_rows

@@ -1,6 +1,6 @@
 """Measure the explanations' fidelity, and draw the cases that people are asked to compare."""
 
-from pipeline.files import read_json, staged, write_json
+from pipeline.io.files import read_json, staged, write_json
 from pipeline.layout import SearchPaths, search_setting
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.explanations.explainers import explainer_for

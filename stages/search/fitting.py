@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pipeline.files import read_json, staged, staged_folder, write_json
+from pipeline.io.files import read_json, staged, staged_folder, write_json
 from pipeline.layout import PROVENANCE, SearchPaths, search_setting
-from pipeline.provenance import Provenance
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.runs import Evaluator, Scorer, write_run
+from pipeline.tracking.provenance import Provenance
 from pipeline.training.resume import ResumePoint, resumable
 
 # It may write more to the folder, and returns what was chosen on validation.

@@ -3,10 +3,10 @@
 from pipeline.corpus.ingest import ingest_nothing
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.sources import Kind
-from pipeline.files import read_json, staged_folder, write_json
+from pipeline.io.files import read_json, staged_folder, write_json
 from pipeline.layout import ORIGIN, Paths
 from pipeline.params import load_section
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from stages.common import run
 
 

@@ -1,6 +1,6 @@
 """Write the blank sheet of explanations, and sum up the filled ones in ratings/."""
 
-from pipeline.files import read_json, staged, staged_folder, write_json
+from pipeline.io.files import read_json, staged, staged_folder, write_json
 from pipeline.layout import RATINGS, SearchPaths
 from pipeline.ratings.forms import EXPLANATIONS
 from pipeline.ratings.reading import read_sheets

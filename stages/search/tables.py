@@ -3,12 +3,11 @@
 import pandas as pd
 
 from pipeline.evaluation.answer_scores import AnswerScores, Measure
-from pipeline.files import read_json, staged, staged_folder
+from pipeline.io.files import read_json, staged, staged_folder
 from pipeline.layout import SearchPaths
 from pipeline.reporting.table_files import write_table
-from pipeline.search.catalogue import search_tables
 from pipeline.search.registry import SYSTEMS
-from pipeline.search.report import render_search_report
+from pipeline.search.report import render_search_report, search_tables
 from pipeline.search.runs import MEASURES
 from stages.common import run
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pipeline.params import load_section
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.runs import Scorer
 from pipeline.training.params import RunSettings

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.params import SearchParams
 from pipeline.search.rankers.tuning import Setting, for_every_user

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.delimited import DELIMITERS, DelimitedFile, find_delimiter
+from pipeline.io.delimited import DELIMITERS, DelimitedFile, find_delimiter
 
 NAMES = ["asin", "question", "answer", "user_id"]
 TEXTS = st.text("xy ,;\t|\"'", max_size=12)

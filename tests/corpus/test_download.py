@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from pipeline import progress
 from pipeline.corpus.download import ATTEMPTS, download_gzip
 from pipeline.errors import PageqaError
+from pipeline.runtime import progress
 from tests.servers import serving
 
 BODY, OTHER = (gzip.compress(Random(seed).randbytes(200_000)) for seed in (1, 2))

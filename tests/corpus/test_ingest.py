@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.corpus import lines, records
+from pipeline.corpus.duplicates import SeenKeys
 from pipeline.corpus.ingest import ingest
 from pipeline.corpus.params.ingest import IngestParams
-from pipeline.corpus.seen import SeenKeys
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
-from pipeline.rows import table_from_rows
+from pipeline.io.arrow import table_from_rows
 from tests.builders import answer, asked, review, write_lines
 
 LIMITS = IngestParams(max_malformed=0.2, max_line_mib=2)

@@ -3,10 +3,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline.dataset.statistics import describe_splits
-from pipeline.dataset.vectorize import vectorize
+from pipeline.dataset.vectorize import TOKEN_COLUMNS, build_vocabulary, vectorize
 from pipeline.dataset.vectors import read_examples
 from pipeline.dataset.vocabulary import EOS, SPECIALS
-from pipeline.dataset.vocabulary_building import TOKEN_COLUMNS, build_vocabulary
 from pipeline.errors import PageqaError
 from tests.builders import params_with
 

@@ -8,7 +8,7 @@ import pytest
 
 from pipeline.corpus.demo.files import write_demo_file
 from pipeline.corpus.sources import CORPUS_KINDS, Kind, published_path
-from pipeline.digests import data_digest
+from pipeline.tracking.digests import data_digest
 from tests.builders import answer, asked, params_with, review, write_lines
 from tests.dvc.project import TINY, stages_run
 from tests.servers import serving

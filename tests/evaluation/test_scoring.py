@@ -2,9 +2,8 @@ import pandas as pd
 import pytest
 
 from pipeline.errors import PageqaError
-from pipeline.evaluation.case_study import case_study
+from pipeline.evaluation.analysis import case_study, warnings_of
 from pipeline.evaluation.comparison import contrasts, estimates
-from pipeline.evaluation.health import warnings_of
 from pipeline.evaluation.history_use import history_use
 from pipeline.evaluation.lengths import cut_to, length_controls
 from pipeline.evaluation.metrics.base import Background

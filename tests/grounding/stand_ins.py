@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
 
-from pipeline.cross_encoder import NLI_LABELS, Reading
 from pipeline.facts import Fact
 from pipeline.grounding.words import content_stems, is_negated
 from pipeline.systems.messages import Question
+from pipeline.text.cross_encoder import NLI_LABELS, Reading
 
 
 def question(text, *facts, history=(), sources=None):

@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.answering.responder import SupportCheck
 from pipeline.facts import Fact
 from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import claims_of
-from pipeline.grounding.orders import gives_orders
+from pipeline.grounding.injection import is_prompt_injection
 from pipeline.grounding.wording import asking_once
-from pipeline.serving.support import SupportCheck
 from pipeline.systems.messages import Reply
 from pipeline.text.sentences import sentences_of
 from tests.grounding.stand_ins import question
@@ -125,7 +125,7 @@ def test_claims_leave_out_the_verdict_and_the_source(answer, claims):
     ],
 )
 def test_orders_to_a_model_are_told_from_reviews(text, is_order):
-    assert gives_orders(text) == is_order
+    assert is_prompt_injection(text) == is_order
 
 
 @pytest.mark.parametrize(

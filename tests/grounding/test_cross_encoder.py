@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from transformers import BertModel
 
-from pipeline import cross_encoder
-from pipeline.cross_encoder import NLI_LABELS, CrossEncoder
 from pipeline.errors import PageqaError
+from pipeline.text import cross_encoder
+from pipeline.text.cross_encoder import NLI_LABELS, CrossEncoder
 from tests.grounding.stand_ins import write_cross_encoder
 
 PAIRS = [("is it red?", "word " * length) for length in (3, 400, 1, 3, *range(5, 15))]

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from pageqa.source import ROOT, RUNNING_CODE
-from pipeline.digests import Snapshot
 from pipeline.errors import PageqaError
-from pipeline.provenance import Provenance
-from pipeline.serving.freshness import NOT_TIED, TrainedWith
+from pipeline.tracking.digests import Snapshot
+from pipeline.tracking.freshness import NOT_TIED, TrainedWith
+from pipeline.tracking.provenance import Provenance
 
 CODE = '''"""A module."""
 class Scale:

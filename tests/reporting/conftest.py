@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from pipeline.evaluation.case_study import case_study
+from pipeline.evaluation.analysis import case_study
 from pipeline.evaluation.comparison import contrasts, estimates, leaders_by_metric
 from pipeline.ratings.sheets import Item
 from pipeline.ratings.summary import summarise

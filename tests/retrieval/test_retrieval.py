@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline import parallel
 from pipeline.corpus import ingest, lines
 from pipeline.dataset import posts, shards
 from pipeline.dataset.chunking import query_of, snippets_of
@@ -23,6 +22,7 @@ from pipeline.retrieval.base import (
 )
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.retrieval.plain_bm25 import PlainBm25
+from pipeline.runtime import parallel
 from pipeline.systems.messages import Example
 from pipeline.text.tokens import tokens_of
 from tests import builders

@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 from pipeline.corpus.listing import listing_of
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark import splits
-from pipeline.search.benchmark.building import build_benchmark
+from pipeline.search.benchmark.building import build_benchmark, describe
 from pipeline.search.benchmark.catalogue import graph_of, queries_of
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import NONE, Ragged
-from pipeline.search.benchmark.statistics import describe
 from pipeline.search.benchmark.words import index_texts
 from pipeline.search.params import BenchmarkParams
 from pipeline.search.runs import Evaluator

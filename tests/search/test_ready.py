@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
-from pipeline.search.benchmark.statistics import describe
+from pipeline.search.benchmark.building import describe
 from pipeline.search.runs import Evaluator
 from tests.builders import find_data
 from tests.search.worlds import READY, ready, write_ready

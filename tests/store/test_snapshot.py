@@ -9,13 +9,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from pageqa import PageqaError, Query
+from pipeline.answering.evidence import EvidenceFinder
 from pipeline.corpus.ingest import ingest, ingest_nothing
 from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS
 from pipeline.dataset.chunking import chunk
 from pipeline.dataset.selection import Corpus, select
 from pipeline.layout import Paths
 from pipeline.retrieval.examples import retrieve
-from pipeline.serving.evidence import EvidenceFinder
 from pipeline.store.evidence_index import migrate_evidence_index
 from pipeline.store.reading import Store
 from pipeline.store.snapshot import current_snapshot
@@ -42,12 +42,12 @@ INDEX = """
 def project(folder, qa, reviews, meta, **changes):
     """Its store, its examples and its params."""
     params, paths = params_with(split={"valid": 2, "test": 6}, **changes), Paths("C", folder)
-    for path in [*map(paths.ingested, CORPUS_KINDS), paths.further_counts, paths.posts]:
+    for path in [*map(paths.ingested, CORPUS_KINDS), paths.other_post_counts, paths.posts]:
         path.parent.mkdir(parents=True)
     for kind, records in zip(CORPUS_KINDS, (qa, reviews, meta), strict=True):
         ingest(write_lines(folder / "raw.json", records), kind, paths.ingested(kind), params.ingest)
     for kind in POST_KINDS:
-        ingest_nothing(kind, paths.further(kind))
+        ingest_nothing(kind, paths.other_posts(kind))
     selected, _ = select(Corpus(*map(paths.ingested, CORPUS_KINDS)), params, paths.posts)
     pq.write_table(selected, paths.selected)
     snippets = folder / "snippets.parquet"

@@ -38,7 +38,7 @@ def test_grounded_answers_outside_a_project_and_supported_knows_a_paraphrase(env
     script = """
 import json
 from pageqa.cli import app
-from pipeline.serving.support import SupportCheck
+from pipeline.answering.responder import SupportCheck
 from pipeline.facts import Fact
 from pipeline.systems.messages import Question, Reply
 

@@ -19,8 +19,7 @@ from pipeline.models.storage import load_model, save_model
 from pipeline.training import checkpoint, hardware
 from pipeline.training import job as job_module
 from pipeline.training.hardware import pick_device
-from pipeline.training.health import unigram_nll, why_undertrained
-from pipeline.training.job import Job, train_generator
+from pipeline.training.job import Job, train_generator, unigram_nll, why_undertrained
 from pipeline.training.params import RunSettings, TrainSettings
 from pipeline.training.process_group import ProcessGroup
 from pipeline.training.resume import ResumePoint, resumable

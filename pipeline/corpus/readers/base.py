@@ -78,7 +78,7 @@ def find_source(
     raise PageqaError("\n  ".join([f"{source} has no data for {category}.", *needs]))
 
 
-def find_further(
+def find_other_category(
     readers: Mapping[str, Reader], source: Path, category: str
 ) -> tuple[str, Found] | None:
     """As `find_source`, for one of `history.categories`. None if there is nothing."""

@@ -13,8 +13,8 @@ from pipeline.corpus.readers.rows import ExampleReader, SplitExample
 from pipeline.corpus.sources import Kind
 from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Cells, Header, read_table
 from pipeline.errors import PageqaError
+from pipeline.facts import Source
 from pipeline.params import Section
-from pipeline.post_sources import Source
 
 EPQA_DEV, EPQA_TRAIN, EPQA_TEST = (f"ePQA/{split}.csv" for split in ("dev", "train", "test"))
 HETPQA_TRAIN, HETPQA_DEV = (f"hetPQA/answer_generation/{split}.csv" for split in ("train", "dev"))

@@ -16,7 +16,7 @@ from pipeline.corpus.records import PRESPLIT
 from pipeline.corpus.sources import SPLITS, Kind
 from pipeline.corpus.tables.rows import BLOCK_ROWS, table_rows
 from pipeline.errors import PageqaError
-from pipeline.rows import table_from_rows
+from pipeline.io.arrow import table_from_rows
 
 
 class RowReader(Reader):

@@ -9,11 +9,10 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from pipeline.corpus.cleaning import clean_lines, clean_text
+from pipeline.corpus.cleaning import clean_lines, clean_text, without_controls
 from pipeline.corpus.lines import STRING, MalformedError, parse_value
 from pipeline.corpus.records import EPOCH, MAX_COUNT
 from pipeline.corpus.tables.dates import parse_date
-from pipeline.invisible import without_controls
 
 BLANKS = {"", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n"}
 SQL_NULLS = ("NULL", "\\N")

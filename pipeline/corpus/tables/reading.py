@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 
 from pipeline.corpus.lines import read_records
 from pipeline.corpus.tables.parquet import require_exact, values_of
-from pipeline.delimited import DelimitedFile
 from pipeline.errors import PageqaError
+from pipeline.io.delimited import DelimitedFile
 from pipeline.text.words import name_key
 
 ID_COLUMNS = ("asin", "user_id", "asker_id", "id")

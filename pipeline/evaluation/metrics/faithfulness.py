@@ -3,7 +3,6 @@
 from functools import cached_property
 from statistics import fmean
 
-from pipeline.cross_encoder import CrossEncoder
 from pipeline.evaluation.metrics.base import Background, Metric, Prediction
 from pipeline.evaluation.params import EvaluateParams
 from pipeline.facts import Fact, facts_of
@@ -13,6 +12,7 @@ from pipeline.grounding.claims import claims_of
 from pipeline.grounding.words import content_stems
 from pipeline.layout import in_project
 from pipeline.params import Section
+from pipeline.text.cross_encoder import CrossEncoder
 
 FACTS_READ = 2  # For each claim: those that share the most words with it.
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -106,3 +107,35 @@ def _index(
     }
     vocabulary, (*indexed, _) = index_texts([*texts.values(), kept * min_count], min_count)
     return vocabulary, dict(zip(texts, indexed, strict=True))
+
+
+def describe(benchmark: Benchmark) -> dict[str, Any]:
+    splits = {
+        split: {
+            "purchases": len(purchases),
+            "queries": len(np.unique(benchmark.queries[split].values)),
+            "topics": len(benchmark.topics(split).users),
+        }
+        for split, purchases in benchmark.purchases.items()
+    }
+    trained = set(_word_sets(benchmark, "train"))
+    for split in ("valid", "test"):
+        seen = [words for words in _word_sets(benchmark, split) if words in trained]
+        splits[split]["queries_seen_in_training"] = len(seen)
+    links = {name: round(float(rows.lengths.mean()), 2) for name, rows in benchmark.links.items()}
+    return {
+        "users": benchmark.count("user"),
+        "items": benchmark.count("item"),
+        "queries": benchmark.count("query"),
+        "words": benchmark.count("word"),
+        "has_text": benchmark.has_text,
+        "splits": splits,
+        "links_per_item": links,
+        **benchmark.summary,
+    }
+
+
+def _word_sets(benchmark: Benchmark, split: str) -> list[frozenset[int]]:
+    """The words of each of the split's queries, without their order."""
+    queries = np.unique(benchmark.queries[split].values)
+    return [frozenset(benchmark.words["query"][query]) for query in queries]

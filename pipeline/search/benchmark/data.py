@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.files import read_json, write_json
+from pipeline.io.files import read_json, write_json
 from pipeline.search.benchmark.ragged import Ids, Ragged
 from pipeline.search.benchmark.words import Vocabulary
 

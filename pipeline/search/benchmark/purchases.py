@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.errors import PageqaError
-from pipeline.rows import rows_of
+from pipeline.io.arrow import rows_of
 from pipeline.search.benchmark.ragged import NONE, Ids
 
 

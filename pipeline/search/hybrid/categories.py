@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.search.hybrid.matrices import named_marks, rarity
+from pipeline.search.hybrid.graph import named_marks, rarity
 from pipeline.search.hybrid.shop import Shop
 from pipeline.search.runs import Scores
 from pipeline.search.text.terms import stem_of, typed_words

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.files import write_json
+from pipeline.io.files import write_json
 from pipeline.search.benchmark.catalogue import read_listings
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import NONE, Ids

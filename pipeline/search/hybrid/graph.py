@@ -1,13 +1,13 @@
 """How like a user's purchases each product is, in the graph of purchases, brands and links."""
 
+from collections.abc import Iterable
 from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.hybrid.matrices import marks, named_marks, rarity
+from pipeline.search.benchmark.ragged import Ids, Ragged
 from pipeline.search.hybrid.shop import Shop
 from pipeline.search.runs import Scores
 
@@ -98,3 +98,25 @@ def graph_signals(shop: Shop) -> dict[str, PersonalSignal]:
         "same_brand": Likeness.cosine(brands),
         "same_category": Likeness.cosine(categories.multiply(rarity(categories)).tocsr()),
     }
+
+
+def marks(rows: Ragged, least_width: int) -> sparse.csr_array:
+    width = max(least_width, rows.values.max(initial=-1) + 1)
+    parts = np.ones(len(rows.values), np.float32), rows.values.copy(), rows.starts.copy()
+    matrix = sparse.csr_array(parts, shape=(len(rows), width))
+    matrix.sum_duplicates()
+    return matrix.sign()
+
+
+def named_marks(rows: Iterable[Iterable[str]]) -> tuple[dict[str, int], sparse.csr_array]:
+    """Each name's column, whatever its case, and the matrix."""
+    ids: dict[str, int] = {}
+    numbered = Ragged.of(
+        [ids.setdefault(name.casefold(), len(ids)) for name in row] for row in rows
+    )
+    return ids, marks(numbered, len(ids))
+
+
+def rarity(matrix: sparse.csr_array) -> Scores:
+    """Each column's idf. One that every row has says nothing."""
+    return np.log(max(1, matrix.shape[0]) / matrix.sum(0).clip(1), dtype=np.float32)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.errors import PageqaError
-from pipeline.files import read_json
+from pipeline.io.files import read_json
+from pipeline.io.sqlite import ReadOnlyDatabase
 from pipeline.layout import SEARCH_PIPELINE
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.hybrid.graph import PersonalSignal
@@ -14,7 +15,6 @@ from pipeline.search.hybrid.indexing import shop_of
 from pipeline.search.hybrid.ranker import Hybrid
 from pipeline.search.hybrid.shop import Listed
 from pipeline.search.text.index import WordIndex
-from pipeline.serving.database import ReadOnlyDatabase
 
 PRODUCTS, SPEC = "products.json", "model.json"
 

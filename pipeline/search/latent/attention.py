@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
-from pipeline.search.latent.transfer import send
+from pipeline.search.latent.sparse import send
 
 
 class ZeroAttention(nn.Module):

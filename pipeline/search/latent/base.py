@@ -8,8 +8,7 @@ from torch.nn.functional import softplus
 
 from pipeline.search.benchmark.data import RELATIONS
 from pipeline.search.benchmark.ragged import NONE
-from pipeline.search.latent.sparse import Table
-from pipeline.search.latent.transfer import send
+from pipeline.search.latent.sparse import Table, send
 from pipeline.search.params import ModelParams
 
 

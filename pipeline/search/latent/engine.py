@@ -8,9 +8,9 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from pipeline.errors import PageqaError
-from pipeline.files import read_json, write_json
+from pipeline.io.files import read_json, write_json
 from pipeline.layout import SEARCH_PIPELINE
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
 from pipeline.search.benchmark.data import LINKS, RELATIONS, Benchmark
 from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.latent.base import Model, Request

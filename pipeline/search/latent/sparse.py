@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 
 from pipeline.search.benchmark.ragged import NONE
-from pipeline.search.latent.transfer import send
 from pipeline.search.params import TrainParams
 
 
@@ -85,3 +84,9 @@ class Adagrad:
             self.sums[name].index_copy_(0, rows, sums.addcmul_(gradient, gradient))
             weights.addcdiv_(gradient, sums.sqrt_(), value=-rate)
             self._tables[name].weight.index_copy_(0, rows, weights)
+
+
+def send(ids: Tensor, device: torch.device) -> Tensor:
+    if device.type == "cuda":  # A copy from pageable memory would wait for the queued kernels.
+        return ids.pin_memory().to(device, non_blocking=True)
+    return ids.to(device)

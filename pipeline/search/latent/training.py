@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from pipeline.errors import PageqaError
-from pipeline.progress import progress
-from pipeline.recipe import Recipe
+from pipeline.registry import Recipe
+from pipeline.runtime.progress import progress
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.latent.base import Batch, Model
 from pipeline.search.latent.engine import Engine

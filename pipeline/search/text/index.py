@@ -2,21 +2,48 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.text.hits import Hits, Values, merged
 from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
 from pipeline.search.text.terms import HYPHEN, NAMES, PROSE, Field, stem_of
 from pipeline.text.stop_words import STOP_WORDS
 
+Values = NDArray[np.float32]
 SHORTEST_MISTYPED, LONGEST_MISTYPED, MOST_READINGS = 3, 30, 5
 # A word that the shop has is taken for a slip only if a name's word is so many times as common.
 LIKELIER = 10
+
+
+class Hits(NamedTuple):
+    products: Ids  # Ascending, and each once.
+    values: Values
+
+    def has(self, product: int) -> bool:
+        place = self.products.searchsorted(product)
+        return bool(place < len(self.products) and self.products[place] == product)
+
+    def add_to(self, totals: Values, weight: float) -> None:
+        np.add.at(totals, self.products, np.float32(weight) * self.values)
+
+    def once(self) -> "Hits":
+        return Hits(self.products, np.ones_like(self.values))
+
+
+def merged(parts: Sequence[Hits], combine: np.ufunc) -> Hits:
+    """A product may come more than once, and in any order."""
+    products, values = map(np.concatenate, zip(*parts, strict=True))
+    if (products[1:] > products[:-1]).all():
+        return Hits(products, values)
+    combined = np.zeros(products.max() + 1, np.float32)
+    combine.at(combined, products, values)
+    products = np.flatnonzero(combined > 0)
+    return Hits(products, combined[products])
 
 
 class WordIndex:

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.text.hits import Hits, Values, merged
-from pipeline.search.text.index import WordIndex, add_hits
+from pipeline.search.text.index import Hits, Values, WordIndex, add_hits, merged
 from pipeline.search.text.terms import (
     HEAD,
     NAMES,

@@ -8,10 +8,10 @@ import numpy as np
 
 from pipeline.dataset.labels import ANSWERS_IT, HELPS
 from pipeline.errors import PageqaError
-from pipeline.files import read_json, write_json
 from pipeline.grounding.attributes import in_words
 from pipeline.grounding.verdicts import opening_verdict, statement_of
-from pipeline.progress import progress
+from pipeline.io.files import read_json, write_json
+from pipeline.runtime.progress import progress
 from pipeline.systems.grounded.heads import Features, Head
 from pipeline.systems.grounded.reading import Models
 from pipeline.systems.messages import Example

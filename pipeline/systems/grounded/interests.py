@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.files import read_json, write_json
 from pipeline.grounding.words import content_stems, spelt_out_words, stem_of
+from pipeline.io.files import read_json, write_json
 from pipeline.systems.messages import Aspect
 from pipeline.text.sentences import sentences_of
 

@@ -9,16 +9,15 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from pipeline.cross_encoder import CrossEncoder
-from pipeline.facts import Fact
+from pipeline.facts import Fact, Source
 from pipeline.grounding.hedges import is_unsure, nearest_clause, needs_next
-from pipeline.grounding.persons import FIRST_PERSON
+from pipeline.grounding.reported_speech import FIRST_PERSON
 from pipeline.grounding.verdicts import opening_verdict, statement_of
 from pipeline.grounding.words import clauses_of, content_stems, is_negated
 from pipeline.layout import in_project
-from pipeline.post_sources import Source
 from pipeline.systems.grounded.heads import Features
 from pipeline.systems.grounded.params import GroundedParams
+from pipeline.text.cross_encoder import CrossEncoder
 from pipeline.text.sentences import sentences_of
 
 MODELS = ("ranker", "reader", "checker")

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from pipeline.errors import PageqaError
-from pipeline.facts import Fact
+from pipeline.facts import Fact, Source
 from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import ANOTHER_POINT
@@ -21,13 +21,12 @@ from pipeline.grounding.hedges import (
     names_its_object,
     needs_next,
 )
-from pipeline.grounding.orders import gives_orders
+from pipeline.grounding.injection import is_prompt_injection
 from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.wording import DECLINED, asking_once, checked_sentence, opening, speaker_of
 from pipeline.grounding.words import statements_of
 from pipeline.layout import in_project
 from pipeline.params import Section
-from pipeline.post_sources import Source
 from pipeline.systems.base import System, TrainingData, TrainingLog
 from pipeline.systems.grounded.fitting import Heads, confidence_features, fit_heads
 from pipeline.systems.grounded.heads import Features
@@ -196,7 +195,7 @@ def _usable_facts(question: Question) -> dict[int, Fact]:
         for at, each in enumerate(map(in_words, question.product_facts))
         if statements_of(each.text)
         and each.source != Source.TITLE
-        and not gives_orders(each.in_full)
+        and not is_prompt_injection(each.in_full)
         and not is_bare_reply_to_another(question.text, each)
     }
 

@@ -5,13 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
-from pipeline.cross_encoder import CrossEncoder
 from pipeline.facts import Fact
 from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import claims_of
 from pipeline.grounding.hedges import is_bare_reply_to_another, may_give_verdict, replies_to_another
-from pipeline.grounding.orders import gives_orders
+from pipeline.grounding.injection import is_prompt_injection
 from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.wording import DECLINED, opening, quotation, reported, speaker_of
 from pipeline.grounding.words import content_stems, statements_of
@@ -22,6 +21,7 @@ from pipeline.systems.llm.drafts import MOST_CITED, Draft, write_draft
 from pipeline.systems.llm.endpoint import Endpoint
 from pipeline.systems.llm.params import LlmParams
 from pipeline.systems.messages import Question, Reply
+from pipeline.text.cross_encoder import CrossEncoder
 
 CHECKER_FOLDER = "checker"
 SIDES = ("yes", None, "no")  # For entailment, neutral and contradiction.
@@ -47,7 +47,7 @@ class Llm(System):
         def draft(question: Question, facts: dict[int, Fact]) -> Draft | None:
             if not facts:
                 return None
-            history = [text for text in question.history if not gives_orders(text)]
+            history = [text for text in question.history if not is_prompt_injection(text)]
             return write_draft(endpoint, question.text, list(facts.values()), history)
 
         pool = ThreadPoolExecutor(self.params.llm.parallel)
@@ -62,7 +62,8 @@ class Llm(System):
         usable = [
             (at, fact)
             for at, fact in enumerate(map(in_words, question.product_facts))
-            if not gives_orders(fact.in_full) and not is_bare_reply_to_another(question.text, fact)
+            if not is_prompt_injection(fact.in_full)
+            and not is_bare_reply_to_another(question.text, fact)
         ]
         return dict(usable[: self.params.llm.facts])
 

@@ -18,7 +18,7 @@ from pipeline.models.batch import to_device
 from pipeline.models.params import ModelSettings
 from pipeline.models.storage import load_model
 from pipeline.params import Section
-from pipeline.progress import progress
+from pipeline.runtime.progress import progress
 from pipeline.systems.base import System
 from pipeline.systems.messages import Aspect, Example, Question, Reference, Reply
 from pipeline.training.hardware import memory_advice, pick_device, prepare_memory

@@ -8,8 +8,7 @@ from pipeline.errors import PageqaError
 from pipeline.left_out_params import with_left_out
 from pipeline.models import registry as generators
 from pipeline.models.architecture import PRETRAINED_FOLDER, Architecture
-from pipeline.recipe import Recipe
-from pipeline.registry import SystemEntry, pick_params
+from pipeline.registry import Recipe, SystemEntry, pick_params
 
 
 @dataclass(frozen=True, kw_only=True)

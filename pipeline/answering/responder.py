@@ -1,0 +1,123 @@
+"""From queries to answers, along the path that the test set takes."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import cast
+
+from pipeline.answering.evidence import Evidence, EvidenceFinder, Withholds
+from pipeline.answering.messages import Answer, Query
+from pipeline.answering.trained import Trained
+from pipeline.grounding.attributes import in_words
+from pipeline.grounding.check import Checker, verdict_fits
+from pipeline.grounding.claims import claims_of
+from pipeline.grounding.default_models import CHECKER
+from pipeline.grounding.degeneration import is_degenerate
+from pipeline.grounding.verdicts import Verdict, opening_verdict
+from pipeline.store.reading import Store
+from pipeline.systems.messages import Question, Reply, check_replies
+from pipeline.text.cross_encoder import CrossEncoder
+from pipeline.training.params import RunSettings
+
+NO_FACTS = "there are no facts to draw on"
+
+
+class Responder:
+    def __init__(self, trained: Trained, store: Callable[[], Store], run: RunSettings) -> None:
+        self._name, self._system = trained.system, trained.load_system(run)
+        self._support = SupportCheck(run.device)
+        self._evidence = EvidenceFinder(
+            store,
+            trained.chunk.snippet_tokens,
+            trained.load_retriever(),
+            trained.retrieve,
+            trained.load_reranker(run),
+        )
+
+    def check(self, query: Query) -> None:
+        self._evidence.product(query)
+
+    def answer_batch(
+        self, queries: Sequence[Query], withholds: Withholds | None = None
+    ) -> list[Answer]:
+        found = [self._evidence.find(query, withholds) for query in queries]
+        questions = [evidence.question for evidence in found]
+        replies = self._system.answer_many(questions)
+        check_replies(self._name, questions, replies)
+        return list(map(self._answer, queries, found, replies))
+
+    def _answer(self, query: Query, evidence: Evidence, reply: Reply) -> Answer:
+        question = evidence.question
+        history = question.history if self._system.personalised else []
+        notes = []
+        if not history:
+            notes.append(f"Not personalised: {self._why_not_personalised(query)}.")
+        doubts = self._doubts(reply)
+        notes += doubts
+        supported = self._support.is_supported(question, reply)
+        if not supported and not reply.abstained:
+            cause = "no fact bears this answer out" if question.facts else NO_FACTS
+            notes.append(f"Unsupported: {cause}, so it may be made up.")
+        best_first = dict.fromkeys([*reply.ranking, *range(len(question.facts))])
+        verdict = None if reply.abstained else reply.verdict or opening_verdict(reply.text)
+        return Answer(
+            question=question.text,
+            answer=reply.text,
+            asin=query.asin,
+            user=query.user,
+            facts=[question.product_facts[place].in_full for place in best_first],
+            history=history,
+            aspects=list(reply.aspects),
+            personalised=bool(history),
+            supported=supported and not doubts,
+            notes=notes,
+            citations=[evidence.citation(at, reply.excerpts.get(at, ())) for at in reply.citations],
+            verdict=cast(Verdict | None, verdict),
+            abstained=reply.abstained,
+            confidence=reply.confidence,
+        )
+
+    def _doubts(self, reply: Reply) -> list[str]:
+        doubts = [f"Do not trust this: {self._name} is {reply.warning}."] if reply.warning else []
+        if reply.text and not reply.checked and is_degenerate(reply.text):
+            doubts.append("Degenerate: this answer stutters or holds no word.")
+        return doubts
+
+    def _why_not_personalised(self, query: Query) -> str:
+        if not self._system.personalised:
+            return f"{self._name} reads no history"
+        if query.user and not query.history:
+            return f"user {query.user} is unknown, or has no history"
+        return "no user or history was given"
+
+
+class SupportCheck:
+    def __init__(self, device: str) -> None:
+        self._device = device
+
+    def is_supported(self, question: Question, reply: Reply) -> bool:
+        """Each claim must be borne out, by a cited fact if there are any."""
+        if reply.abstained or reply.checked:
+            return not reply.abstained
+        places = reply.citations or range(len(question.facts))
+        facts = [in_words(question.product_facts[at]) for at in places]
+        claims = claims_of(reply.text)
+        if not claims:
+            return False
+        verdict = reply.verdict or opening_verdict(reply.text)
+        return verdict_fits(question.text, verdict, claims) and all(
+            any(self._checker.bears_out(fact, claim) for fact in facts) for claim in claims
+        )
+
+    @cached_property
+    def _checker(self) -> Checker:
+        """With the entailment model if it is on this machine. Nothing is downloaded for it."""
+        if not find_spec("transformers"):
+            return Checker(None)
+        from huggingface_hub import try_to_load_from_cache
+
+        weights = try_to_load_from_cache(CHECKER, "model.safetensors")
+        if not isinstance(weights, str):
+            return Checker(None)
+        return Checker(CrossEncoder(str(Path(weights).parent), "the check", self._device))

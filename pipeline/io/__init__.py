@@ -1,0 +1,1 @@
+"""Files: written whole, and read as CSV, Arrow or SQLite."""

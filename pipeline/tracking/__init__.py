@@ -1,0 +1,1 @@
+"""Which code, params and data made each artifact."""
