@@ -20,10 +20,10 @@ from pageqa.commands import (
     study,
     upgrade,
 )
-from pageqa.commands.handover import RemembersArguments
+from pageqa.commands.handover import Commands
 
 app = typer.Typer(
-    cls=RemembersArguments,
+    cls=Commands,
     help="Personalised answers to product questions, and explainable product search. "
     "Researchers start with `init`, and shops with `index`.",
     no_args_is_help=True,

@@ -1,6 +1,5 @@
 """Where a model and its evidence can be: in a project, an export or a store, or on a model hub."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from pageqa.source import RUNNING_CODE
 from pipeline.answering.export import open_evidence, read_export
 from pipeline.answering.trained import Trained
 from pipeline.config import load_params
-from pipeline.errors import NoEvidenceError, PageqaError
+from pipeline.errors import NoEvidenceError, PageqaError, print_note
 from pipeline.layout import (
     EXPORT_CONFIG,
     PROVENANCE,
@@ -73,7 +72,7 @@ class Project:
         if note := record.note_on_params(
             now | fitting.params, [system, trained.retrieve.retriever]
         ):
-            print(f"note: {note}", file=sys.stderr)
+            print_note(note)
         return trained
 
     def answering(self, system: str | None, seed: int | None) -> Trained:
@@ -200,7 +199,7 @@ def runs_unfitted(system: str | None) -> bool:
 
 def unfitted(system: str, params: dict[str, Any], source: Path) -> Trained:
     if SYSTEMS[system].fit_reads:
-        print(f"note: {system} is answering with published models, unfitted.", file=sys.stderr)
+        print_note(f"{system} is answering with published models, unfitted.")
     return with_all_candidates(Trained("", system, 0, params, None, source))
 
 

@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from pageqa.source import RUNNING_CODE, code_digests
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, print_note
 from pipeline.layout import EXPORT_CODE, EXPORT_CONFIG
 from pipeline.store.reading import Store, is_store
 
@@ -44,7 +44,7 @@ def own_pageqa(folder: Path) -> ModuleType | None:
     alias = "_pageqa_" + hashlib.sha256(repr((root, digests)).encode()).hexdigest()[:16]
     if alias not in sys.modules:
         if is_export:
-            print(f"note: running the code that this export holds, in {root}", file=sys.stderr)
+            print_note(f"running the code that this export holds, in {root}")
         parent = ModuleType(alias)
         parent.__path__ = [str(root)]
         sys.modules[alias] = parent

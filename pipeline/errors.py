@@ -1,4 +1,4 @@
-"""Failures that the user can put right, and how a command reports them."""
+"""Failures that the user can put right, and how they and lesser problems are reported."""
 
 import errno
 import sys
@@ -25,6 +25,14 @@ def missing_extra(needed_by: str, package: str, extra: str) -> PageqaError:
     )
 
 
+def print_warning(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr)
+
+
+def print_note(text: str) -> None:
+    print(f"note: {text}", file=sys.stderr)
+
+
 @contextmanager
 def short_errors() -> Iterator[None]:
     """Turn the failures that are not bugs into a message and exit status 1."""
@@ -34,6 +42,8 @@ def short_errors() -> Iterator[None]:
         sys.exit(f"error: {error}")
     except MemoryError:
         sys.exit("error: out of memory")
+    except BrokenPipeError:  # As after `| head`, which is no failure.
+        raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             sys.exit("error: the disk is full. Free some space, then run the same command again.")

@@ -1,7 +1,6 @@
 """Where a project keeps its artifacts, from its root. The dvc.yaml files name the same places."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 LIBRARY, STAGES = "pipeline", "stages"
@@ -39,28 +38,38 @@ def in_project(path: str) -> Path:
     return Path(os.environ.get("DVC_ROOT", ".")) / Path(path).expanduser()
 
 
-@dataclass(frozen=True)
 class Paths:
     """One category's files in PAGE's pipeline. A `run` is a system and a seed, as in `page-1`."""
 
-    category: str
-    root: Path = Path()
-
-    @property
-    def links(self) -> Path:
-        return self.root / "data/links" / self.category
-
-    @property
-    def reader(self) -> Path:
-        return self.links / "reader.json"
-
-    @property
-    def artifacts(self) -> Path:
-        return self.root / "artifacts" / self.category
-
-    @property
-    def metrics(self) -> Path:
-        return self.root / "metrics" / self.category
+    def __init__(self, category: str, root: Path = Path()) -> None:
+        self.category, self.root = category, root
+        self.links = root / "data/links" / category
+        self.reader = self.links / "reader.json"
+        self.artifacts = root / "artifacts" / category
+        self.metrics = root / "metrics" / category
+        self.other_links = self.links / "history"
+        self.other_post_counts = self.artifacts / "history/counts.json"
+        self.selected = self.artifacts / "select/examples.parquet"
+        self.posts = self.artifacts / "select/posts.parquet"
+        self.select_counts = self.artifacts / "select/counts.json"
+        self.tokenised = self.artifacts / "chunk/examples.parquet"
+        self.snippets = self.artifacts / "chunk/snippets.parquet"
+        self.examples = self.artifacts / "examples.parquet"
+        self.swapped = self.artifacts / "swapped.parquet"
+        self.vocabulary = self.artifacts / "vectorize/vocabulary.json"
+        self.vectors = self.artifacts / "vectorize/vectors.parquet"
+        self.scored = self.artifacts / "scored.parquet"
+        self.analysis = self.artifacts / "analysis.json"
+        self.dataset_summary = self.metrics / "dataset.json"
+        self.scores = self.metrics / "scores.json"
+        self.answer_scores = self.metrics / ANSWER_SCORES
+        self.predictions = root / PREDICTIONS / category
+        self.precision_curve = self.metrics / "precision_coverage.csv"
+        self.rating_summary = self.metrics / "ratings.json"
+        self.sheets = self.artifacts / "sheets"
+        self.tables = root / "metrics/tables" / category
+        self.report = self.artifacts / "report.html"
+        self.index_folder = self.artifacts / "index"
 
     def raw(self, kind: str) -> Path:
         return self.root / "data/raw" / self.category / kind
@@ -71,52 +80,8 @@ class Paths:
     def ingest_counts(self, kind: str) -> Path:
         return self.ingested(kind).with_name("counts.json")
 
-    @property
-    def other_links(self) -> Path:
-        return self.links / "history"
-
     def other_posts(self, kind: str) -> Path:
         return self.artifacts / "history" / f"{kind}.parquet"
-
-    @property
-    def other_post_counts(self) -> Path:
-        return self.artifacts / "history/counts.json"
-
-    @property
-    def selected(self) -> Path:
-        return self.artifacts / "select/examples.parquet"
-
-    @property
-    def posts(self) -> Path:
-        return self.artifacts / "select/posts.parquet"
-
-    @property
-    def select_counts(self) -> Path:
-        return self.artifacts / "select/counts.json"
-
-    @property
-    def tokenised(self) -> Path:
-        return self.artifacts / "chunk/examples.parquet"
-
-    @property
-    def snippets(self) -> Path:
-        return self.artifacts / "chunk/snippets.parquet"
-
-    @property
-    def examples(self) -> Path:
-        return self.artifacts / "examples.parquet"
-
-    @property
-    def swapped(self) -> Path:
-        return self.artifacts / "swapped.parquet"
-
-    @property
-    def vocabulary(self) -> Path:
-        return self.artifacts / "vectorize/vocabulary.json"
-
-    @property
-    def vectors(self) -> Path:
-        return self.artifacts / "vectorize/vectors.parquet"
 
     def provenance(self, stage: str) -> Path:
         """For the stages that `train` reads. In their outputs, it would retrain at every edit."""
@@ -140,73 +105,22 @@ class Paths:
     def topics(self, run: str) -> Path:
         return self.artifacts / "topics" / f"{run}.json"
 
-    @property
-    def scored(self) -> Path:
-        return self.artifacts / "scored.parquet"
 
-    @property
-    def analysis(self) -> Path:
-        return self.artifacts / "analysis.json"
-
-    @property
-    def dataset_summary(self) -> Path:
-        return self.metrics / "dataset.json"
-
-    @property
-    def scores(self) -> Path:
-        return self.metrics / "scores.json"
-
-    @property
-    def answer_scores(self) -> Path:
-        return self.metrics / ANSWER_SCORES
-
-    @property
-    def predictions(self) -> Path:
-        return self.root / PREDICTIONS / self.category
-
-    @property
-    def precision_curve(self) -> Path:
-        return self.metrics / "precision_coverage.csv"
-
-    @property
-    def rating_summary(self) -> Path:
-        return self.metrics / "ratings.json"
-
-    @property
-    def sheets(self) -> Path:
-        return self.artifacts / "sheets"
-
-    @property
-    def tables(self) -> Path:
-        return self.root / "metrics/tables" / self.category
-
-    @property
-    def report(self) -> Path:
-        return self.artifacts / "report.html"
-
-    @property
-    def index_folder(self) -> Path:
-        return self.artifacts / "index"
-
-
-@dataclass(frozen=True)
 class SearchPaths:
     """One category's files in the search pipeline."""
 
-    category: str
-    root: Path = Path()
-
-    @property
-    def artifacts(self) -> Path:
-        return Paths(self.category, self.root).artifacts / "search"
-
-    @property
-    def metrics(self) -> Path:
-        return self.root / "metrics/search" / self.category
-
-    @property
-    def benchmark(self) -> Path:
-        return self.artifacts / "benchmark"
+    def __init__(self, category: str, root: Path = Path()) -> None:
+        self.category, self.root = category, root
+        self.artifacts = Paths(category, root).artifacts / "search"
+        self.metrics = root / "metrics/search" / category
+        self.benchmark = self.artifacts / "benchmark"
+        self.analysis = self.artifacts / "evaluation/analysis.json"
+        self.cases = self.artifacts / "cases.json"
+        self.sheets = self.artifacts / "sheets"
+        self.tables = self.metrics / "tables"
+        self.topic_scores = self.analysis.with_name("topics.parquet")
+        self.answer_scores = self.metrics / ANSWER_SCORES
+        self.report = self.artifacts / "report.html"
 
     def system(self, name: str) -> Path:
         return self.artifacts / "systems" / name
@@ -231,34 +145,6 @@ class SearchPaths:
     def training_summary(self, name: str) -> Path:
         return self.metrics / "training" / f"{name}.json"
 
-    @property
-    def analysis(self) -> Path:
-        return self.artifacts / "evaluation/analysis.json"
-
-    @property
-    def cases(self) -> Path:
-        return self.artifacts / "cases.json"
-
-    @property
-    def sheets(self) -> Path:
-        return self.artifacts / "sheets"
-
     def summary(self, name: str) -> Path:
         """`benchmark`, `scores`, `fidelity` or `study`."""
         return self.metrics / f"{name}.json"
-
-    @property
-    def tables(self) -> Path:
-        return self.metrics / "tables"
-
-    @property
-    def topic_scores(self) -> Path:
-        return self.analysis.with_name("topics.parquet")
-
-    @property
-    def answer_scores(self) -> Path:
-        return self.metrics / ANSWER_SCORES
-
-    @property
-    def report(self) -> Path:
-        return self.artifacts / "report.html"

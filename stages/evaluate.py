@@ -1,10 +1,10 @@
 """Score every system's answers and the controls, and test their differences."""
 
-import sys
 from typing import Any
 
 import pandas as pd
 
+from pipeline.errors import print_warning
 from pipeline.evaluation.analysis import analyse
 from pipeline.evaluation.answers import read_answers
 from pipeline.evaluation.params import EvaluateParams
@@ -42,7 +42,7 @@ def main(category: str) -> None:
         **analyse(answers, scored, topics, scorer, params.resamples),
     }
     for system, warning in analysis["warnings"].items():
-        print(f"warning: {system} is {warning}.", file=sys.stderr)
+        print_warning(f"{system} is {warning}.")
     own = answers[answers["history"] == "own"].drop(columns="history")
     with (
         staged(paths.scored) as scored_file,

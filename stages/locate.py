@@ -4,7 +4,6 @@ Through the links DVC sees them change. `data.source` cannot be a dependency its
 a URL or `generated`.
 """
 
-import sys
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -20,6 +19,7 @@ from pipeline.corpus.sources import (
     published_path,
 )
 from pipeline.dataset.params.select import HistoryParams
+from pipeline.errors import print_warning
 from pipeline.io.files import read_json, staged_folder, write_json
 from pipeline.layout import ORIGIN, READER_RECIPES, Paths, in_project
 from pipeline.params import load_section
@@ -81,7 +81,7 @@ def _published(kind: Kind, category: str, data: DataParams) -> dict[str, object]
     if path.name in data.sha256:
         origin["sha256"] = data.sha256[path.name]
     elif data.sha256:
-        print(f"warning: data.sha256 has no {path.name}, so it goes unchecked", file=sys.stderr)
+        print_warning(f"data.sha256 has no {path.name}, so it goes unchecked")
     return origin
 
 

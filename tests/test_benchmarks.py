@@ -61,7 +61,7 @@ def test_the_answer_benchmark_times_each_question_and_leaves_out_the_warm_up(mon
     ticks = iter([0, 60, 0, 0.01, 0, 0.03])
     monkeypatch.setattr(answering, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
     monkeypatch.setattr(answering, "QUESTIONS", 2)
-    assert answering.latency(Path(__file__).parent / "serving/export-v1") == [
+    assert answering.latency(Path(__file__).parent / "answering/export-v1") == [
         ("One answer, warm: median", pytest.approx(20), "ms"),
         ("One answer, warm: 95th percentile", pytest.approx(29), "ms"),
     ]

@@ -17,7 +17,7 @@ from pageqa.commands.options import Category, Json, Model, Seed, System
 from pageqa.commands.terminal import show_answers
 from pipeline.answering.messages import Query
 from pipeline.corpus.lines import read_records
-from pipeline.errors import PageqaError, short_errors
+from pipeline.errors import PageqaError, print_note
 from pipeline.runtime.progress import progress
 from pipeline.text.words import name_key
 
@@ -54,20 +54,19 @@ def answer(
 ) -> None:
     """Answer a question, and show the facts and history that the answer drew on."""
     hand_over(context, model)
-    with short_errors():
-        if batch:
-            if question or asin or user or fact or history:
-                raise PageqaError("--batch takes its questions, products and users from the file")
-            rows = _read_batch(batch)
-            _answer_batch(Answerer(model, category=category, system=system, seed=seed), rows)
-            return
-        if history and len(user or []) > 1:
-            raise PageqaError("--history is one user's, so it cannot go with several --user")
-        users: list[str | None] = [*user] if user else [None]
-        queries = [Query(question or "", asin, each, fact, history) for each in users]
-        answers = Answerer(model, category=category, system=system, seed=seed).answer_many(queries)
-        lines = [json.dumps(asdict(each)) for each in answers] if as_json else show_answers(answers)
-        print("\n".join(lines))
+    if batch:
+        if question or asin or user or fact or history:
+            raise PageqaError("--batch takes its questions, products and users from the file")
+        rows = _read_batch(batch)
+        _answer_batch(Answerer(model, category=category, system=system, seed=seed), rows)
+        return
+    if history and len(user or []) > 1:
+        raise PageqaError("--history is one user's, so it cannot go with several --user")
+    users: list[str | None] = [*user] if user else [None]
+    queries = [Query(question or "", asin, each, fact, history) for each in users]
+    answers = Answerer(model, category=category, system=system, seed=seed).answer_many(queries)
+    lines = [json.dumps(asdict(each)) for each in answers] if as_json else show_answers(answers)
+    print("\n".join(lines))
 
 
 def _read_batch(path: Path) -> list[Row]:
@@ -81,7 +80,7 @@ def _read_batch(path: Path) -> list[Row]:
     if not rows:
         raise PageqaError(f"{path} holds no questions")
     if unused:
-        print(f"note: {path}: ignoring {sorted(unused)!r:.200}", file=sys.stderr)
+        print_note(f"{path}: ignoring {sorted(unused)!r:.200}")
     return rows
 
 

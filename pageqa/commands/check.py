@@ -9,7 +9,7 @@ from tabulate import tabulate
 
 from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Json, StoreFolder, System
-from pipeline.errors import PageqaError, short_errors
+from pipeline.errors import PageqaError
 
 LEGEND = """
 Verdicts: answers with a yes or a no, to questions on which the customers agreed.
@@ -33,8 +33,7 @@ def check(
 
     from pipeline.answering.check_sheet import rated_by_threshold
 
-    with short_errors():
-        rows = rated_by_threshold(rated) if rated else _run(store, questions, sheet, system)
+    rows = rated_by_threshold(rated) if rated else _run(store, questions, sheet, system)
     if as_json:
         print("\n".join(map(json.dumps, rows)))
         return

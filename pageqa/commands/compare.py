@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pageqa.commands.options import Json
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, print_note
 
 REGRESSION, CANNOT_COMPARE = 1, 2
 COMMIT = '`git add --all && git commit -m "Add a baseline"`'
@@ -64,7 +64,7 @@ def compare(
             comparison = compare_revisions(found[0], found[1], choice)
             if names == ["HEAD", WORKSPACE] and not found[0].scores:
                 advice = f"Commit these results as the baseline, with {COMMIT}."
-                print(f"note: HEAD has no scores to compare with. {advice}", file=sys.stderr)
+                print_note(f"HEAD has no scores to compare with. {advice}")
     except PageqaError as error:
         print(f"error: {error}", file=sys.stderr)
         raise typer.Exit(CANNOT_COMPARE) from error

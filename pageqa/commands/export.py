@@ -9,7 +9,6 @@ import typer
 from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Seed, System
 from pageqa.source import code_files
-from pipeline.errors import short_errors
 
 
 def export(
@@ -29,11 +28,10 @@ def export(
     from pageqa.project.release import has_own_code
     from pipeline.answering.export import write_export
 
-    with short_errors():
-        project = Project(Path(), category)
-        trained = project.trained(system, seed)
-        code = code_files(Path()) if has_own_code(Path()) else {}
-        write_export(trained, folder, project.snapshot() if with_evidence else None, code)
+    project = Project(Path(), category)
+    trained = project.trained(system, seed)
+    code = code_files(Path()) if has_own_code(Path()) else {}
+    write_export(trained, folder, project.snapshot() if with_evidence else None, code)
     print(f"Exported {trained.system}. Use it with --model {shlex.quote(str(folder))}")
     if code:
         print("It holds this project's code, which runs when it is opened.")

@@ -11,7 +11,7 @@ from tabulate import tabulate
 from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json, Model
 from pageqa.commands.terminal import printable
-from pipeline.errors import PageqaError, short_errors
+from pipeline.errors import PageqaError
 
 
 class Listing(StrEnum):
@@ -35,11 +35,10 @@ def list_items(
 
     from pageqa.folders import open_folder
 
-    with short_errors():
-        rows = open_folder(model, category).listing(what, printable(search), limit)
-        if not rows:
-            cause = f"match {search!r}" if search else "are known, as the data has no such ids"
-            raise PageqaError(f"no {what} {cause}")
+    rows = open_folder(model, category).listing(what, printable(search), limit)
+    if not rows:
+        cause = f"match {search!r}" if search else "are known, as the data has no such ids"
+        raise PageqaError(f"no {what} {cause}")
     if as_json:
         print("\n".join(map(json.dumps, rows)))
     else:

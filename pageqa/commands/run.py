@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pipeline.errors import PageqaError, short_errors
+from pipeline.errors import PageqaError
 from pipeline.layout import MAIN_PIPELINE
 
 if TYPE_CHECKING:
@@ -39,12 +39,11 @@ def run(
     from pageqa.running.experiments import run_experiments
 
     targets = targets or [MAIN_PIPELINE]
-    with short_errors():
-        if overrides and address:
-            raise PageqaError("DVC runs experiments on this machine, so -S takes no --address")
-        _reproduce(targets, jobs, address, force)
-        if overrides:
-            run_experiments(targets, overrides, jobs or 1)
+    if overrides and address:
+        raise PageqaError("DVC runs experiments on this machine, so -S takes no --address")
+    _reproduce(targets, jobs, address, force)
+    if overrides:
+        run_experiments(targets, overrides, jobs or 1)
 
 
 def _reproduce(targets: list[str], jobs: int | None, address: str | None, force: bool) -> None:

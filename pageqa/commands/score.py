@@ -1,7 +1,6 @@
 """`pageqa score`."""
 
 import json
-import sys
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +10,7 @@ import typer
 from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json
 from pipeline.corpus.params.source import GENERATED
-from pipeline.errors import PageqaError, short_errors
+from pipeline.errors import PageqaError, print_note
 from pipeline.evaluation.params import FITTED, SPACY
 from pipeline.layout import in_project
 
@@ -50,20 +49,19 @@ def score(
     from pipeline.reporting.tables import as_markdown
     from pipeline.systems.registry import SYSTEMS
 
-    with short_errors():
-        project = Project(Path(), category)
-        params, name = project.params.evaluate, project.category
-        SYSTEMS.require(project.params.systems, "systems")
-        plan = EvaluationPlan.make(SYSTEMS, METRICS, project.params.sections())
-        examples = pd.read_parquet(project.made_by(f"retrieve@{name}", project.paths.examples))
-        test = examples[examples["split"] == "test"]
-        answers = read_predictions(predictions, dict(rows_of(test, "example_id", "facts")), pilot)
-        vectors, device = _vectors(params.vectors), project.params.run.device
-        scorer = scorer_for(examples, plan, answers["answer"], vectors, device)
-        rivals = _with_systems(score_controls(scorer), project.paths.scored, against, plan.metrics)
-        if len(answers) < len(test):
-            rivals = on_pilot(rivals, answers.index, scorer)
-        found = compare_predictions(scorer.score(answers), rivals, plan.metrics, params.resamples)
+    project = Project(Path(), category)
+    params, name = project.params.evaluate, project.category
+    SYSTEMS.require(project.params.systems, "systems")
+    plan = EvaluationPlan.make(SYSTEMS, METRICS, project.params.sections())
+    examples = pd.read_parquet(project.made_by(f"retrieve@{name}", project.paths.examples))
+    test = examples[examples["split"] == "test"]
+    answers = read_predictions(predictions, dict(rows_of(test, "example_id", "facts")), pilot)
+    vectors, device = _vectors(params.vectors), project.params.run.device
+    scorer = scorer_for(examples, plan, answers["answer"], vectors, device)
+    rivals = _with_systems(score_controls(scorer), project.paths.scored, against, plan.metrics)
+    if len(answers) < len(test):
+        rivals = on_pilot(rivals, answers.index, scorer)
+    found = compare_predictions(scorer.score(answers), rivals, plan.metrics, params.resamples)
     found |= {"answered": len(answers), "test_examples": len(test)}
     synthetic = project.params.data.source == GENERATED
     if as_json:
@@ -92,7 +90,7 @@ def _with_systems(
         problem = "the project's own systems have no current scores. `dvc repro` makes them."
         if wanted:
             raise PageqaError(f"--against: {problem}")
-        print(f"note: {problem}", file=sys.stderr)
+        print_note(problem)
         return controls
     unknown = sorted(set(wanted or []) - set(stored["system"]))
     if unknown:

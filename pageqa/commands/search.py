@@ -12,7 +12,6 @@ from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Json
 from pageqa.commands.terminal import wrapped
 from pageqa.searcher import Searcher
-from pipeline.errors import short_errors
 from pipeline.search.results import Product, Reason, Results
 from pipeline.store.reading import is_store
 
@@ -30,10 +29,9 @@ def search(
     """Rank products for a query, and say why."""
     if not is_store(model.expanduser()):
         hand_over(context, model)
-    with short_errors():
-        searcher = Searcher(model, category=category, system=system)
-        results = searcher.search(" ".join(query), user=user, top=top)
-        print(json.dumps(asdict(results)) if as_json else "\n".join(_show(results)))
+    searcher = Searcher(model, category=category, system=system)
+    results = searcher.search(" ".join(query), user=user, top=top)
+    print(json.dumps(asdict(results)) if as_json else "\n".join(_show(results)))
 
 
 def _show(results: Results) -> Iterator[str]:

@@ -13,7 +13,7 @@ from pageqa.answerer import Answerer
 from pageqa.commands.handover import hand_over
 from pageqa.commands.options import Category, Model, Seed, System
 from pageqa.searcher import Searcher
-from pipeline.errors import PageqaError, missing_extra, short_errors
+from pipeline.errors import PageqaError, missing_extra, print_note
 
 if TYPE_CHECKING:
     from pageqa.server.searching import SearchService
@@ -42,27 +42,26 @@ def serve(
 ) -> None:
     """Answer and search over HTTP from a store, an export or a project, with a page to try it."""
     hand_over(context, model)
-    with short_errors():
-        if missing := [name for name in NEEDED if not find_spec(name)]:
-            raise missing_extra("serving", missing[0], "serve")
-        import uvicorn
+    if missing := [name for name in NEEDED if not find_spec(name)]:
+        raise missing_extra("serving", missing[0], "serve")
+    import uvicorn
 
-        from pageqa.server.app import create_app
-        from pageqa.server.guards import TOKEN_VARIABLE, bind
-        from pageqa.server.monitoring import log
-        from pageqa.server.service import AnswerService, ServerOptions
+    from pageqa.server.app import create_app
+    from pageqa.server.guards import TOKEN_VARIABLE, bind
+    from pageqa.server.monitoring import log
+    from pageqa.server.service import AnswerService, ServerOptions
 
-        token = os.environ.get(TOKEN_VARIABLE, "").strip()
-        listener = bind(host, port, token)
-        options = ServerOptions(token, batch_size, max_queue, show_history, log_questions)
-        print("Loading the model.", file=sys.stderr)
-        searching = _searching(model, category, options)
-        answering: AnswerService | str = "this project has only been trained to search"
-        if isinstance(searching, str) or system or not _only_searches(model, category):
-            answerer = Answerer(model, category=category, system=system, seed=seed)
-            answering = AnswerService(answerer, options)
-        app = create_app(answering, searching, _store(model, category, system), options)
-        listener.listen()
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    listener = bind(host, port, token)
+    options = ServerOptions(token, batch_size, max_queue, show_history, log_questions)
+    print("Loading the model.", file=sys.stderr)
+    searching = _searching(model, category, options)
+    answering: AnswerService | str = "this project has only been trained to search"
+    if isinstance(searching, str) or system or not _only_searches(model, category):
+        answerer = Answerer(model, category=category, system=system, seed=seed)
+        answering = AnswerService(answerer, options)
+    app = create_app(answering, searching, _store(model, category, system), options)
+    listener.listen()
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     log.setLevel(logging.INFO)
@@ -98,5 +97,5 @@ def _store(model: Path, category: str | None, system: str | None) -> "Store | No
     try:
         return open_for_answers(model, category, system).store()
     except PageqaError as error:
-        print(f"note: the page cannot list products: {error}", file=sys.stderr)
+        print_note(f"the page cannot list products: {error}")
         return None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pageqa.commands.options import StoreFolder
-from pipeline.errors import PageqaError, short_errors
+from pipeline.errors import PageqaError
 from pipeline.layout import EXPORT_CONFIG
 
 if TYPE_CHECKING:
@@ -47,19 +47,18 @@ def index(
     from pipeline.store.indexing import index_store
     from pipeline.store.reading import Store, is_store
 
-    with short_errors():
-        store = store.expanduser()
-        if not source and not is_store(store):
-            raise PageqaError(f"{store} is not a store yet, so give --source")
-        if model and detach:
-            raise PageqaError("give --model or --detach, not both")
-        if model:
-            _require_export(model)
-        for ingested, counts in index_store(
-            store, source, category, params, assignments or [], model, detach
-        ):
-            print(f"{ingested.file.name}: {_outcomes(ingested, counts)}")
-        held = ", ".join(f"{name}: {count:,}" for name, count in Store(store).counts().items())
+    store = store.expanduser()
+    if not source and not is_store(store):
+        raise PageqaError(f"{store} is not a store yet, so give --source")
+    if model and detach:
+        raise PageqaError("give --model or --detach, not both")
+    if model:
+        _require_export(model)
+    for ingested, counts in index_store(
+        store, source, category, params, assignments or [], model, detach
+    ):
+        print(f"{ingested.file.name}: {_outcomes(ingested, counts)}")
+    held = ", ".join(f"{name}: {count:,}" for name, count in Store(store).counts().items())
     print(f"The store now holds {held}. Next: pageqa serve --model {shlex.quote(str(store))}")
 
 
@@ -77,24 +76,23 @@ def remove(
 
     given = {removal.Target.POST: post, removal.Target.PRODUCT: product, removal.Target.USER: user}
     given = {target: names for target, names in given.items() if names}
-    with short_errors():
-        # --post with --product could be meant as that product's post.
-        if len(given) != 1:
-            raise PageqaError("give one of --post, --product and --user, as often as you like")
-        ((target, names),) = given.items()
-        names = list(dict.fromkeys(name.strip() for name in names or []))
-        if not all(map(str.isprintable, names)):
-            raise PageqaError(f"--{target} is not an id")
-        folder = Store(store.expanduser()).folder
-        with writing(folder) as writer:
-            with writer.transaction() as connection:
-                if undo:
-                    for name in names:
-                        removal.allow_again(connection, target, name)
-                    print("The next `pageqa index` may add that again.")
-                    return
-                gone = [removal.remove(connection, target, name) for name in names]
-            writer.rewrite()
+    # --post with --product could be meant as that product's post.
+    if len(given) != 1:
+        raise PageqaError("give one of --post, --product and --user, as often as you like")
+    ((target, names),) = given.items()
+    names = list(dict.fromkeys(name.strip() for name in names or []))
+    if not all(map(str.isprintable, names)):
+        raise PageqaError(f"--{target} is not an id")
+    folder = Store(store.expanduser()).folder
+    with writing(folder) as writer:
+        with writer.transaction() as connection:
+            if undo:
+                for name in names:
+                    removal.allow_again(connection, target, name)
+                print("The next `pageqa index` may add that again.")
+                return
+            gone = [removal.remove(connection, target, name) for name in names]
+        writer.rewrite()
     posts, orders = sum(each.posts for each in gone), sum(each.orders for each in gone)
     with_orders = f" and {_counted(orders, 'order')}" if orders else ""
     print(f"Removed {_counted(posts, 'post')}{with_orders}, for good.")

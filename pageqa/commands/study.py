@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from pageqa.commands.options import Json
-from pipeline.errors import short_errors
 
 
 def study(
@@ -20,7 +19,6 @@ def study(
     from pipeline.search.study.preferences import preferences
     from pipeline.search.study.tables import preference_table
 
-    with short_errors():
-        found = {name: preferences([*cases.values()]) for name, cases in read_votes(votes).items()}
+    found = {name: preferences([*cases.values()]) for name, cases in read_votes(votes).items()}
     table = preference_table("Preferences between explanations in the crowd study", found)
     print(json.dumps(found) if as_json else as_markdown(table, synthetic=False).rstrip())

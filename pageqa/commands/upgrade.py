@@ -8,32 +8,29 @@ import typer
 
 from pageqa.commands.handover import hand_over
 from pageqa.project.upgrade import Upgrade, run_module, stale_stages
-from pipeline.errors import PageqaError, short_errors
+from pipeline.errors import PageqaError
 from pipeline.layout import SEARCH_PIPELINE
 from pipeline.params import PARAMS, read_yaml
 
 
 def upgrade() -> None:
     """Bring the project in this folder to the installed version, keeping your changes."""
-    with short_errors():
-        merge = Upgrade(Path())
-        if merge.old == merge.new:
-            print(f"The project has pageqa {merge.new.version} already.")
-            message = "List each stage's code"
-        else:
-            _require_none(merge.start_merge())
-            print(f"Merged pageqa {merge.new.version}, in place of {merge.old.version}.")
-            message = f"Upgrade to pageqa {merge.new.version}"
-        try:
-            run_module(Path(), "stages.deps")  # The user's own imports count too.
-        finally:
-            merge.commit(message)
-        try:
-            _show(stale_stages(Path()))
-        except PageqaError as error:
-            raise PageqaError(
-                f"the upgrade is done, but the pipeline cannot run: {error}"
-            ) from None
+    merge = Upgrade(Path())
+    if merge.old == merge.new:
+        print(f"The project has pageqa {merge.new.version} already.")
+        message = "List each stage's code"
+    else:
+        _require_none(merge.start_merge())
+        print(f"Merged pageqa {merge.new.version}, in place of {merge.old.version}.")
+        message = f"Upgrade to pageqa {merge.new.version}"
+    try:
+        run_module(Path(), "stages.deps")  # The user's own imports count too.
+    finally:
+        merge.commit(message)
+    try:
+        _show(stale_stages(Path()))
+    except PageqaError as error:
+        raise PageqaError(f"the upgrade is done, but the pipeline cannot run: {error}") from None
 
 
 def _require_none(conflicts: list[str]) -> None:
@@ -71,6 +68,5 @@ def deps(
 ) -> None:
     """Write each stage's code dependencies into the dvc.yaml files, from its imports."""
     hand_over(context, Path())
-    with short_errors():
-        read_yaml(PARAMS)  # This says so if the folder is no project.
-        print(run_module(Path(), "stages.deps", "--check" if check else "--no-check"), end="")
+    read_yaml(PARAMS)  # This says so if the folder is no project.
+    print(run_module(Path(), "stages.deps", "--check" if check else "--no-check"), end="")

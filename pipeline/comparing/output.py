@@ -48,7 +48,7 @@ def ranking_tables(comparison: Comparison, margin: float) -> list[Table]:
             params = [_param(values[place]) for values in comparison.params.values()]
             verdict = "best" if rank == 1 else row.found.verdict
             rows.append([Figure(rank, 0), row.revision, *params, *_cells(row), verdict])
-        header = ["Rank", "Revision", *comparison.params, metric, "Less the best", "p", "Verdict"]
+        header = ["Rank", "Revision", *comparison.params, metric, "Minus the best", "p", "Verdict"]
         title = f"{system} on {test_set}, by {metric}"
         tables.append(Table("ranking", title, header, rows, _method(comparison, margin)))
     return tables

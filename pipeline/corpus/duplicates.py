@@ -1,7 +1,15 @@
 """Finding duplicates among tens of millions of rows."""
 
+from collections.abc import Iterable
+from hashlib import blake2b
+
 import numpy as np
 from numpy.typing import NDArray
+
+
+def keys_of(texts: Iterable[str]) -> NDArray[np.uint64]:
+    joined = b"".join([blake2b(text.encode(), digest_size=8).digest() for text in texts])
+    return np.frombuffer(joined, np.uint64)
 
 
 class SeenKeys:

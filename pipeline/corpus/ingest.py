@@ -1,11 +1,9 @@
 """One raw file to one Parquet table, streamed through all cores, with every lost row counted."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +13,13 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from pipeline.corpus import records
-from pipeline.corpus.duplicates import SeenKeys
+from pipeline.corpus.duplicates import SeenKeys, keys_of
 from pipeline.corpus.lines import MalformedError, parse_published_line, read_blocks
 from pipeline.corpus.params.ingest import IngestParams, TablesParams
 from pipeline.corpus.sources import SINGLE_ANSWER, Kind
 from pipeline.corpus.tables.rows import table_blocks, table_rows
 from pipeline.corpus.users import USER_COLUMNS, warn_of_shared_ids, without_placeholders
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, print_warning
 from pipeline.io.arrow import table_from_rows
 from pipeline.runtime.parallel import parallel_map
 
@@ -125,14 +123,14 @@ def ingest_blocks(
             raise PageqaError(
                 f"{summary}, over ingest.max_malformed ({params.max_malformed}){shown}"
             )
-        print(f"warning: {summary}, and were skipped{shown}", file=sys.stderr)
+        print_warning(f"{summary}, and were skipped{shown}")
     if counts["no_text"] and not counts["rows"] and not isinstance(params, KnownUsers):
         raise PageqaError(
             f"{source}: no review has any text under `reviewText` or `text` or, in your own "
             "table, tables.reviews.text"
         )
     if not counts["lines"]:
-        print(f"warning: {source} holds no records", file=sys.stderr)
+        print_warning(f"{source} holds no records")
     warn_of_shared_ids(destination, source, "orders" if kind is Kind.ORDERS else "posts")
     reasons = {Kind.REVIEWS: ["no_text", "duplicate"], Kind.META: ["duplicate"]}
     return {
@@ -169,13 +167,8 @@ def _parse_block(
         with_text = [row for row in rows if row[_REVIEW_TEXT]]
         counts["no_text"] = len(rows) - len(with_text)
         rows = with_text
-        keys = _digests([f"{parent}\n{user}\n{text}" for _, parent, user, _, text, *_ in rows])
+        keys = keys_of([f"{parent}\n{user}\n{text}" for _, parent, user, _, text, *_ in rows])
     elif kind is Kind.META:
-        keys = _digests([repr(row) for row in rows])
+        keys = keys_of([repr(row) for row in rows])
     table = without_placeholders(table_from_rows(rows, SCHEMAS[kind]), params.placeholder_users)
     return _Parsed(table, keys, counts, problems[:SHOWN_PROBLEMS])
-
-
-def _digests(texts: list[str]) -> NDArray[np.uint64]:
-    joined = b"".join(blake2b(text.encode(), digest_size=8).digest() for text in texts)
-    return np.frombuffer(joined, np.uint64)

@@ -1,8 +1,6 @@
 """What known users posted in other categories. The files are streamed, and nothing else kept."""
 
-import sys
-from collections.abc import Iterable, Iterator
-from hashlib import blake2b
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +10,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from pipeline.corpus.duplicates import SeenKeys
+from pipeline.corpus.duplicates import SeenKeys, keys_of
 from pipeline.corpus.ingest import SCHEMAS, KnownUsers
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.readers.base import Reader
 from pipeline.corpus.sources import POST_KINDS, Kind
-from pipeline.io.arrow import rows_of
+from pipeline.errors import print_warning
+from pipeline.io.arrow import row_groups, rows_of
 
 
 class OtherCategory(NamedTuple):
@@ -44,14 +43,14 @@ def gather_history(
             if known is None:
                 users = pq.read_table(own[Kind.QA], columns=["user_id"])["user_id"].unique()
                 known = KnownUsers(**limits.model_dump(), users=users.drop_null().to_pylist())
-                for table in _row_groups(own[Kind.REVIEWS]):
+                for table in row_groups(own[Kind.REVIEWS]):
                     seen.add(_review_keys(table.filter(pc.is_in(table["user_id"], users))))
             counts[category] = dict.fromkeys(POST_KINDS, 0)
             if not any(files.get(kind) for kind in POST_KINDS):
-                print(f"warning: history.categories: no files for {category}", file=sys.stderr)
+                print_warning(f"history.categories: no files for {category}")
             for kind in filter(files.get, POST_KINDS):
                 reader.read(kind, files[kind], scratch, known)
-                for table in _row_groups(scratch):
+                for table in row_groups(scratch):
                     if kind is Kind.REVIEWS:  # Amazon lists many products in several categories.
                         table = table.filter(pa.array(seen.add(_review_keys(table)), pa.bool_()))
                     (reviews if kind is Kind.REVIEWS else answers).write_table(table)
@@ -60,11 +59,5 @@ def gather_history(
     return counts
 
 
-def _row_groups(path: Path) -> Iterator[pa.Table]:
-    with pq.ParquetFile(path) as file:
-        yield from map(file.read_row_group, range(file.num_row_groups))
-
-
 def _review_keys(table: pa.Table) -> NDArray[np.uint64]:
-    texts = (f"{user}\n{text}".encode() for user, text in rows_of(table, "user_id", "text"))
-    return np.frombuffer(b"".join(blake2b(text, digest_size=8).digest() for text in texts), "u8")
+    return keys_of(f"{user}\n{text}" for user, text in rows_of(table, "user_id", "text"))

@@ -1,7 +1,6 @@
 """User ids that unrelated people share. Taken for a user, their posts would form one history."""
 
 import re
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+
+from pipeline.errors import print_warning
 
 USER_COLUMNS = ("user_id", "asker_id")
 _LETTER = "[^ -@_]"  # Of any script.
@@ -57,9 +58,8 @@ def _warn(ids: pa.ChunkedArray, unit: str, source: Path) -> None:
     for place in np.flatnonzero(posts >= max(SUSPECT_POSTS, SUSPECT_SHARE * len(ids))).tolist():
         typical = np.median(np.delete(posts, place)) if len(posts) > 1 else 0
         if posts[place] >= SUSPECT_MULTIPLE * typical:
-            print(
-                f"warning: {source}: the user {users[place].as_py()!r:.60} has {posts[place]:,} "
+            print_warning(
+                f"{source}: the user {users[place].as_py()!r:.60} has {posts[place]:,} "
                 f"of the {len(ids):,} {unit}. If many people share that id, list it in "
-                "ingest.placeholder_users.",
-                file=sys.stderr,
+                "ingest.placeholder_users."
             )

@@ -15,9 +15,9 @@ from pipeline.corpus.posts import listings_in, reviews_in, with_dates
 from pipeline.dataset.answers import text_key
 from pipeline.dataset.leaks import LeakGuard
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded
-from pipeline.dataset.visibility import UNMARKED, day_of, mark_of
-from pipeline.facts import Fact
-from pipeline.io.arrow import rows_of, table_from_rows
+from pipeline.dataset.visibility import UNMARKED, day_of
+from pipeline.facts import Fact, digest
+from pipeline.io.arrow import row_groups, rows_of, table_from_rows
 from pipeline.runtime.parallel import parallel_map
 from pipeline.runtime.progress import progress
 
@@ -50,23 +50,17 @@ def product_parents(asins: pd.Series, reviews: Path) -> pd.Series:
     """The parent of each asin, under which the 2023 release files its reviews and metadata."""
     wanted = pa.array(asins.unique().tolist(), pa.string())
     parents: dict[str, str] = {}
-    with pq.ParquetFile(reviews) as file:
-        for group in range(file.num_row_groups):
-            table = file.read_row_group(group, ["asin", "parent_asin"])
-            variants = table.filter(pc.not_equal(table["asin"], table["parent_asin"]))
-            variants = variants.filter(pc.is_in(variants["asin"], wanted))
-            columns = variants.to_pydict()
-            parents.update(zip(columns["asin"], columns["parent_asin"], strict=True))
+    for table in row_groups(reviews, ["asin", "parent_asin"]):
+        variants = table.filter(pc.not_equal(table["asin"], table["parent_asin"]))
+        variants = variants.filter(pc.is_in(variants["asin"], wanted))
+        parents.update(rows_of(variants, "asin", "parent_asin"))
     return asins.map(lambda asin: parents.get(asin, asin))
 
 
 def read_products(path: Path, asins: pd.Series) -> pa.Table:
-    """A row group at a time, as the whole table may not fit in memory."""
     wanted = pa.array(asins.unique().tolist(), pa.string())
-    with pq.ParquetFile(path) as file:
-        groups = map(file.read_row_group, range(file.num_row_groups))
-        found = [table.filter(pc.is_in(table["asin"], wanted)) for table in groups]
-        return pa.concat_tables([table_from_rows([], file.schema_arrow), *found])
+    found = [table.filter(pc.is_in(table["asin"], wanted)) for table in row_groups(path)]
+    return pa.concat_tables([table_from_rows([], pq.read_schema(path)), *found])
 
 
 class PostGatherer:
@@ -127,11 +121,11 @@ class PostGatherer:
             # Among a product's posts, only a copy of an answer about that product needs hiding.
             is_own = is_history or (owner, author) in self._answered
             copied = self._guard.copied_by(key, author) if is_own else ()
-            wording = mark_of(author, key) if copied else UNMARKED
+            wording = digest(author, key) if copied else UNMARKED
             for answer in copied:
                 screening.copies[author, answer].add(wording)
-            thread = mark_of(question_key) if question_key else UNMARKED
-            product = mark_of(parent) if is_history else UNMARKED
+            thread = digest(question_key) if question_key else UNMARKED
+            product = digest(parent) if is_history else UNMARKED
             shard = shard_of(owner, self._shards)
             rows.append((shard, owner, wording, thread, day_of(post.date), product, *post))
         return table_from_rows(rows, POSTS), screening

@@ -1,6 +1,5 @@
 """Examples that come already split and with their evidence, but with no ids."""
 
-import sys
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from pipeline.dataset.selection import SELECTED
 from pipeline.dataset.shards import POSTS, PRODUCT, USER, shard_of, write_sharded
 from pipeline.dataset.split import short_hash
 from pipeline.dataset.visibility import LAST_DAY, UNMARKED
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, print_warning
 from pipeline.facts import Fact, Source
 from pipeline.io.arrow import TEXTS, table_from_rows
 
@@ -51,10 +50,9 @@ def select_presplit(answers: Path, posts: Path) -> tuple[pa.Table, dict[str, Any
     ]
     write_sharded([table_from_rows(numbered, POSTS)], posts)
     if leaked := _count_leaked(rows):
-        print(
-            f"warning: {leaked:,} validation or test answers are also in training, or in their own "
-            "facts or history. They are kept as given, and will inflate the scores.",
-            file=sys.stderr,
+        print_warning(
+            f"{leaked:,} validation or test answers are also in training, or in their own "
+            "facts or history. They are kept as given, and will inflate the scores."
         )
     table = pa.Table.from_pylist(examples, SELECTED)
     if any(row["labels"] is not None for row in rows):

@@ -1,6 +1,5 @@
 """From the ingested tables to split examples, and the posts that they may draw on."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,9 +19,9 @@ from pipeline.dataset.params.select import SelectParams
 from pipeline.dataset.posts import Owned, PostGatherer, Screening, product_parents, read_products
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.dataset.split import ADVICE, group_column, short_hash, split_answers
-from pipeline.dataset.visibility import FIRST_DAY, HIDDEN, MARKS, Collections, Hidden, mark_of
-from pipeline.errors import PageqaError
-from pipeline.facts import Fact
+from pipeline.dataset.visibility import FIRST_DAY, HIDDEN, MARKS, Collections, Hidden
+from pipeline.errors import PageqaError, print_warning
+from pipeline.facts import Fact, digest
 from pipeline.io.arrow import TEXT, rows_of, table_from_rows
 
 _COPIED = {
@@ -207,7 +206,7 @@ def _with_screening(
     ):
         from_day = FIRST_DAY if day is None else int(day)
         wordings = sorted(screening.copies.get((user, answer), ()))
-        hidden = Hidden(wordings, [mark_of(question)], from_day if older_only else None)
+        hidden = Hidden(wordings, [digest(question)], from_day if older_only else None)
         span = histories.spans.get(USER + user) if user else None
         visible = int(histories.visible(span, hidden).sum()) if span else 0
         rows.append((*copied, user, visible, from_day, *hidden))
@@ -215,6 +214,7 @@ def _with_screening(
 
 
 def warn_if_unmatched(wanted: pd.Series, table: Path, column: str, name: str) -> None:
+    """Ids that match nothing would otherwise silently leave no evidence."""
     ids = pa.array(wanted.dropna().unique().tolist(), pa.string())
     if not len(ids):
         return
@@ -227,8 +227,7 @@ def warn_if_unmatched(wanted: pd.Series, table: Path, column: str, name: str) ->
             if len(known):
                 sample_id = known[0].as_py()
     if sample_id:
-        print(
-            f"warning: no {column.removeprefix('parent_')} of the {name} is one of the answers'. "
-            f"The {name} have {sample_id!r:.60} and the answers {ids[0].as_py()!r:.60}.",
-            file=sys.stderr,
+        print_warning(
+            f"no {column.removeprefix('parent_')} of the {name} is one of the answers'. "
+            f"The {name} have {sample_id!r:.60} and the answers {ids[0].as_py()!r:.60}."
         )

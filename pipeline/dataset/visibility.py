@@ -7,7 +7,6 @@ posts would instead grow with the square of a seller's answers.
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +31,6 @@ HIDDEN = {
     "hidden_from_day": pa.int32(),
     "hidden_products": pa.list_(pa.int64()),
 }
-
-
-def mark_of(*parts: object) -> int:
-    digest = blake2b("\n".join(map(str, parts)).encode(), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
 
 
 @cache

@@ -1,6 +1,5 @@
 """Another program's answers, read from a file."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from pipeline.corpus.lines import MalformedError, parse_value, read_records
 from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Header, read_table
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, print_warning
 from pipeline.evaluation.plan import CONTROLS, EvaluationPlan
 from pipeline.io.arrow import rows_of
 from pipeline.text.words import name_key
@@ -109,10 +108,9 @@ def read_predictions(
     if problems:
         raise PageqaError("\n  ".join([f"{path} must answer each test example once", *problems]))
     for name, lines in ignored.items():
-        print(
-            f"warning: {path}:{lines[0]} ({len(lines):,} in all): ignoring `{name}` where it is "
-            f"not {WANTED[name]}",
-            file=sys.stderr,
+        print_warning(
+            f"{path}:{lines[0]} ({len(lines):,} in all): ignoring `{name}` where it is "
+            f"not {WANTED[name]}"
         )
     return pd.DataFrame(answers.values(), list(answers))
 

@@ -1,9 +1,11 @@
 """Between rows of Python values and Arrow tables."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 # With 64-bit offsets, as `take` and `sort_by` join a column's chunks, which may exceed 2 GiB.
 TEXT = pa.large_string()
@@ -21,3 +23,10 @@ def rows_of(table: Any, *columns: str) -> Iterator[tuple[Any, ...]]:
         table[name] if isinstance(table, pa.Table) else pa.array(table[name]) for name in columns
     )
     return zip(*(array.to_pylist() for array in arrays), strict=True)
+
+
+def row_groups(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    """For a Parquet file that may not fit in memory."""
+    with pq.ParquetFile(path) as file:
+        for group in range(file.num_row_groups):
+            yield file.read_row_group(group, columns)

@@ -31,8 +31,6 @@ def prediction_tables(category: str, plan: EvaluationPlan, found: dict[str, Any]
         notes.append("Every column is over the pilot's examples alone.")
     return [
         Table("scores", title, ["Metric", "Yours", *rivals], means, notes),
-        Table(
-            "differences", "Yours less each other, paired", ["Metric", *rivals], differences, paired
-        ),
+        Table("differences", "Yours minus each, paired", ["Metric", *rivals], differences, paired),
         Table("p_values", "The p-values of those differences", ["Metric", *rivals], p_values, []),
     ]

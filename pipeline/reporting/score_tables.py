@@ -82,7 +82,7 @@ def length_table(results: Results) -> Table | None:
         return None
     header = ["System"]
     for key in next(iter(controls.values())):
-        header += [f"Control's {metrics[key].label}", f"{metrics[key].label} less that"]
+        header += [f"Control's {metrics[key].label}", f"{metrics[key].label} minus that"]
     rows = []
     for system, found in controls.items():
         row: list[Cell] = [results.label_of(system)]

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.dataset.visibility import mark_of
+from pipeline.facts import digest
 from pipeline.retrieval.base import Reranker, Retriever
 from pipeline.retrieval.examples import retrieve
 from pipeline.retrieval.params import RetrieveParams
@@ -49,7 +49,7 @@ def other_histories(
     nobody = [None] * len(own)
     variants = {"swapped": swapped, "none": _with(own, history_owner=nobody, user_id=nobody)}
 
-    products = [[mark_of(product)] for product in test["parent_asin"].to_pylist()]
+    products = [[digest(product)] for product in test["parent_asin"].to_pylist()]
     earlier = _with(test, hidden_from_day=test["day"].to_pylist(), hidden_products=products)
     earlier = earlier.filter(pc.is_valid(earlier["day"]))  # Line-aligned data has no dates.
     own, swapped = _swapped(earlier.filter(_has_history(search(earlier))))

@@ -15,7 +15,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock
 
@@ -24,7 +23,7 @@ from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS, Kind
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.errors import PageqaError
 from pipeline.facts import Fact
-from pipeline.io.arrow import rows_of
+from pipeline.io.arrow import row_groups, rows_of
 from pipeline.io.files import remove, staged
 from pipeline.layout import Paths
 from pipeline.runtime.progress import progress
@@ -133,7 +132,7 @@ def _unscreened(paths: Paths, with_answers: bool) -> Iterator[Used]:
 def _all_posts(paths: Paths, with_answers: bool) -> Iterator[tuple[str | None, Fact]]:
     """In the order that `select` gathers them, each with the product that it is a fact of."""
     answers, reviews, products = map(paths.ingested, CORPUS_KINDS)
-    for table in _tables(products):
+    for table in row_groups(products):
         yield from ((post.asin, post) for post in chain.from_iterable(listings_in(table)))
     parents = dict(_rows(reviews, "asin", "parent_asin")) if with_answers else {}
     for path in (answers, paths.other_posts(Kind.QA)):
@@ -142,9 +141,9 @@ def _all_posts(paths: Paths, with_answers: bool) -> Iterator[tuple[str | None, F
         for post in dict.fromkeys(answers_in(table)):
             is_fact = with_answers and path == answers and post.question
             yield parents.get(post.asin, post.asin) if is_fact else None, post
-    for table in _tables(reviews):
+    for table in map(with_dates, row_groups(reviews)):
         yield from zip(table["parent_asin"].to_pylist(), reviews_in(table), strict=True)
-    for table in _tables(paths.other_posts(Kind.REVIEWS)):
+    for table in map(with_dates, row_groups(paths.other_posts(Kind.REVIEWS))):
         yield from ((None, post) for post in reviews_in(table))
 
 
@@ -160,12 +159,6 @@ def _test_questions(paths: Paths) -> list[dict[str, str]]:
     return sorted(questions, key=lambda each: (-posts[f"{USER}{each['user']}"], each["example_id"]))
 
 
-def _tables(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    with pq.ParquetFile(path) as file:
-        for group in range(file.num_row_groups):
-            yield with_dates(file.read_row_group(group, columns))
-
-
 def _rows(path: Path, *columns: str) -> Iterator[tuple[Any, ...]]:
-    for table in _tables(path, list(columns)):
+    for table in row_groups(path, list(columns)):
         yield from rows_of(table, *columns)

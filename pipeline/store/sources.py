@@ -1,6 +1,5 @@
 """Any of the pipeline's sources, read and cleaned as it reads them, but with no project."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from pipeline.corpus.readers.base import Counts, Found, Reader
 from pipeline.corpus.readers.registry import READERS
 from pipeline.corpus.sources import CORPUS_KINDS, Kind, is_url, published_path
 from pipeline.corpus.tables.reading import MissingColumnError
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, print_warning
 from pipeline.store.settings import Settings
 
 DEMO_CATEGORY = "Demo"
@@ -52,7 +51,7 @@ def ingest_source(
             is_mapped = OrderColumns(**params["tables"]["orders"]) != OrderColumns()
             if kind is not Kind.ORDERS or is_mapped or not ingested:
                 raise
-            print(f"warning: the orders were not read. {error}", file=sys.stderr)
+            print_warning(f"the orders were not read. {error}")
             continue
         if pq.read_schema(table).names != SCHEMAS[kind].names:
             raise PageqaError(f"{type(reader).__name__} did not write the standard {kind} table")

@@ -15,7 +15,7 @@ from pipeline.corpus.posts import answers_in, listings_in, questions_in, reviews
 from pipeline.corpus.sources import TABLE_NAMES, Kind
 from pipeline.errors import PageqaError
 from pipeline.facts import Fact, Source
-from pipeline.io.arrow import rows_of
+from pipeline.io.arrow import row_groups, rows_of
 from pipeline.runtime.progress import progress
 from pipeline.store.removal import Removed
 from pipeline.store.schema import searched_words
@@ -168,10 +168,8 @@ class Update:
 
 
 def _batches(table: Path) -> Iterator[pa.Table]:
-    with pq.ParquetFile(table) as file:
-        for group in range(file.num_row_groups):
-            rows = with_dates(file.read_row_group(group))
-            yield from (rows.slice(start, BATCH_ROWS) for start in range(0, len(rows), BATCH_ROWS))
+    for rows in map(with_dates, row_groups(table)):
+        yield from (rows.slice(start, BATCH_ROWS) for start in range(0, len(rows), BATCH_ROWS))
 
 
 def _require_distinct_ids(ingested: Ingested) -> None:

@@ -1,7 +1,6 @@
 """One generator trained on prepared artifacts, as one process of a group sees it."""
 
 import math
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -12,6 +11,7 @@ import torch
 
 from pipeline.dataset.vectors import Example, read_examples
 from pipeline.dataset.vocabulary import Vocabulary
+from pipeline.errors import print_warning
 from pipeline.models.architecture import Architecture
 from pipeline.models.base import Generator, build_generator
 from pipeline.models.params import ModelSettings
@@ -65,7 +65,7 @@ def train_generator(
     if reason := why_undertrained(model, train, valid, record.step, record.best_nll):
         model.warning = f"undertrained, as {reason}"
         if group.is_leader:
-            print(f"warning: {job.label} is {model.warning}.", file=sys.stderr)
+            print_warning(f"{job.label} is {model.warning}.")
     summary = {
         "parameters": sum(parameter.numel() for parameter in model.parameters()),
         "steps": record.step,

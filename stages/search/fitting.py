@@ -1,10 +1,10 @@
 """What the stages that fit a system share. A system that does not run leaves only a note."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from pipeline.errors import print_note
 from pipeline.io.files import read_json, staged, staged_folder, write_json
 from pipeline.layout import PROVENANCE, SearchPaths, search_setting
 from pipeline.registry import Recipe
@@ -23,7 +23,7 @@ def fit_and_rank(category: str, system: str, fit: Fit) -> None:
         return _skip(paths, system, "it is not in search.systems")
     recipe, benchmark = Recipe(**stored), Benchmark.load(paths.benchmark)
     if recipe.options["needs_text"] and not benchmark.has_text:
-        print(f"note: skipping {system}, as {category} has no review text", file=sys.stderr)
+        print_note(f"skipping {system}, as {category} has no review text")
         return _skip(paths, system, "the benchmark has no review text")
     with (
         resumable(paths.checkpoint(system), recipe, benchmark.digest) as resume,

@@ -18,7 +18,7 @@ def test_the_topic_sweep_takes_two_commands_and_ends_in_a_ranking(built):
         for line in built.run("pageqa", "compare", "--sweep").splitlines()
         if line.startswith("|")
     ]
-    assert header[2:] == ["model.num_topics", "rougeL", "Less the best", "p", "Verdict"]
+    assert header[2:] == ["model.num_topics", "rougeL", "Minus the best", "p", "Verdict"]
     assert {row[2] for row in rows} == {"5", "10", "20"}
     assert rows[0][-1] == "best" and float(rows[0][3]) >= float(rows[1][3])
     twenty = next(row[1] for row in rows if row[2] == "20")

@@ -27,6 +27,6 @@ def test_a_projects_system_can_unpickle_its_own_class(tmp_path):
     mine, ours = import_module(f"{library}.systems.mine"), sys.modules["pipeline"]
     recipe = SimpleNamespace(build=lambda *_, source: mine.Mine())
     trained = SimpleNamespace(system_recipe=recipe, folder=tmp_path, source=None)
-    system = import_module(f"{library}.serving.trained").Trained.load_system(trained, None)
+    system = import_module(f"{library}.answering.trained").Trained.load_system(trained, None)
     assert type(system.learnt) is mine.Learnt
     assert sys.modules["pipeline"] is ours and "pipeline.systems.mine" not in sys.modules

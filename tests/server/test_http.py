@@ -12,7 +12,7 @@ from pageqa.commands import serve
 from tests.server.process import running, wait_until
 from tests.store.shop import write_tables
 
-EXPORT = Path(__file__).parents[1] / "serving/export-v1"
+EXPORT = Path(__file__).parents[1] / "answering/export-v1"
 TOKEN = "a-secret-of-some-length"
 QUESTIONS = {
     "Is the cable long?": "r1",

@@ -21,7 +21,7 @@ from tests.builders import answer, asked, review, write_aligned, write_lines
 from tests.servers import serving
 from tests.store.shop import REVIEWS, write_tables
 
-EXPORT = Path(__file__).parents[1] / "serving/export-v1"
+EXPORT = Path(__file__).parents[1] / "answering/export-v1"
 
 
 def texts(store, product="LAMP"):

@@ -14,7 +14,7 @@ from pipeline.store import writing
 from pipeline.store.reading import Store
 from tests.store.shop import write_tables
 
-EXPORT = Path(__file__).parents[1] / "serving/export-v1"
+EXPORT = Path(__file__).parents[1] / "answering/export-v1"
 MANY = [
     ("asin", "text"),
     *((f"P{number % 50}", f"Review {number}. " * 9) for number in range(3000)),

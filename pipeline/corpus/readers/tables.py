@@ -1,13 +1,12 @@
 """A user's own tables of answers, reviews, products and orders."""
 
-import sys
 from pathlib import Path
 
 from pipeline.corpus.ingest import ingest_table
 from pipeline.corpus.params.ingest import IngestParams, TablesParams
 from pipeline.corpus.readers.base import Counts, Found, Reader
 from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS, TABLE_NAMES, Kind
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, print_note, print_warning
 from pipeline.params import Section
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
@@ -27,10 +26,9 @@ class OwnTables(Reader):
             return Found(files, f"{folder} has no answers.csv (or .tsv, .jsonl, .parquet).")
         for kind in CORPUS_KINDS:
             if not files[kind]:
-                print(
-                    f"note: {category} has no table named {TABLE_NAMES[kind]}. If you add one, "
-                    f"run `dvc repro --force --single-item locate@{category}`.",
-                    file=sys.stderr,
+                print_note(
+                    f"{category} has no table named {TABLE_NAMES[kind]}. If you add one, "
+                    f"run `dvc repro --force --single-item locate@{category}`."
                 )
         return Found(files)
 
@@ -61,7 +59,7 @@ def _find_tables(folder: Path) -> dict[Kind, list[Path]]:
         if orders := _find_table(folder, Kind.ORDERS):
             files[Kind.ORDERS] = orders
     except PageqaError as error:  # Answers need no orders, so this must not stop them.
-        print(f"warning: search will have no orders. {error}", file=sys.stderr)
+        print_warning(f"search will have no orders. {error}")
     return files
 
 

@@ -1,6 +1,5 @@
 """The rows of a CSV, JSON Lines or Parquet file, under this project's column names."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
@@ -13,7 +12,7 @@ import pyarrow.parquet as pq
 
 from pipeline.corpus.lines import read_records
 from pipeline.corpus.tables.parquet import require_exact, values_of
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, print_note, print_warning
 from pipeline.io.delimited import DelimitedFile
 from pipeline.text.words import name_key
 
@@ -83,10 +82,9 @@ class Header:
         unused = [name for index, name in enumerate(found) if name and index not in used]
         absent = [column for column in self._names if column not in positions]
         if unused and absent and self._param:
-            print(
-                f"note: {path} has no {', '.join(absent)}, and {unused!r:.500} went unused. "
-                f"Map columns under {self._param}.",
-                file=sys.stderr,
+            print_note(
+                f"{path} has no {', '.join(absent)}, and {unused!r:.500} went unused. "
+                f"Map columns under {self._param}."
             )
         return positions
 
@@ -166,7 +164,7 @@ def _cells(path: Path, header: Header, file: DelimitedFile) -> Numbered:
             if warning := _row_warning(row, len(found), file.delimiter):
                 lines_by_warning[warning].append(number)
     for warning, numbers in lines_by_warning.items():
-        print(f"warning: {path}:{numbers[0]} ({len(numbers):,} in all): {warning}", file=sys.stderr)
+        print_warning(f"{path}:{numbers[0]} ({len(numbers):,} in all): {warning}")
 
 
 def _row_warning(row: list[str], width: int, delimiter: str) -> str | None:

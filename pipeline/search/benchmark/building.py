@@ -1,13 +1,12 @@
 """A benchmark from ingested reviews, orders and metadata."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, print_warning
 from pipeline.search.benchmark import splits
 from pipeline.search.benchmark.catalogue import (
     Listing,
@@ -89,10 +88,9 @@ def build_benchmark(
 
 def _warn_of_unlisted(items: list[str], listings: dict[str, Listing]) -> None:
     if unlisted := [asin for asin in items if asin not in listings]:
-        print(
-            f"warning: {len(unlisted):,} of the {len(items):,} products in reviews and orders are "
-            f"not in products, such as {unlisted[0]!r:.60}. Is it another kind of id?",
-            file=sys.stderr,
+        print_warning(
+            f"{len(unlisted):,} of the {len(items):,} products in reviews and orders are "
+            f"not in products, such as {unlisted[0]!r:.60}. Is it another kind of id?"
         )
 
 
