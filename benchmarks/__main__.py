@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import answering, data, finding, model, search, shop, skewed
+from benchmarks import answering, data, finding, model, shop
 from benchmarks.figures import Figure, report
 from pipeline.layout import Paths
 from pipeline.training.hardware import uses_bf16
@@ -51,7 +51,7 @@ def measure(
                 generated, f"{reviews:,} generated reviews", against_direct=True
             )
     if Part.SKEWED in parts:
-        yield from skewed.skewed_cases(scratch / "skewed")
+        yield from data.skewed_cases(scratch / "skewed")
     if Part.TRAIN in parts:
         vectors = data.paper_vectors(project) if project else None
         for settings in precisions:
@@ -67,7 +67,7 @@ def measure(
     if Part.SHOP in parts and games:
         yield from shop.shop(scratch / "shop", games)
     if Part.SEARCH in parts and phones:
-        yield from in_new_process(search.train_and_search, scratch / "search", phones)
+        yield from in_new_process(answering.train_and_search, scratch / "search", phones)
     if Part.FIND in parts and games:
         yield from finding.finding(scratch / "find", games)
 

@@ -1,4 +1,4 @@
-"""One question at a time through the Python API, retrieval included."""
+"""One question or search at a time through the Python API, retrieval included."""
 
 import time
 from itertools import pairwise
@@ -7,12 +7,18 @@ from random import Random
 
 import pyarrow.parquet as pq
 
+from benchmarks.data import watch
 from benchmarks.figures import Figure, latency_figures
-from pageqa import Answerer
+from pageqa import Answerer, Searcher
 from pageqa.folders import open_folder
-from pipeline.layout import Paths
+from pageqa.project.release import create_project
+from pipeline.config import load_params
+from pipeline.layout import SEARCH_PIPELINE, Paths, SearchPaths
+from pipeline.presets import Preset, apply_preset
+from pipeline.search.benchmark.data import Benchmark
 
 QUESTIONS = 100
+QUERIES = 300
 
 
 def grounded_latency(model: Path) -> list[Figure]:
@@ -38,3 +44,28 @@ def latency(model: Path) -> list[Figure]:
         answerer.answer(row["question"], asin=row["asin"], user=row["user"])
         times.append(time.perf_counter() - start)
     return latency_figures("One answer", times)
+
+
+def train_and_search(project: Path, source: Path) -> list[Figure]:
+    create_project(project)
+    apply_preset(project / "params.yaml", Preset.CELL_PHONES, str(source.resolve()))
+    (category,) = load_params(project / "params.yaml").categories
+    watch(["dvc", "repro", f"{SEARCH_PIPELINE}:build@{category}"], project)
+    used = watch(["dvc", "repro", f"{SEARCH_PIPELINE}:train@{category}-drem_hgn"], project)
+    return [
+        Figure("Training DREM-HGN and ranking the test topics", used.seconds, "s"),
+        Figure("Training DREM-HGN: peak memory", used.peak_gib, "GiB"),
+        *search_latency(project, category, "drem_hgn"),
+    ]
+
+
+def search_latency(project: Path, category: str, system: str) -> list[Figure]:
+    """Ten products with their reasons, for a random user and query each time."""
+    names = Benchmark.load(SearchPaths(category, project).benchmark).names
+    searcher, rng, seconds = Searcher(project, system=system, device="cpu"), Random(0), []
+    for _ in range(QUERIES + 1):
+        query, user = rng.choice(names["query"]), rng.choice(names["user"])
+        start = time.perf_counter()
+        searcher.search(query, user=user)
+        seconds.append(time.perf_counter() - start)
+    return latency_figures(f"One search with {system}", seconds)

@@ -1,6 +1,5 @@
 """Free-text search in a store: whether a title finds its product, and how fast."""
 
-import csv
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,6 +13,7 @@ from benchmarks.data import watch
 from benchmarks.figures import Figure, latency_figures
 from pageqa import Searcher
 from pipeline.facts import Source
+from pipeline.io.delimited import write_csv
 from pipeline.search.hybrid.known_items import FORMS, shortened
 from pipeline.search.text.terms import typed_words
 from pipeline.store.reading import Store
@@ -109,12 +109,7 @@ def _write_shop(folder: Path, games: Store) -> None:
         return [[f"P{product}", f"U{rng.randrange(USERS)}"] for product in bought]
 
     reviews = [[*purchase, rng.choice(texts)] for purchase in purchases(REVIEWS)]
-    tables = {
-        "products": products,
-        "reviews": [["asin", "user_id", "text"], *reviews],
-        "orders": [["asin", "user_id"], *purchases(ORDERS)],
-    }
     folder.mkdir()
-    for name, rows in tables.items():
-        with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows(rows)
+    write_csv(folder / "products.csv", products)
+    write_csv(folder / "reviews.csv", [["asin", "user_id", "text"], *reviews])
+    write_csv(folder / "orders.csv", [["asin", "user_id"], *purchases(ORDERS)])

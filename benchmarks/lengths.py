@@ -8,9 +8,7 @@ from statistics import fmean
 import typer
 from tabulate import tabulate
 
-from pipeline.evaluation.metrics.new_content import new_content_f1
-from pipeline.evaluation.metrics.rouge import rouge_scores
-from pipeline.evaluation.words import scored_words
+from pipeline.evaluation.history_use import written_scores
 from pipeline.layout import Paths, answering_recipe
 from pipeline.registry import Recipe
 from pipeline.systems.base import read_split
@@ -28,16 +26,13 @@ def main(category: str, name: str, seed: int) -> None:
     rows = []
     for min_tokens, penalty in SETTINGS:
         decode = params.decode.replace(min_tokens=min_tokens, length_penalty=penalty)
-        system.params = params.model_copy(update={"decode": decode})
-        scores = []
-        for reply, (question, answer, _) in zip(
-            system.answer_test_set(examples, name), examples, strict=True
-        ):
-            new_content = new_content_f1(
-                *map(scored_words, (reply.text, answer.text, question.text))
-            )
-            others = {"new_content_f1": new_content, "length": len(reply.text.split())}
-            scores.append(rouge_scores(reply.text, answer.text) | others)
+        system.params = params.replace(decode=decode)
+        replies = system.answer_test_set(examples, name)
+        scores = [
+            written_scores(reply.text, answer.text, question.text)
+            | {"length": len(reply.text.split())}
+            for reply, (question, answer, _) in zip(replies, examples, strict=True)
+        ]
         means = {key: fmean(each[key] for each in scores) for key in scores[0]}
         rows.append({"min_tokens": min_tokens, "length_penalty": penalty} | means)
     print(tabulate(rows, "keys", floatfmt=".2f"))

@@ -10,14 +10,12 @@ from pageqa.commands import (
     check,
     compare,
     export,
-    listing,
     run,
     score,
     search,
     serve,
     setup,
     store,
-    study,
     upgrade,
 )
 from pageqa.commands.handover import Commands
@@ -46,7 +44,7 @@ app.command()(upgrade.deps)
 app.command()(run.run)
 app.command()(compare.compare)
 app.command()(answer.answer)
-app.command("list")(listing.list_items)
+app.command("list")(export.list_items)
 app.command()(export.export)
 app.command()(store.index)
 app.command()(store.remove)
@@ -54,4 +52,4 @@ app.command()(serve.serve)
 app.command()(check.check)
 app.command()(score.score)
 app.command()(search.search)
-app.command()(study.study)
+app.command()(search.study)

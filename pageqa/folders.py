@@ -9,18 +9,11 @@ from pipeline.answering.export import open_evidence, read_export
 from pipeline.answering.trained import Trained
 from pipeline.config import load_params
 from pipeline.errors import NoEvidenceError, PageqaError, print_note
-from pipeline.layout import (
-    EXPORT_CONFIG,
-    PROVENANCE,
-    SEARCH_PIPELINE,
-    Paths,
-    SearchPaths,
-)
+from pipeline.layout import EXPORT_CONFIG, PROVENANCE, SEARCH_PIPELINE, Paths, SearchPaths
 from pipeline.params import PARAMS
 from pipeline.presets import DEMO_PARAMS
 from pipeline.retrieval.params import MAX_SNIPPETS
-from pipeline.search.benchmark.data import Benchmark
-from pipeline.search.listing import listing
+from pipeline.search.benchmark.data import Benchmark, listing
 from pipeline.store.reading import Store, is_store
 from pipeline.store.settings import ANSWERING, merged, with_defaults
 from pipeline.store.snapshot import current_snapshot, snapshot_inputs

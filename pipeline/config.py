@@ -12,7 +12,7 @@ from pipeline.dataset.params.chunk import ChunkParams
 from pipeline.dataset.params.select import SelectParams
 from pipeline.dataset.params.vectorize import VectorizeParams
 from pipeline.decoding.params import DecodeSettings
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, require_known_version
 from pipeline.evaluation.metrics.registry import METRICS
 from pipeline.evaluation.params import EvaluateParams
 from pipeline.models.params import ModelSettings
@@ -79,9 +79,8 @@ def load_params(path: Path = PARAMS) -> Params:
 
 
 def validate(values: dict[str, Any], path: Path) -> Params:
-    version = values.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise PageqaError(f"{path}: format_version {version} needs a newer pageqa")
+    if isinstance(version := values.get("format_version"), int):
+        require_known_version(version, FORMAT_VERSION, path)
     own_sections = _own_sections(values, path)
     shared = {key: value for key, value in values.items() if key not in own_sections}
     params = parse_sections(Params, shared, path)

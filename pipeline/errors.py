@@ -25,6 +25,11 @@ def missing_extra(needed_by: str, package: str, extra: str) -> PageqaError:
     )
 
 
+def require_known_version(version: int, latest: int, place: object) -> None:
+    if version > latest:
+        raise PageqaError(f"{place}: format version {version} needs a newer pageqa")
+
+
 def print_warning(text: str) -> None:
     print(f"warning: {text}", file=sys.stderr)
 

@@ -6,7 +6,6 @@ import pandas as pd
 
 from pipeline.errors import print_warning
 from pipeline.evaluation.analysis import analyse
-from pipeline.evaluation.answers import read_answers
 from pipeline.evaluation.params import EvaluateParams
 from pipeline.evaluation.plan import EvaluationPlan
 from pipeline.evaluation.predictions import outside_answers
@@ -15,6 +14,7 @@ from pipeline.io.delimited import write_csv
 from pipeline.io.files import read_json, staged, write_json
 from pipeline.layout import EVALUATION_PLAN, ORIGIN, WORD_VECTORS, Paths
 from pipeline.params import load_section
+from pipeline.systems.answer_tables import read_answers
 from pipeline.training.params import RunSettings
 from stages.common import run
 

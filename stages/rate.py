@@ -2,15 +2,14 @@
 
 import pandas as pd
 
-from pipeline.evaluation.answers import read_answers
 from pipeline.io.files import staged, staged_folder, write_json
 from pipeline.layout import RATINGS, Paths
 from pipeline.params import load_section
-from pipeline.ratings.forms import ANSWERS, SURVEY
+from pipeline.ratings.forms import ANSWERS, SURVEY, answer_items, survey_items, write_sheet
 from pipeline.ratings.params import RatingsParams
 from pipeline.ratings.reading import read_sheets
-from pipeline.ratings.sheets import answer_items, survey_items, write_sheet
 from pipeline.ratings.summary import summarise
+from pipeline.systems.answer_tables import read_answers
 from stages.common import run
 
 

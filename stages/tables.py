@@ -9,7 +9,7 @@ from pipeline.evaluation.answer_scores import AnswerScores
 from pipeline.io.files import read_json, staged, staged_folder
 from pipeline.layout import Paths
 from pipeline.reporting.catalogue import all_tables
-from pipeline.reporting.charts import precision_figure, survey_figure
+from pipeline.reporting.report import precision_figure, survey_figure
 from pipeline.reporting.results import Results
 from pipeline.reporting.table_files import write_table
 from stages.common import run

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.corpus.detokenise import detokenise
 from pipeline.dataset.answers import text_key
 from pipeline.dataset.chunking import chunk_text
 from pipeline.evaluation import words as scored
@@ -16,7 +15,7 @@ from pipeline.evaluation.metrics.rouge import Rouge
 from pipeline.grounding import words as grounded
 from pipeline.search.benchmark import words as searched
 from pipeline.text.sentences import sentences_of
-from pipeline.text.tokens import tokens_of
+from pipeline.text.tokens import detokenise, tokens_of
 from pipeline.text.words import words_of
 
 

@@ -31,7 +31,7 @@ def check(
     """Answer a store's past questions without their own answers, and show how that goes."""
     hand_over(context, store)
 
-    from pipeline.answering.check_sheet import rated_by_threshold
+    from pipeline.answering.backtest import rated_by_threshold
 
     rows = rated_by_threshold(rated) if rated else _run(store, questions, sheet, system)
     if as_json:
@@ -46,8 +46,12 @@ def check(
 
 def _run(store: Path, questions: int, sheet: Path, system: str | None) -> list[dict[str, Any]]:
     from pageqa.folders import StoreFolder
-    from pipeline.answering.backtest import by_threshold, past_threads, run_trials
-    from pipeline.answering.check_sheet import write_check_sheet
+    from pipeline.answering.backtest import (
+        by_threshold,
+        past_threads,
+        run_trials,
+        write_check_sheet,
+    )
 
     folder = StoreFolder(store.expanduser())
     threads = past_threads(folder.store(), questions)

@@ -41,8 +41,7 @@ def score(
     from pageqa.folders import Project
     from pipeline.evaluation.metrics.registry import METRICS
     from pipeline.evaluation.plan import EvaluationPlan
-    from pipeline.evaluation.prediction_scores import compare_predictions, on_pilot
-    from pipeline.evaluation.predictions import read_predictions
+    from pipeline.evaluation.predictions import compare_predictions, on_pilot, read_predictions
     from pipeline.evaluation.scoring import score_controls, scorer_for
     from pipeline.io.arrow import rows_of
     from pipeline.reporting.prediction_tables import prediction_tables
@@ -83,7 +82,7 @@ def _with_systems(
     """The controls need no training, so a project that has trained nothing can still score."""
     import pandas as pd
 
-    from pipeline.evaluation.prediction_scores import is_comparable
+    from pipeline.evaluation.predictions import is_comparable
 
     stored = pd.read_parquet(path) if path.exists() else None
     if stored is None or not is_comparable(stored, controls, metrics):

@@ -16,8 +16,7 @@ from pageqa.searcher import Searcher
 from pipeline.errors import PageqaError, missing_extra, print_note
 
 if TYPE_CHECKING:
-    from pageqa.server.searching import SearchService
-    from pageqa.server.service import ServerOptions
+    from pageqa.server.service import SearchService, ServerOptions
     from pipeline.store.reading import Store
 
 NEEDED = ("fastapi", "fastapi_offline", "prometheus_client", "uvicorn")
@@ -76,7 +75,7 @@ def _searching(
     model: Path, category: str | None, options: "ServerOptions"
 ) -> "SearchService | str":
     """Or why there is none. Many models only answer, so that is said only to whoever searches."""
-    from pageqa.server.searching import SearchService
+    from pageqa.server.service import SearchService
 
     try:
         return SearchService(Searcher(model, category=category), options)

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from pageqa.commands.handover import hand_over
-from pageqa.project.creation import create_project
 from pageqa.project.git import Git
+from pageqa.project.release import create_project
 from pipeline.corpus.params.source import GENERATED
 from pipeline.corpus.sources import is_url
 from pipeline.errors import PageqaError, print_warning

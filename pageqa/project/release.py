@@ -1,12 +1,14 @@
-"""A project's record of the files that it was given, against which its edits can be told."""
+"""The files that a project is given, and its record of them, against which edits can be told."""
 
 import json
+import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from pageqa.project.git import Git
 from pageqa.source import FIRST_VERSION, VERSION, code_digests, project_files
-from pipeline.errors import PageqaError
-from pipeline.io.files import read_json
+from pipeline.errors import PageqaError, require_known_version
+from pipeline.io.files import read_json, require_empty_folder
 from pipeline.tracking.digests import Snapshot
 
 RELEASE_FILE = ".pageqa.json"
@@ -31,8 +33,7 @@ class Release:
             path = Path(__file__).with_name(f"release-{FIRST_VERSION}.json")
         try:
             stored = read_json(path)
-            if stored["format_version"] > RELEASE_FORMAT:
-                raise PageqaError(f"{path} needs a newer pageqa")
+            require_known_version(stored["format_version"], RELEASE_FORMAT, path)
             return cls(**stored)
         except (ValueError, TypeError, KeyError) as error:
             raise PageqaError(f"{path} is damaged. Restore it with git.") from error
@@ -45,3 +46,17 @@ def has_own_code(root: Path) -> bool:
     """Whether the code that answers may differ from that of a release."""
     released = Release.of_project(root).files
     return any(released.get(name) != file.git_id for name, file in code_digests(root).items())
+
+
+def create_project(folder: Path) -> None:
+    require_empty_folder(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    git = Git(folder)
+    # The code is copied so that DVC can track it, and rerun what an edit affects.
+    for name, source in project_files().items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / name)
+    (folder / RELEASE_FILE).write_text(Release.installed().as_text(), encoding="utf-8")
+    git.run("init", "--initial-branch=main")
+    git.run("add", "--all")
+    git.run("commit", "-m", "Start a project")  # `dvc exp run` needs a first commit.

@@ -26,7 +26,11 @@ def open_repository() -> Iterator[Repo]:
 
 
 def note_unrun_search(root: Path) -> None:
-    """For the categories now in params.yaml. The entries of stages that have run stay."""
+    """Give the search stages that have not run, for today's categories, an entry in their lock.
+
+    `dvc exp run` first checks out both pipelines, and warns of each output that has no hash. It
+    passes over one whose hash is not in the cache, as after a clone.
+    """
     try:
         with Repo(str(root)) as repo:
             stages = repo.stage.load_all(str(root / SEARCH_PIPELINE))

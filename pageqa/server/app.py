@@ -12,8 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pageqa.server import schemas
 from pageqa.server.guards import read_json, require_access
 from pageqa.server.monitoring import Monitor
-from pageqa.server.searching import SearchService
-from pageqa.server.service import AnswerService, ServerOptions
+from pageqa.server.service import AnswerService, SearchService, ServerOptions
 from pageqa.source import VERSION
 from pipeline.answering.messages import Answer
 from pipeline.search.results import Results

@@ -7,8 +7,7 @@ from pydantic import BaseModel
 from pageqa.asked import DEFAULT_TOP
 from pipeline.answering.messages import MAX_QUESTION_CHARS
 from pipeline.facts import Source
-from pipeline.search.asking import MAX_QUERY_CHARS
-from pipeline.search.runs import DEPTH
+from pipeline.search.results import DEPTH, MAX_QUERY_CHARS
 
 _TEXT, _ID = {"type": "string"}, {"type": ["string", "integer", "null"]}
 _FACT = {

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field
 
 from pipeline.answering.trained import Trained
-from pipeline.errors import NoEvidenceError, PageqaError
+from pipeline.errors import NoEvidenceError, PageqaError, require_known_version
 from pipeline.io.files import read_json, remove, require_empty_folder, staged_contents, write_json
 from pipeline.layout import (
     EXPORT_CODE,
@@ -52,8 +52,7 @@ def read_export(folder: Path) -> tuple[Trained, Header]:
     version = stored.get("format_version") if isinstance(stored, dict) else None
     if not isinstance(version, int):
         raise PageqaError(f"{path} has no format_version, so `pageqa export` did not write it")
-    if version > EXPORT_VERSION:
-        raise PageqaError(f"{path}: format_version {version} needs a newer pageqa")
+    require_known_version(version, EXPORT_VERSION, path)
     named = {key: stored.pop(key) for key in Header.model_fields if key in stored}
     header = parse_section(Header, named, path)
     _require_intact(folder, header, [name for name in header.sha256 if name != EXPORT_EVIDENCE])

@@ -10,14 +10,12 @@ from pipeline.answering.evidence import Evidence, EvidenceFinder, Withholds
 from pipeline.answering.messages import Answer, Query
 from pipeline.answering.trained import Trained
 from pipeline.grounding.attributes import in_words
-from pipeline.grounding.check import Checker, verdict_fits
+from pipeline.grounding.check import Checker, is_degenerate, verdict_fits
 from pipeline.grounding.claims import claims_of
-from pipeline.grounding.default_models import CHECKER
-from pipeline.grounding.degeneration import is_degenerate
 from pipeline.grounding.verdicts import Verdict, opening_verdict
 from pipeline.store.reading import Store
 from pipeline.systems.messages import Question, Reply, check_replies
-from pipeline.text.cross_encoder import CrossEncoder
+from pipeline.text.cross_encoder import CHECKER, CrossEncoder
 from pipeline.training.params import RunSettings
 
 NO_FACTS = "there are no facts to draw on"
@@ -93,6 +91,8 @@ class Responder:
 
 
 class SupportCheck:
+    """Whether the facts bear out the answer of a system that does not check its own."""
+
     def __init__(self, device: str) -> None:
         self._device = device
 

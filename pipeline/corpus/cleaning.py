@@ -38,4 +38,5 @@ def _one_line(text: str) -> str:
 
 
 def without_controls(text: str) -> str:
+    """They show nothing, but can drive a terminal, reorder a page or split a word."""
     return _CONTROL.sub("", text)

@@ -10,8 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from pipeline.corpus.duplicates import SeenKeys, keys_of
-from pipeline.corpus.ingest import SCHEMAS, KnownUsers
+from pipeline.corpus.ingest import SCHEMAS, KnownUsers, SeenKeys, keys_of
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.readers.base import Reader
 from pipeline.corpus.sources import POST_KINDS, Kind

@@ -22,7 +22,7 @@ from pipeline.dataset.split import ADVICE, group_column, short_hash, split_answe
 from pipeline.dataset.visibility import FIRST_DAY, HIDDEN, MARKS, Collections, Hidden
 from pipeline.errors import PageqaError, print_warning
 from pipeline.facts import Fact, digest
-from pipeline.io.arrow import TEXT, rows_of, table_from_rows
+from pipeline.io.arrow import TEXT, row_groups, rows_of, table_from_rows
 
 _COPIED = {
     "example_id": pa.string(),
@@ -219,13 +219,12 @@ def warn_if_unmatched(wanted: pd.Series, table: Path, column: str, name: str) ->
     if not len(ids):
         return
     sample_id = None
-    with pq.ParquetFile(table) as file:
-        for batch in file.iter_batches(columns=[column]):
-            known = batch[column].drop_null()
-            if pc.is_in(known, ids).true_count:
-                return
-            if len(known):
-                sample_id = known[0].as_py()
+    for rows in row_groups(table, [column]):
+        known = rows[column].drop_null()
+        if pc.any(pc.is_in(known, ids)).as_py():
+            return
+        if len(known):
+            sample_id = known[0].as_py()
     if sample_id:
         print_warning(
             f"no {column.removeprefix('parent_')} of the {name} is one of the answers'. "

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-SPLITS = ("train", "valid", "test")
+from pipeline.corpus.sources import SPLITS
 
 
 def describe_splits(examples: pa.Table) -> dict[str, dict[str, float | None]]:

@@ -83,6 +83,7 @@ def _first_tokens(text: str, tokens: str, limit: int) -> str:
 
 
 def build_vocabulary(examples: pa.Table, params: VectorizeParams) -> Vocabulary:
+    """From the training examples alone."""
     train = examples.filter(pc.equal(examples["split"], "train"))
     questions, answers, facts, history = (train[name].to_pylist() for name in TOKEN_COLUMNS)
     history += train["topic_tokens"].to_pylist()

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import torch
 
-from pipeline.corpus.detokenise import detokenise
 from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import UNK, Vocabulary
 from pipeline.decoding.beam import beam_search
 from pipeline.decoding.params import DecodeSettings
 from pipeline.models.base import Generator
 from pipeline.models.batch import to_device
+from pipeline.text.tokens import detokenise
 from pipeline.training.batching import in_batches
 
 

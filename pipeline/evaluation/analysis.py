@@ -1,21 +1,22 @@
-"""All the figures behind the tables of scores, topics and the case study."""
+"""All the figures behind the tables of scores, confidence, topics and the case study."""
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from pipeline.evaluation.comparison import contrasts, estimates, leaders_by_metric
-from pipeline.evaluation.confidence import calibration, precision_curves
+from pipeline.evaluation.comparison import contrasts, estimates, leaders_by_metric, length_controls
 from pipeline.evaluation.history_use import EARLIER, history_use
-from pipeline.evaluation.lengths import length_controls
 from pipeline.evaluation.probes import probe_faithfulness
 from pipeline.evaluation.scoring import Scorer
 from pipeline.evaluation.topics import describe_topics
-from pipeline.grounding.degeneration import is_degenerate
+from pipeline.grounding.check import is_degenerate
 
 DEGENERATE_SHARE = 0.2
 SYSTEMS_SHOWN = ("tfmr", "per_tfmr", "kobe", "page")
 USERS, SNIPPETS = 3, 2
+COVERAGES = np.linspace(0.05, 1, 20)
+BINS = np.linspace(0, 1, 6)
 
 
 def analyse(
@@ -75,7 +76,7 @@ def warnings_of(answers: pd.DataFrame) -> dict[str, str]:
 
 
 def case_study(test: pd.DataFrame, answers: pd.DataFrame) -> dict[str, Any]:
-    """The question with the most answerers who have a history. `answers` are of one seed."""
+    """Table 11's question has the most answerers with a history. `answers` are of one seed."""
     users_with_history = test["user_id"].where(test["history"].map(len) > 0)
     question_id = users_with_history.groupby(test["question_id"]).nunique().idxmax()
     rows = test[test["question_id"] == question_id].drop_duplicates("user_id")
@@ -91,3 +92,35 @@ def case_study(test: pd.DataFrame, answers: pd.DataFrame) -> dict[str, Any]:
     ]
     first = rows.iloc[0]
     return {"question": first["question"], "facts": list(first["facts"][:SNIPPETS]), "users": users}
+
+
+def precision_curves(rows: pd.DataFrame) -> dict[str, list[tuple[float, float]]]:
+    """By system: the precision of its most confident answers, as their share grows.
+
+    `rows` has `system`, `confidence` and `precision_at_full`. With no confidence, the line is flat.
+    """
+    curves: dict[str, list[tuple[float, float]]] = {}
+    for system, own in rows.dropna(subset="precision_at_full").groupby("system", sort=False):
+        confidence = own["confidence"].fillna(0)
+        curves[system] = []
+        for coverage in COVERAGES:
+            least = confidence.quantile(1 - coverage, "higher")
+            precision = own.loc[confidence >= least, "precision_at_full"].mean()
+            curves[system].append((round(float(coverage), 2), round(float(precision), 4)))
+    return curves
+
+
+def calibration(rows: pd.DataFrame) -> list[dict[str, Any]]:
+    """For each system and band of confidence, how often its first evidence was right."""
+    known = rows.dropna(subset=["confidence", "precision_at_full"])
+    bands = np.digitize(known["confidence"].to_numpy(float), BINS[1:-1])
+    return [
+        {
+            "system": system,
+            "band": [round(BINS[band], 1), round(BINS[band + 1], 1)],
+            "answers": len(own),
+            "confidence": own["confidence"].mean(),
+            "precision": own["precision_at_full"].mean(),
+        }
+        for (system, band), own in known.groupby(["system", bands])
+    ]

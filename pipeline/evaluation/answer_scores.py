@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, require_known_version
 from pipeline.evaluation.metrics.entry import CONTRASTS, CORRECTNESS
 from pipeline.evaluation.plan import EvaluationPlan
 
@@ -61,8 +61,7 @@ class AnswerScores:
             about = json.loads(table.schema.metadata[_ABOUT])
         except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
             raise PageqaError(f"{name} is damaged. `dvc repro` writes it again.") from error
-        if about["format_version"] > FORMAT_VERSION:
-            raise PageqaError(f"{name} needs a newer pageqa")
+        require_known_version(about["format_version"], FORMAT_VERSION, name)
         measures = {key: Measure(**measure) for key, measure in about["measures"].items()}
         rows = table.to_pandas().astype(dict.fromkeys(measures, float))
         return cls(rows, measures, about["fitted"])

@@ -26,7 +26,7 @@ def history_use(
     keys = ["system", "example_id"]
     tested = answers.merge(answers.loc[answers["history"] == "swapped", keys].drop_duplicates())
     examples = test.loc[tested["example_id"]].set_axis(tested.index)
-    scores = list(map(_written_scores, tested["answer"], examples["answer"], examples["question"]))
+    scores = list(map(written_scores, tested["answer"], examples["answer"], examples["question"]))
     about = examples[["question_id", "history_posts"]]
     table = pd.concat([tested, pd.DataFrame(scores, tested.index), about], axis=1)
 
@@ -48,6 +48,6 @@ def history_use(
     return found
 
 
-def _written_scores(answer: str, reference: str, question: str) -> dict[str, float]:
+def written_scores(answer: str, reference: str, question: str) -> dict[str, float]:
     new_content = new_content_f1(*map(scored_words, (answer, reference, question)))
     return rouge_scores(answer, reference) | {"new_content_f1": new_content}

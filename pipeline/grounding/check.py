@@ -1,6 +1,7 @@
 """Whether a fact bears a claim out. Rules come first, as models overlook numbers and "not"."""
 
 import math
+from itertools import pairwise
 
 from pipeline.facts import Fact
 from pipeline.grounding.injection import is_prompt_injection
@@ -16,10 +17,14 @@ from pipeline.grounding.words import (
     stems_in_order,
 )
 from pipeline.text.cross_encoder import CrossEncoder
+from pipeline.text.words import is_unspaced, words_of
 
 ENTAILED = math.log(0.5)
 LEAST_SHARED = 0.5  # Of a claim's content words. With fewer, the model is not trusted.
 _JOINERS = {"the", "a", "an", "as", "is"}  # "weight: 2 lb" and "the weight as 2 lb" are the same.
+FEWEST_WORDS, FEWEST_STUTTERS = 5, 2
+STUTTERS = 0.2  # The share of words that repeat the one before.
+LEAST_DISTINCT = 1 / 3
 
 
 class Checker:
@@ -116,3 +121,13 @@ def _bare_words(text: str) -> list[str]:
         for word in spelt_out_words(in_third_person(without_verdict(text)))
         if word not in _JOINERS
     ]
+
+
+def is_degenerate(text: str) -> bool:
+    """As in "internet internet internet an to to", or a text with no word at all."""
+    words = words_of(text)
+    if len(words) < FEWEST_WORDS or is_unspaced(words[0]):
+        return not words
+    stutters = sum(one == other and not one.isdigit() for one, other in pairwise(words))
+    is_repetitive = len(set(words)) < LEAST_DISTINCT * len(words)
+    return is_repetitive or stutters >= max(FEWEST_STUTTERS, STUTTERS * len(words))

@@ -1,17 +1,24 @@
 """Operations whose stock versions are slow or wasteful. Each is tested against the stock one."""
 
 import math
+from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.functional import linear, pad
 
 # Stands in for log 0. Unlike -inf it leaves gradients finite when a whole row is masked.
 MASKED = -1e9
 _LEVELS = 2**16
+# For so few examples and so large a layer, laying the weights out costs more than using them.
+FEW_EXAMPLES, LARGE_LAYER = 2, 2**22
+# Each layer's weights in oneDNN's layout, and which state of them that is.
+_packed: WeakKeyDictionary[nn.Linear, tuple[tuple[int, int], Tensor]] = WeakKeyDictionary()
 
 
 def full_precision(like: Tensor) -> torch.autocast:
@@ -65,3 +72,28 @@ class _GoldLogProbability(torch.autograd.Function):
 def gold_log_probability(logits: Tensor, gold: Tensor) -> tuple[Tensor, Tensor]:
     """log softmax at `gold`, and its mean over words. Backward reuses the one dense tensor."""
     return _GoldLogProbability.apply(logits, gold)
+
+
+def word_logits(layer: nn.Linear, unknown_words: int, examples: int) -> Callable[[Tensor], Tensor]:
+    """The output layer while decoding, with a column of log 0 for each unknown word."""
+    is_cpu = layer.weight.is_cpu and torch.backends.mkldnn.is_available()
+    is_fp32 = layer.weight.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+    if is_cpu and is_fp32 and examples <= FEW_EXAMPLES and layer.weight.numel() >= LARGE_LAYER:
+        packed = _pack(layer)
+
+        def from_packed(states: Tensor) -> Tensor:
+            logits = torch.ops.mkldnn._linear_pointwise(states, packed, layer.bias, "none", [], "")
+            return pad(logits, (0, unknown_words), value=MASKED)
+
+        return from_packed
+    # With many examples the logits are the larger tensor, so it is the weights that get padded.
+    weight = pad(layer.weight, (0, 0, 0, unknown_words))
+    bias = pad(layer.bias, (0, unknown_words), value=MASKED)
+    return lambda states: linear(states, weight, bias)
+
+
+def _pack(layer: nn.Linear) -> Tensor:
+    state = layer.weight.data_ptr(), layer.weight._version
+    if layer not in _packed or _packed[layer][0] != state:
+        _packed[layer] = state, torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach())
+    return _packed[layer][1]

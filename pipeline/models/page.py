@@ -13,13 +13,12 @@ from pipeline.models.batch import Batch, to_device
 from pipeline.models.decoder import Decoder, IncrementalDecoder
 from pipeline.models.diagnostics import persona_use, topic_use
 from pipeline.models.encoder import BiAttention, Encoder
-from pipeline.models.kernels import MASKED, full_precision, gold_log_probability
+from pipeline.models.kernels import MASKED, full_precision, gold_log_probability, word_logits
 from pipeline.models.layers import Embedding, Memory, output_layer
 from pipeline.models.pointer import Pointer
 from pipeline.models.topic_fitting import fit_topics, start_from_clusters
 from pipeline.models.topics import Preferences, TopicModel
 from pipeline.models.views import View
-from pipeline.models.word_logits import word_logits
 
 DIAGNOSED_EXAMPLES = 64
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import combinations
 from pathlib import Path
 
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, require_known_version
 from pipeline.io.delimited import DelimitedFile
 from pipeline.ratings.forms import CHOICE, CHOICES, FORMS, SHEET_VERSION, YES_OR_NO, Form
 
@@ -119,8 +119,7 @@ def _check_id(id: str, form: Form, place: str) -> None:
     parts = _ID.fullmatch(id)
     if not parts or parts["form"] != form.name:
         raise PageqaError(f"{place}: {id!r:.60} is not an id from the {form.name} sheet")
-    if int(parts["version"]) > SHEET_VERSION:
-        raise PageqaError(f"{place}: a sheet of version {parts['version']} needs a newer pageqa")
+    require_known_version(int(parts["version"]), SHEET_VERSION, place)
 
 
 def read_rating(text: str, scale: range, place: str) -> int:

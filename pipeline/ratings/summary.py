@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import Any
 
-from pipeline.ratings.forms import ANSWERS, SURVEY, Form
+from pipeline.ratings.forms import ANSWERS, SURVEY, Form, Item
 from pipeline.ratings.reading import Sheet
-from pipeline.ratings.sheets import Item
 
 # Figure 1's kinds of answer, by whether they show experience and a preferred aspect.
 KINDS = {(0, 0): "none", (1, 0): "experience", (0, 1): "aspect", (1, 1): "both"}

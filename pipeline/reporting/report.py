@@ -4,16 +4,25 @@ from itertools import groupby
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
 from pipeline.evaluation.metrics.entry import CONTRASTS
 from pipeline.evaluation.plan import ORACLE
 from pipeline.grounding.verdicts import opening_verdict
+from pipeline.ratings.forms import NOT_RATED
 from pipeline.reporting import glossary
 from pipeline.reporting.catalogue import all_tables
-from pipeline.reporting.charts import precision_figure, survey_figure
-from pipeline.reporting.drawing import Curve
 from pipeline.reporting.glossary import Term
-from pipeline.reporting.page import Page, ShownAnswer, ShownExample, finding
+from pipeline.reporting.page import (
+    TEMPLATES,
+    Curve,
+    Page,
+    ShownAnswer,
+    ShownExample,
+    curve_figure,
+    finding,
+)
+from pipeline.reporting.rating_tables import KIND_LABELS
 from pipeline.reporting.results import Results
 
 SOURCES = {
@@ -147,3 +156,21 @@ def _spans(row: dict[str, Any]) -> list[tuple[str, str]]:
         return [("vocabulary", row["answer"])]
     runs = groupby(zip(row["sources"], row["pieces"], strict=True), key=lambda pair: pair[0])
     return [(source, "".join(piece for _, piece in run)) for source, run in runs]
+
+
+def survey_figure(results: Results) -> Markup:
+    return Markup(
+        TEMPLATES.get_template("survey.svg").render(
+            results=results,
+            shares=results.ratings["survey"]["shares"],
+            labels=KIND_LABELS,
+            not_rated=NOT_RATED,
+        )
+    )
+
+
+def precision_figure(results: Results) -> Markup | None:
+    found = results.analysis["precision_curves"]
+    curves = {results.label_of(system): curve for system, curve in found.items()}
+    title = "Precision of the first evidence, over the most confident answers"
+    return curve_figure(title, curves, "Coverage") if curves else None

@@ -62,7 +62,7 @@ def retrieve(
 ) -> pa.Table:
     """Add `facts` and `history`, best first, with the token lines and the details of each.
 
-    `topic_tokens` holds the lines of the further history that the topic model reads.
+    `topic_tokens` holds the lines of the rest of the history that the topic model reads.
     """
     shards = row_groups_by_shard(snippets)
     is_ranked = "labels" not in examples.column_names and bool(examples["asin"].null_count)
@@ -71,9 +71,7 @@ def retrieve(
     in_one_process = (reranker or retriever).uses_all_cores
     searched = map(search_shard, shards) if in_one_process else parallel_map(search_shard, shards)
     results = progress("retrieve", len(shards), "shard", iterable=searched)
-    nothing = table_from_rows(
-        [(-1, [], [], [], [], [])], _FOUND
-    )  # Row 0, for slots with no snippets.
+    nothing = table_from_rows([(-1, [], [], [], [], [])], _FOUND)  # For slots with no snippets.
     found = pa.concat_tables([nothing, *results])
     places = pc.index_in(pa.array(np.arange(2 * len(examples))), found["slot"]).fill_null(0)
     for name, rows in [("facts", places[: len(examples)]), ("history", places[len(examples) :])]:

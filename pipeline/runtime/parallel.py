@@ -61,6 +61,8 @@ def _perform(task: Any) -> Any:
 
 
 def exit_with_parent(parent: int) -> None:
+    """A worker must not outlive its stage, even after `kill -9`, which runs no clean-up."""
+
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(POLL_SECONDS)

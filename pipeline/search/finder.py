@@ -5,15 +5,22 @@ import re
 import numpy as np
 
 from pipeline.errors import PageqaError
-from pipeline.search.asking import not_personalised, require_searchable
-from pipeline.search.benchmark.names import taught_words
+from pipeline.search.benchmark.data import taught_words
 from pipeline.search.benchmark.ragged import NONE
 from pipeline.search.benchmark.words import words_without_numbers
 from pipeline.search.explanations.explainers import explainer_for
 from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import Statement, Wording
 from pipeline.search.latent.engine import Engine
-from pipeline.search.results import ALL_BOUGHT, Entity, Product, Reason, Results
+from pipeline.search.results import (
+    ALL_BOUGHT,
+    Entity,
+    Product,
+    Reason,
+    Results,
+    not_personalised,
+    require_searchable,
+)
 from pipeline.search.runs import best_items
 from pipeline.text.stop_words import STOP_WORDS
 

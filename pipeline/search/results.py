@@ -1,10 +1,14 @@
-"""What a search returns."""
+"""What may be asked of a search, and what it returns."""
 
 from dataclasses import dataclass
+
+from pipeline.errors import PageqaError
 
 ALL_BOUGHT = "This user has already bought every product that matches."
 # The relations of reasons that hold for any user. `in_title` and the like are `hybrid`'s.
 IMPERSONAL = ("popularity", "in_")
+DEPTH = 100  # Of a ranking.
+MAX_QUERY_CHARS = 1000
 
 
 @dataclass(frozen=True)
@@ -44,3 +48,16 @@ class Results:
     personalised: bool
     notes: list[str]
     products: list[Product]
+
+
+def require_searchable(query: object, user: object, top: object) -> None:
+    if type(top) is not int or not 1 <= top <= DEPTH:
+        raise PageqaError(f"top must be a whole number from 1 to {DEPTH}")
+    if not isinstance(query, str) or not isinstance(user, str | None):
+        raise PageqaError("the query and the user must be text")
+    if len(query) > MAX_QUERY_CHARS:
+        raise PageqaError(f"the query is over the limit of {MAX_QUERY_CHARS:,} characters")
+
+
+def not_personalised(user: str) -> str:
+    return f"No purchase by {user!r:.60} is known, so this is not personalised."

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from pipeline.search.benchmark.data import Benchmark, Topics
 from pipeline.search.benchmark.ragged import Ids
+from pipeline.search.results import DEPTH
 
-DEPTH = 100
 TOPICS_AT_ONCE = 256
 MEASURES = {"map": "map", "mrr": "recip_rank", "ndcg10": "ndcg_cut_10", "ndcg50": "ndcg_cut_50"}
 Scores = NDArray[np.floating]

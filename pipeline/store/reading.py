@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pipeline.errors import NoEvidenceError, PageqaError, UnknownProductError
+from pipeline.errors import NoEvidenceError, PageqaError, UnknownProductError, require_known_version
 from pipeline.facts import QUESTION, Fact, Source
 from pipeline.io.sqlite import Prepare, ReadOnlyDatabase
 from pipeline.layout import STORE_MODELS, STORE_POSTS
@@ -13,8 +13,8 @@ from pipeline.store.schema import (
     AS_FACT,
     AS_HISTORY,
     FIRST_WITH_SEARCH,
+    STORE_VERSION,
     TEST_QUESTIONS,
-    require_known_version,
 )
 from pipeline.text.words import words_of
 
@@ -43,7 +43,7 @@ class Store:
         version = self._select("PRAGMA user_version")[0][0]
         if not version:
             raise PageqaError(f"{folder} is empty, as `pageqa index` has not finished on it")
-        require_known_version(version, folder)
+        require_known_version(version, STORE_VERSION, folder)
         self._has_orders = version >= FIRST_WITH_SEARCH
         self._test_questions = self._setting(TEST_QUESTIONS)
         only_as = "NULL" if self._test_questions is None else "only_as"

@@ -1,9 +1,6 @@
 """The tables of a store. docs/shop.md describes the format."""
 
-from pathlib import Path
-
-from pipeline.errors import PageqaError
-from pipeline.search.text.schema import WORD_TABLES
+from pipeline.search.text.terms import WORD_TABLES
 from pipeline.text.words import words_of
 
 FIRST_WITH_SEARCH = 2
@@ -48,8 +45,3 @@ STORE_VERSION = len(MIGRATIONS)
 
 def searched_words(asin: str, title: str) -> str:
     return " ".join(words_of(f"{asin} {title}"))
-
-
-def require_known_version(version: int, path: Path) -> None:
-    if version > STORE_VERSION:
-        raise PageqaError(f"{path}: store format {version} needs a newer pageqa")

@@ -27,13 +27,7 @@ from pipeline.io.arrow import row_groups, rows_of
 from pipeline.io.files import remove, staged
 from pipeline.layout import Paths
 from pipeline.runtime.progress import progress
-from pipeline.store.schema import (
-    AS_FACT,
-    AS_HISTORY,
-    STORE_VERSION,
-    TEST_QUESTIONS,
-    searched_words,
-)
+from pipeline.store.schema import AS_FACT, AS_HISTORY, STORE_VERSION, TEST_QUESTIONS, searched_words
 from pipeline.store.writing import migrate, save_setting
 
 # No post takes another's place here. So `wording` is a serial number, and a repeated id is dropped.

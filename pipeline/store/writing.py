@@ -13,16 +13,11 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, require_known_version
 from pipeline.io.files import DRAFT, remove
 from pipeline.layout import STORE_LOCK, STORE_POSTS
 from pipeline.store.reading import Store, is_store
-from pipeline.store.schema import (
-    FIRST_WITH_SEARCH,
-    MIGRATIONS,
-    STORE_VERSION,
-    require_known_version,
-)
+from pipeline.store.schema import FIRST_WITH_SEARCH, MIGRATIONS, STORE_VERSION
 from pipeline.store.search_index import indexing_changes
 
 CACHE_KIB = 256 * 1024
@@ -70,7 +65,7 @@ class StoreWriter:
         path = self.folder / STORE_POSTS
         try:
             with closing(sqlite3.connect(path, WAIT_SECONDS, isolation_level=None)) as store:
-                require_known_version(_version(store), self.folder)
+                require_known_version(_version(store), STORE_VERSION, self.folder)
                 yield store
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:

@@ -1,8 +1,10 @@
 """A system's answers to the test set, as a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 
 from pipeline.layout import Paths
@@ -53,3 +55,10 @@ def _test_sets(
             for history in OTHER_HISTORIES:
                 changed = read_split(paths.swapped, history)
                 yield history, {id: example for id, example in changed.items() if id in part}
+
+
+def read_answers(paths: Paths, systems: Iterable[str], seeds: Iterable[int]) -> pd.DataFrame:
+    return pd.concat(
+        pd.read_parquet(paths.answers(f"{system}-{seed}")).assign(system=system, seed=seed)
+        for system, seed in product(systems, seeds)
+    )

@@ -16,6 +16,10 @@ NLI_LABELS = ("entailment", "neutral", "contradiction")
 # Their heads read only the first token, and their layers have the same parts.
 BERT_LIKE = ("bert", "electra", "deberta-v2")
 Pair = tuple[str, str]
+# The published models that are used unless a param names others.
+RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+READER = "cross-encoder/qnli-electra-base"
+CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
 
 
 class Reading(NamedTuple):

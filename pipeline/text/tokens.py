@@ -8,15 +8,28 @@ that follows it, so joining pieces gives the text back.
 import re
 from collections.abc import Iterable
 from functools import cache
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
-from pipeline.text.words import split_unspaced
+from pipeline.text.words import is_unspaced, split_unspaced
 
 # spaCy takes quadratic time over a long run of punctuation, so longer runs are cut first.
 MAX_WORD_CHARS = 200
 MAX_CACHED_WORDS = 500_000
 _PLAIN_WORD = re.compile(r"([A-Za-z]*[a-z])([.,!?]?)")
+_JOINS = [
+    re.compile(r" (?=(?:n['’]t|['’](?:s|m|d|re|ve|ll)|[.,!?;:%)\]}…]+)(?: |$))"),
+    re.compile(r"(?<=[(\[{$£€#]) "),
+    re.compile(r"(?<=\w) (?=[-/] \w)|(?<=\w [-/]) (?=\w)"),
+]
+# What spaCy splits although there is no apostrophe.
+_SPLIT_WORDS = re.compile(
+    r"\b(?:(?:do|does|did|is|are|was|were|has|have|had|ca|wo|ai|could|would|should) nt"
+    r"|(?:that|there|what|who|he|she) s|(?:you|they) (?:re|ve|ll|d)|i (?:m|ve|d)|it ll"
+    r"|can not|gon na|got ta|\d+ (?:[kmgt]b|[kcm]?m|[km]?g|lb|ft|mph|[ap]m))\b"
+)
+_WIDE_MARKS = frozenset("。，、！？：；（）「」")
+_QUOTED = re.compile(r'" ([^"]*) "')
 
 
 class _Splitter(dict[str, tuple[str, ...]]):
@@ -91,3 +104,20 @@ def pieces_of(text: str) -> list[str]:
 def token_line(pieces: Iterable[str]) -> str:
     """The tokens, lower-cased and joined by single spaces."""
     return " ".join(pieces).replace("  ", " ").rstrip().lower()
+
+
+def detokenise(tokens: Iterable[str]) -> str:
+    """For scoring too, as ROUGE counts "does n't" as other words than "doesn't"."""
+    text = " ".join(tokens)
+    if not text.isascii():
+        text = _join_unspaced(text.split(" "))
+    for join in _JOINS:
+        text = join.sub("", text)
+    text = _SPLIT_WORDS.sub(lambda word: word[0].replace(" ", ""), text)
+    return _QUOTED.sub(r'"\1"', text)
+
+
+def _join_unspaced(tokens: list[str]) -> str:
+    is_tight = [is_unspaced(token) or token in _WIDE_MARKS for token in tokens]
+    gaps = ("" if all(pair) else " " for pair in pairwise(is_tight))
+    return tokens[0] + "".join(gap + token for gap, token in zip(gaps, tokens[1:], strict=True))

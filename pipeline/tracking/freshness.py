@@ -19,7 +19,7 @@ NOT_TIED = (
     *("params.py", "left_out_params.py", "*/params.py", "*/params/*"),
     # Reading raw files. A model records the data that came of it.
     *("corpus/readers/*", "corpus/tables/*", "corpus/ingest.py", "corpus/lines.py"),
-    *("corpus/listing.py", "corpus/records.py", "corpus/duplicates.py", "corpus/sources.py"),
+    *("corpus/listing.py", "corpus/records.py", "corpus/sources.py"),
     *("corpus/users.py", "dataset/labels.py"),
     *("search/benchmark/catalogue.py", "search/benchmark/purchases.py"),
     # Training.

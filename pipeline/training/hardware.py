@@ -1,6 +1,7 @@
 """The device, its number format, and its memory."""
 
 import ctypes
+import fcntl
 import logging
 import os
 import platform
@@ -10,11 +11,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from tempfile import gettempdir
 
 import torch
 
 from pipeline.errors import PageqaError
-from pipeline.training.gpu_claims import claim_gpus, visible_gpus
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From glibc's malloc.h.
 
@@ -48,6 +49,7 @@ def pick_device(wanted: str = "auto", index: int | None = None) -> torch.device:
 
 @cache
 def _own_gpu() -> int:
+    """So that experiments that run side by side get different ones."""
     gpus = visible_gpus(torch.cuda.device_count())
     return gpus.index(claim_gpus(gpus, 1)[0])
 
@@ -125,3 +127,36 @@ def memory_advice(advice: str) -> Iterator[None]:
         if isinstance(error, MemoryError) or any(sign in str(error) for sign in signs):
             raise PageqaError(f"out of memory. {advice}") from error
         raise
+
+
+def visible_gpus(present: int) -> list[str]:
+    """Their ids on this machine, in the order in which torch numbers them."""
+    listed = os.environ.get("CUDA_VISIBLE_DEVICES")
+    ids = listed.split(",") if listed else map(str, range(present))
+    return [id.strip() for id in ids][:present]
+
+
+def claim_gpus(gpus: list[str], wanted: int) -> list[str]:
+    """Those that this user's other processes claim least. A claim lasts as long as its process."""
+    folder = Path(gettempdir(), f"pageqa-gpus-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    claimed: list[str] = []
+    sharers = 0
+    while len(claimed) < min(wanted, len(set(gpus))):
+        for gpu in gpus:
+            is_wanted = len(claimed) < wanted and gpu not in claimed
+            if is_wanted and _lock(folder / f"{gpu.replace('/', '-')}.{sharers}"):
+                claimed.append(gpu)
+        sharers += 1
+    return claimed
+
+
+def _lock(path: Path) -> bool:
+    file = os.open(path, os.O_CREAT | os.O_RDONLY, 0o600)
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(file)
+        return False
+    os.set_inheritable(file, True)  # torchrun takes this process over.
+    return True

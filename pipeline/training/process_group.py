@@ -12,8 +12,7 @@ from torch import Tensor, distributed
 
 from pipeline.errors import PageqaError
 from pipeline.runtime.parallel import exit_with_parent
-from pipeline.training.gpu_claims import claim_gpus, visible_gpus
-from pipeline.training.hardware import pick_device
+from pipeline.training.hardware import claim_gpus, pick_device, visible_gpus
 from pipeline.training.params import RunSettings, TrainSettings
 
 LAUNCHER = "PAGEQA_LAUNCHER"

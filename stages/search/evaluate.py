@@ -4,8 +4,7 @@ from pipeline.io.files import read_json, staged, staged_folder, write_json
 from pipeline.layout import SearchPaths, search_setting
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.comparison import analyse, first_items, score_topics, topic_rows
-from pipeline.search.rankers.controls import controls
-from pipeline.search.rankers.tuning import for_every_user
+from pipeline.search.rankers.base import controls, for_every_user
 from pipeline.search.registry import NO_USER, SYSTEMS
 from pipeline.search.runs import Evaluator, read_run, write_run
 from stages.common import run
@@ -23,10 +22,7 @@ def main(category: str) -> None:
             continue
         ranked = read_run(file)
         scored[name], firsts[name] = score_topics(evaluator, ranked), first_items(evaluator, ranked)
-    with (
-        staged_folder(paths.analysis.parent) as folder,
-        staged(paths.summary("scores")) as scores,
-    ):
+    with staged_folder(paths.analysis.parent) as folder, staged(paths.summary("scores")) as scores:
         for name, rank in controls(benchmark).items():
             ranked = evaluator.run(for_every_user(rank))
             write_run(folder / f"{name}.run", ranked, name)

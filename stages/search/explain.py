@@ -9,7 +9,7 @@ from pipeline.search.explanations.graph import Graph
 from pipeline.search.hybrid.explainer import Purchases
 from pipeline.search.hybrid.storage import TRAINING, load_hybrid
 from pipeline.search.latent.engine import Engine
-from pipeline.search.study.cases import draw_cases
+from pipeline.search.study.sheets import draw_cases
 from stages.common import run
 
 COMPARED = ("drem", "drem_hgn")
@@ -30,10 +30,7 @@ def main(category: str) -> None:
     if folder := paths.trained("hybrid"):
         hybrid = load_hybrid(folder, benchmark, paths.trained("drem_hgn"), "cpu", TRAINING)
         measured["hybrid"] = measure_fidelity(Purchases(hybrid, benchmark), benchmark)
-    with (
-        staged(paths.summary("fidelity")) as fidelity,
-        staged(paths.cases) as cases,
-    ):
+    with staged(paths.summary("fidelity")) as fidelity, staged(paths.cases) as cases:
         write_json(fidelity, measured)
         write_json(cases, draw_cases(explainers, Graph(benchmark), most))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from pipeline.registry import Recipe
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.params import SearchParams
-from pipeline.search.rankers.tuning import Setting, for_every_user
+from pipeline.search.rankers.base import Setting, for_every_user
 from pipeline.search.runs import Evaluator, Scorer
 from pipeline.training.resume import ResumePoint
 from stages.common import run

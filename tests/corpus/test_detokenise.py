@@ -1,7 +1,6 @@
 import pytest
 
-from pipeline.corpus.detokenise import detokenise
-from pipeline.text.tokens import pieces_of, token_line
+from pipeline.text.tokens import detokenise, pieces_of, token_line
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.corpus import lines, records
-from pipeline.corpus.duplicates import SeenKeys
-from pipeline.corpus.ingest import ingest
+from pipeline.corpus.ingest import SeenKeys, ingest
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError

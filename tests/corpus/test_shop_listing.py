@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pipeline.corpus.ingest import ingest_table
 from pipeline.corpus.sources import Kind
-from pipeline.corpus.tables.listing import as_brand, as_paths
+from pipeline.corpus.tables.cells import as_brand, as_paths
 from pipeline.errors import PageqaError
 from tests.builders import find_data, params_with
 from tests.store.shop import PRODUCTS, write_tables

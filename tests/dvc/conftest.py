@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 from filelock import FileLock
 
-from pageqa.project.creation import create_project
+from pageqa.project.release import create_project
 from pageqa.running.cluster import LOCAL_SETTINGS
 from tests.dvc.forking import fork_server
 from tests.dvc.project import CHECKOUT, TINY, Project

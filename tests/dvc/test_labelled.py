@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from pageqa import Answerer, PageqaError
-from pageqa.project.creation import create_project
+from pageqa.project.release import create_project
 from tests.builders import write_lines
 from tests.dvc.project import Project, json_lines
 from tests.grounding.stand_ins import write_models

@@ -4,7 +4,7 @@ import json
 import pytest
 from ruamel.yaml import YAML
 
-from benchmarks.search import latency
+from benchmarks.answering import latency
 from pageqa import PageqaError, Searcher
 from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.sources import Kind

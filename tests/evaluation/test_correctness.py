@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score
 
-from pipeline.evaluation.confidence import calibration, precision_curves
+from pipeline.evaluation.analysis import calibration, precision_curves
 from pipeline.evaluation.metrics import faithfulness
 from pipeline.evaluation.metrics.base import Background
 from pipeline.evaluation.predictions import read_predictions

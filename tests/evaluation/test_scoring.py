@@ -3,15 +3,14 @@ import pytest
 
 from pipeline.errors import PageqaError
 from pipeline.evaluation.analysis import case_study, warnings_of
-from pipeline.evaluation.comparison import contrasts, estimates
+from pipeline.evaluation.comparison import contrasts, cut_to, estimates, length_controls
+from pipeline.evaluation.controls import stock_answer
 from pipeline.evaluation.history_use import history_use
-from pipeline.evaluation.lengths import cut_to, length_controls
 from pipeline.evaluation.metrics.base import Background
 from pipeline.evaluation.metrics.length import Length
 from pipeline.evaluation.scoring import Scorer, mean_scores, score_systems
-from pipeline.evaluation.stock import stock_answer
 from pipeline.evaluation.words import training_text
-from pipeline.grounding.degeneration import is_degenerate
+from pipeline.grounding.check import is_degenerate
 from tests.builders import plan_for
 
 PLAN = plan_for()

@@ -3,8 +3,7 @@ import torch
 from torch.nn import functional
 from torch.testing import assert_close
 
-from pipeline.models.kernels import attend, dropout, gold_log_probability
-from pipeline.models.word_logits import word_logits
+from pipeline.models.kernels import attend, dropout, gold_log_probability, word_logits
 
 
 def assert_same_with_gradients(fast, stock, *inputs, **tolerance):
@@ -52,7 +51,7 @@ def test_gold_log_probability_equals_log_softmax():
 
 @pytest.mark.parametrize("examples", [1, 9])
 def test_word_logits_are_the_layers_and_follow_its_weights(monkeypatch, examples):
-    monkeypatch.setattr("pipeline.models.word_logits.LARGE_LAYER", 0)
+    monkeypatch.setattr("pipeline.models.kernels.LARGE_LAYER", 0)
     layer, states = torch.nn.Linear(16, 70), torch.randn(5, 16)
     for _ in range(2):
         with torch.no_grad():

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pageqa.project.creation import create_project
+from pageqa.project.release import create_project
 from pipeline.models.registry import SYSTEMS
 from tests.dvc.project import Project, stages_run
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from types import SimpleNamespace
 
 from pageqa.own_code import own_pageqa
-from pageqa.project.creation import create_project
+from pageqa.project.release import create_project
 
 SYSTEM = """
 import pickle

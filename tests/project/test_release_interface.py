@@ -16,7 +16,7 @@ from tests.dvc.project import CHECKOUT, Project, json_lines
 DESCRIBE = """
 import dataclasses, inspect, json, typer, pageqa
 from pageqa.cli import app
-from pageqa.commands.listing import Listing
+from pageqa.commands.export import Listing
 from pipeline.presets import Preset
 
 names = []

@@ -5,8 +5,7 @@ import sys
 import pytest
 
 from pageqa.project import release
-from pageqa.project.creation import create_project
-from pageqa.project.release import RELEASE_FILE, Release, has_own_code
+from pageqa.project.release import RELEASE_FILE, Release, create_project, has_own_code
 from pageqa.project.upgrade import Upgrade
 from pageqa.source import ROOT, project_files
 from pipeline.config import load_params

@@ -6,10 +6,9 @@ from itertools import pairwise
 import pandas as pd
 import pytest
 
-from pipeline.ratings.forms import ANSWERS, SURVEY
+from pipeline.ratings.forms import ANSWERS, SURVEY, Item, answer_items, write_sheet
 from pipeline.ratings.params import RatingsParams
 from pipeline.ratings.reading import read_sheet
-from pipeline.ratings.sheets import Item, answer_items, write_sheet
 from pipeline.ratings.summary import fleiss_kappa, summarise
 
 PARAMS = RatingsParams(systems=["tfmr", "kobe", "page"], examples=8, survey_examples=1)

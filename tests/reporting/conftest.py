@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.evaluation.analysis import case_study
 from pipeline.evaluation.comparison import contrasts, estimates, leaders_by_metric
-from pipeline.ratings.sheets import Item
+from pipeline.ratings.forms import Item
 from pipeline.ratings.summary import summarise
 from pipeline.reporting.results import Results
 from tests.builders import plan_for

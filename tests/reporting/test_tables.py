@@ -9,11 +9,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from pipeline.ratings.forms import SURVEY
-from pipeline.ratings.sheets import Item
+from pipeline.ratings.forms import SURVEY, Item
 from pipeline.ratings.summary import summarise
 from pipeline.reporting.catalogue import all_tables
-from pipeline.reporting.charts import survey_figure
+from pipeline.reporting.report import survey_figure
 from pipeline.reporting.table_files import write_table
 from pipeline.reporting.tables import Table
 

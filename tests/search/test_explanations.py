@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 from pipeline.errors import PageqaError
+from pipeline.search.benchmark.data import listing
 from pipeline.search.benchmark.ragged import NONE
 from pipeline.search.explanations.explainers import explainer_for
 from pipeline.search.explanations.fidelity import measure_fidelity
 from pipeline.search.explanations.graph import Graph
 from pipeline.search.explanations.statements import POPULARITY, Statement, Wording
 from pipeline.search.finder import Finder
-from pipeline.search.listing import listing
-from pipeline.search.study.cases import draw_cases
 from pipeline.search.study.features import FAMILIES, group_features
+from pipeline.search.study.sheets import draw_cases
 from tests.search.worlds import MODEL, engine_for
 
 EXPLAINED = ["drem", "drem_hgn"]

@@ -17,8 +17,7 @@ from pipeline.search.hybrid.shop import Listed, Shop
 from pipeline.search.hybrid.storage import TRAINING, WHOLE, load_hybrid
 from pipeline.search.hybrid.weights import Example, learn_weights
 from pipeline.search.params import HybridParams, SearchParams
-from pipeline.search.rankers.controls import controls
-from pipeline.search.rankers.tuning import for_every_user
+from pipeline.search.rankers.base import controls, for_every_user
 from pipeline.search.runs import Evaluator
 from tests.search.worlds import generated_records, ingested
 

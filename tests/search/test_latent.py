@@ -10,14 +10,12 @@ from pipeline.errors import PageqaError
 from pipeline.search.benchmark.ragged import NONE
 from pipeline.search.benchmark.ready import LINK_FILES
 from pipeline.search.latent.attention import ZeroAttention
-from pipeline.search.latent.engine import Engine
+from pipeline.search.latent.engine import Engine, histories
 from pipeline.search.latent.examples import Sampler
-from pipeline.search.latent.history import histories
 from pipeline.search.latent.sparse import Adagrad, Table
 from pipeline.search.latent.training import take_step, train
 from pipeline.search.params import TrainParams
-from pipeline.search.rankers.controls import controls
-from pipeline.search.rankers.tuning import for_every_user
+from pipeline.search.rankers.base import controls, for_every_user
 from pipeline.search.runs import Evaluator
 from pipeline.text.words import stem
 from pipeline.training.checkpoint import Checkpoint

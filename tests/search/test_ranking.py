@@ -14,10 +14,9 @@ from pipeline.search.benchmark.ragged import Ragged
 from pipeline.search.comparison import analyse
 from pipeline.search.params import LambdamartParams, LexicalParams, SearchParams
 from pipeline.search.rankers import lambdamart
-from pipeline.search.rankers.controls import controls
+from pipeline.search.rankers.base import best_of, controls, for_every_user
 from pipeline.search.rankers.lambdamart import Reranker, fit_lambdamart
 from pipeline.search.rankers.lexical import Field, documents, tune_bm25, tune_ql, word_counts
-from pipeline.search.rankers.tuning import best_of, for_every_user
 from pipeline.search.runs import MEASURES, Evaluator, best_items, rank_of, read_run, write_run
 
 # Three items, the last with no text. The query's second word is in none of them.

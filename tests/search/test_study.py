@@ -7,9 +7,8 @@ from typer.testing import CliRunner
 
 from pageqa.cli import app
 from pipeline.errors import PageqaError
-from pipeline.ratings.forms import EXPLANATIONS
+from pipeline.ratings.forms import EXPLANATIONS, write_sheet
 from pipeline.ratings.reading import read_sheet, read_sheets
-from pipeline.ratings.sheets import write_sheet
 from pipeline.search.study.crowd import read_votes
 from pipeline.search.study.features import FAMILIES
 from pipeline.search.study.predictor import cross_validate

@@ -11,8 +11,7 @@ from pipeline.search.hybrid.known_items import mistyped, shortened
 from pipeline.search.text import writing
 from pipeline.search.text.index import WordIndex
 from pipeline.search.text.matching import Matcher
-from pipeline.search.text.schema import WORD_TABLES
-from pipeline.search.text.terms import Field, head_of, indexed_terms, typed_words
+from pipeline.search.text.terms import WORD_TABLES, Field, head_of, indexed_terms, typed_words
 from pipeline.search.text.writing import Text, write_words
 
 WORDS = st.sampled_from(["red", "Lamps", "lamp", "the", "PS4", "4", "café", "灯", "x-1"])

@@ -8,7 +8,7 @@ import sys
 import pytest
 from huggingface_hub import snapshot_download
 
-from pipeline.grounding.default_models import CHECKER, RANKER, READER
+from pipeline.text.cross_encoder import CHECKER, RANKER, READER
 from tests.builders import write_lines
 from tests.dvc.project import json_lines
 

@@ -2,11 +2,11 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from pipeline.training.gpu_claims import visible_gpus
+from pipeline.training.hardware import visible_gpus
 
 CLAIM = """
 import sys
-from pipeline.training.gpu_claims import claim_gpus
+from pipeline.training.hardware import claim_gpus
 print(*claim_gpus(["0", "1", "2"], int(sys.argv[1])), flush=True)
 sys.stdin.read()
 """

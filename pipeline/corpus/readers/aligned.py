@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.corpus.cleaning import clean_text
-from pipeline.corpus.detokenise import detokenise
 from pipeline.corpus.lines import MalformedError, decode_line, numbered_lines, parse_value
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.readers.base import Found
 from pipeline.corpus.readers.rows import ExampleReader, SplitExample
 from pipeline.corpus.sources import SPLITS, Kind
 from pipeline.errors import PageqaError
+from pipeline.text.tokens import detokenise
 
 PARTS = ("src", "tgt", "fact", "pers")  # The question, answer, facts and history.
 

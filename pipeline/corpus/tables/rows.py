@@ -12,9 +12,11 @@ from pipeline.corpus.params.ingest import TablesParams
 from pipeline.corpus.records import Row
 from pipeline.corpus.sources import TABLE_NAMES, Kind
 from pipeline.corpus.tables.cells import (
+    as_brand,
     as_count,
     as_day,
     as_id,
+    as_paths,
     as_rating,
     as_text,
     as_texts,
@@ -22,7 +24,6 @@ from pipeline.corpus.tables.cells import (
     as_votes,
     is_blank,
 )
-from pipeline.corpus.tables.listing import as_brand, as_paths
 from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Cells, Header, read_table
 from pipeline.errors import PageqaError
 

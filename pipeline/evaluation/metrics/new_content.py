@@ -11,10 +11,8 @@ NEGATIONS = {"no": "no"} | dict.fromkeys(["not", "n't", "n’t", "n‘t", "nt"],
 
 class NewContentF1(Metric):
     def score(self, prediction: Prediction) -> float:
-        reference, question = prediction.example["answer"], prediction.example["question"]
-        return new_content_f1(
-            scored_words(prediction.text), scored_words(reference), scored_words(question)
-        )
+        texts = prediction.text, prediction.example["answer"], prediction.example["question"]
+        return new_content_f1(*map(scored_words, texts))
 
 
 def new_content_f1(answer: Words, reference: Words, question: Words) -> float:

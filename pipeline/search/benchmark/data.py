@@ -116,3 +116,44 @@ class Benchmark:
                     value = arrays[name] if lengths is None else Ragged(arrays[name], lengths)
                     fields.setdefault(group, {})[key] = value
         return cls(**fields)
+
+
+def name_words(benchmark: Benchmark, with_categories: bool) -> Ragged:
+    """The distinct words of each item's title, brand and categories, less stop words."""
+    names, relations = benchmark.names, ["brand", "category"] if with_categories else ["brand"]
+    texts = []
+    for item, title in enumerate(names["title"]):
+        linked = [names[name][id] for name in relations for id in benchmark.links[name][item]]
+        texts.append(" ".join([title, *linked]))
+    return Ragged.of(map(benchmark.vocabulary.query, texts))
+
+
+def purchase_words(benchmark: Benchmark, with_categories: bool) -> Ragged:
+    """What the word losses read for a purchase: its review or, unlike in the paper, its names."""
+    if not benchmark.names_as_text:
+        return benchmark.words["review"]
+    return name_words(benchmark, with_categories).select(benchmark.purchases["train"][:, 1])
+
+
+def taught_words(benchmark: Benchmark, with_categories: bool) -> set[int]:
+    """The words of the training queries and of the word losses. No model learns any other."""
+    counts = np.bincount(purchase_words(benchmark, with_categories).values)
+    return benchmark.asked_words | set(np.flatnonzero(counts).tolist())
+
+
+def listing(benchmark: Benchmark, what: str, search: str, limit: int) -> list[dict[str, Any]]:
+    """The rows that contain `search`, by most training purchases. A `limit` of 0 means all."""
+    names = benchmark.names
+    if what == "users":
+        texts, purchases = {"user": names["user"]}, benchmark.bought.lengths
+    elif what == "products":
+        texts, purchases = {"asin": names["item"], "title": names["title"]}, benchmark.sales
+    else:
+        texts = {"query": names["query"]}
+        purchases = np.bincount(benchmark.queries["train"].values)
+    found = []
+    for id in np.argsort(-purchases, kind="stable")[: np.count_nonzero(purchases)]:
+        row = {column: values[id] for column, values in texts.items()}
+        if search.casefold() in " ".join(row.values()).casefold():
+            found.append(row | {"purchases": int(purchases[id])})
+    return found[:limit] if limit else found

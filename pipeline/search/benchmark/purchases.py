@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.errors import PageqaError
-from pipeline.io.arrow import rows_of
+from pipeline.io.arrow import row_groups, rows_of
 from pipeline.search.benchmark.ragged import NONE, Ids
 
 
@@ -47,13 +47,10 @@ def read_purchases(reviews: Path, orders: Path) -> Purchases:
 
 def review_texts(reviews: Path, rows: Ids) -> Iterator[str]:
     """One for each of these ascending rows. An order's is empty."""
-    with pq.ParquetFile(reviews) as file:
-        first = 0
-        for group in range(file.num_row_groups):
-            table = file.read_row_group(group, ["summary", "text"])
-            start, stop = rows.searchsorted([first, first + len(table)])
-            wanted = rows[start:stop] - first
-            for summary, text in rows_of(table.take(wanted), "summary", "text"):
-                yield f"{summary or ''} {text}"
-            first += len(table)
+    first = 0
+    for table in row_groups(reviews, ["summary", "text"]):
+        start, stop = rows.searchsorted([first, first + len(table)])
+        for summary, text in rows_of(table.take(rows[start:stop] - first), "summary", "text"):
+            yield f"{summary or ''} {text}"
+        first += len(table)
     yield from [""] * np.count_nonzero(rows >= first)

@@ -13,8 +13,7 @@ from pipeline.search.benchmark.data import LINKS, Benchmark
 from pipeline.search.benchmark.purchases import read_purchases, review_texts
 from pipeline.search.benchmark.ragged import Ids, Ragged
 from pipeline.search.hybrid.shop import Listed, Shop
-from pipeline.search.text.schema import WORD_TABLES
-from pipeline.search.text.terms import Field
+from pipeline.search.text.terms import WORD_TABLES, Field
 from pipeline.search.text.writing import Text, write_words
 
 

@@ -5,8 +5,7 @@ import torch
 from torch import Tensor
 
 from pipeline.search.benchmark.ragged import NONE, Ids
-from pipeline.search.latent.engine import Engine
-from pipeline.search.latent.history import histories_of
+from pipeline.search.latent.engine import Engine, histories_of
 from pipeline.search.runs import Scores
 
 

@@ -1,8 +1,10 @@
 """A model together with its benchmark: made, stored, and asked to rank."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
@@ -12,9 +14,8 @@ from pipeline.io.files import read_json, write_json
 from pipeline.layout import SEARCH_PIPELINE
 from pipeline.registry import Recipe
 from pipeline.search.benchmark.data import LINKS, RELATIONS, Benchmark
-from pipeline.search.benchmark.ragged import Ids
+from pipeline.search.benchmark.ragged import NONE, Ids, Ragged
 from pipeline.search.latent.base import Model, Request
-from pipeline.search.latent.history import histories
 from pipeline.search.params import ModelParams
 from pipeline.search.runs import Scores
 
@@ -72,3 +73,40 @@ class Engine:
         engine = cls(recipe, benchmark, device)
         engine.model.load_state_dict(load_file(folder / WEIGHTS))
         return engine
+
+
+def histories(
+    benchmark: Benchmark, users: Ids, domains: Sequence[str], size: int, targets: Ids | None = None
+) -> dict[str, Ids]:
+    """[users, size] for each domain, from the users' training purchases.
+
+    A target is left out, with its links. Otherwise a model would learn to find it in the history.
+    """
+    bought = benchmark.bought.padded(users, size + 1)
+    if targets is not None:
+        bought[bought == targets[:, None]] = NONE
+    return histories_of(benchmark, bought, domains, size)
+
+
+def histories_of(
+    benchmark: Benchmark, bought: Ids, domains: Sequence[str], size: int
+) -> dict[str, Ids]:
+    """For each row of items: the entities that most of its first `size` link to."""
+    kept = bought != NONE
+    kept &= kept.cumsum(1) <= size
+    buyers, items = kept.nonzero()[0], bought[kept]
+    by_domain = {}
+    for domain in domains:
+        owners, entities = buyers, items
+        if domain != "item":
+            purchases, places, entities = benchmark.links[domain].take(items, size)
+            owners = buyers[purchases]
+            # One number for each (user, entity) pair, so that `unique` can count them.
+            pairs = owners * benchmark.count(RELATIONS[domain]) + entities
+            _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
+            # The most frequent first. Ties go to the entity that its item lists earlier.
+            order = first[np.lexsort([places[first], -counts])]
+            owners, entities = owners[order], entities[order]
+        rows = Ragged.grouped(owners, entities, len(bought))
+        by_domain[domain] = rows.padded(np.arange(len(bought)), size)
+    return by_domain

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pipeline.search.benchmark.data import LINKS, RELATIONS
-from pipeline.search.benchmark.names import purchase_words
+from pipeline.search.benchmark.data import LINKS, RELATIONS, purchase_words
 from pipeline.search.benchmark.ragged import NONE, Ids
 from pipeline.search.latent.base import Batch
-from pipeline.search.latent.engine import Engine
-from pipeline.search.latent.history import histories
+from pipeline.search.latent.engine import Engine, histories
 from pipeline.search.params import TrainParams
 
 NOISE_POWER = 0.75

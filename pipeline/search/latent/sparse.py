@@ -87,6 +87,7 @@ class Adagrad:
 
 
 def send(ids: Tensor, device: torch.device) -> Tensor:
+    """Ids stay on the host till needed: their counts decide shapes, and a GPU's must be awaited."""
     if device.type == "cuda":  # A copy from pageable memory would wait for the queued kernels.
         return ids.pin_memory().to(device, non_blocking=True)
     return ids.to(device)

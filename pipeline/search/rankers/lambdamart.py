@@ -10,8 +10,8 @@ from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.boosting import REPEATABLE, load_lightgbm
 from pipeline.search.params import SearchParams
+from pipeline.search.rankers.base import Ranker, Setting, best_of
 from pipeline.search.rankers.lexical import Field, documents, tune_bm25, tune_ql, word_counts
-from pipeline.search.rankers.tuning import Ranker, Setting, best_of
 from pipeline.search.runs import Evaluator, Scores, best_items
 
 COLLECTION_SHARE, DISCOUNT = 0.1, 0.7  # The usual values for short queries.

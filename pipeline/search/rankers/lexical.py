@@ -9,7 +9,7 @@ from scipy import sparse
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import Ragged
 from pipeline.search.params import LexicalParams, SearchParams
-from pipeline.search.rankers.tuning import Ranker, Setting, best_of
+from pipeline.search.rankers.base import Ranker, Setting, best_of
 from pipeline.search.runs import Evaluator, Scores
 
 

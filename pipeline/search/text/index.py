@@ -10,8 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
-from pipeline.search.text.terms import HYPHEN, NAMES, PROSE, Field, stem_of
+from pipeline.search.text.terms import (
+    HYPHEN,
+    LENGTH,
+    NAMES,
+    POSTING,
+    POSTING_BYTES,
+    PROSE,
+    Field,
+    stem_of,
+)
 from pipeline.text.stop_words import STOP_WORDS
 
 Values = NDArray[np.float32]
@@ -21,6 +29,8 @@ LIKELIER = 10
 
 
 class Hits(NamedTuple):
+    """A value for some of the products. Most words are in few, so a full array would be wasted."""
+
     products: Ids  # Ascending, and each once.
     values: Values
 

@@ -13,8 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from pipeline.search.text.schema import LENGTH, POSTING, POSTING_BYTES
-from pipeline.search.text.terms import Field, indexed_terms, phrases_of, stem_of, typed_text
+from pipeline.search.text.terms import (
+    LENGTH,
+    POSTING,
+    POSTING_BYTES,
+    Field,
+    indexed_terms,
+    phrases_of,
+    stem_of,
+    typed_text,
+)
 
 # Words are counted in batches. The counts wait too, as a write copies every list that it adds to.
 LETTERS_AT_ONCE, COUNTS_IN_MEMORY, TERMS_AT_ONCE = 32_000_000, 30_000_000, 500

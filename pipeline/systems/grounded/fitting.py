@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.dataset.labels import ANSWERS_IT, HELPS
-from pipeline.errors import PageqaError
+from pipeline.errors import PageqaError, require_known_version
 from pipeline.grounding.attributes import in_words
 from pipeline.grounding.verdicts import opening_verdict, statement_of
 from pipeline.io.files import read_json, write_json
@@ -37,8 +37,7 @@ class Heads:
     def read(cls, path: Path) -> "Heads":
         try:
             stored = read_json(path)
-            if stored.pop("format_version") > HEADS_VERSION:
-                raise PageqaError(f"{path} needs a newer pageqa")
+            require_known_version(stored.pop("format_version"), HEADS_VERSION, path)
             return cls(**{name: Head(**head) for name, head in stored.items()})
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise PageqaError(f"{path} is damaged: {error}") from error

@@ -2,8 +2,8 @@
 
 from pydantic import Field, PositiveInt
 
-from pipeline.grounding.default_models import CHECKER, RANKER, READER
 from pipeline.params import Section
+from pipeline.text.cross_encoder import CHECKER, RANKER, READER
 
 
 class GroundedParams(Section):

@@ -2,8 +2,8 @@
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from pipeline.grounding.default_models import CHECKER
 from pipeline.params import Section
+from pipeline.text.cross_encoder import CHECKER
 
 
 class LlmParams(Section):

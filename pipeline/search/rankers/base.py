@@ -1,11 +1,32 @@
-"""Rankers that learn nothing, to show what a score is worth."""
+"""Rankers that heed no user: how one is chosen on validation, and the two controls."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import numpy as np
 
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import Ragged
-from pipeline.search.rankers.tuning import Ranker
-from pipeline.search.runs import Scores
+from pipeline.search.runs import Evaluator, Scorer, Scores
+
+Ranker = Callable[[int], Scores]  # From a query to each item's score.
+Setting = dict[str, float]
+
+
+def for_every_user(rank: Ranker) -> Scorer:
+    remembered = lru_cache(maxsize=1024)(rank)
+    return lambda users, queries: np.stack([remembered(query) for query in queries.tolist()])
+
+
+def best_of(
+    candidates: Iterable[tuple[Setting, Ranker]], valid: Evaluator
+) -> tuple[Setting, Ranker]:
+    """The first with the highest MAP, which is added to its setting."""
+    scored = (
+        (setting | {"valid_map": round(valid.mean_precision(for_every_user(rank)), 4)}, rank)
+        for setting, rank in candidates
+    )
+    return max(scored, key=lambda pair: pair[0]["valid_map"])
 
 
 def controls(benchmark: Benchmark) -> dict[str, Ranker]:
