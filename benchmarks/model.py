@@ -85,9 +85,8 @@ def _step_flops() -> int:
     """The matrix products of a full-length step, counted without doing them."""
     model = paper_model(torch.device("meta"))
     with FlopCounterMode(display=False) as counter:
-        model(
-            to_device(model.collate(random_examples(BATCH_SIZE)), model.device)
-        ).objective.backward()
+        batch = to_device(model.collate(random_examples(BATCH_SIZE)), model.device)
+        model(batch).objective.backward()
     return counter.get_total_flops()
 
 

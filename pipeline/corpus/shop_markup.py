@@ -33,15 +33,8 @@ _LABELS = (
     *("continue reading", "weiterlesen", "mehr lesen", "mehr anzeigen", "mehr erfahren"),
     *("weniger anzeigen", "lire la suite", "voir plus", "afficher plus", "en savoir plus"),
     *("leer más", "ver más", "mostrar más", "leggi di più", "ler mais", "ver mais", "lees meer"),
-    *(
-        "читать далее",
-        "читать полностью",
-        "続きを読む",
-        "もっと見る",
-        "阅读更多",
-        "展开全文",
-        "more",
-    ),
+    *("читать далее", "читать полностью", "続きを読む", "もっと見る", "阅读更多", "展开全文"),
+    "more",
 )
 _LEADS_ON = re.compile(
     r"(?:,|\b(?:to|and|or|I|you|will|can|should|must|gotta|let's))\Z", re.IGNORECASE

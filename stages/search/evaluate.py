@@ -17,19 +17,15 @@ def main(category: str) -> None:
     files = {name: paths.ranking(name) for name in SYSTEMS}
     files |= {name: paths.no_user_ranking(system) for name, system in NO_USER.items()}
     scored, firsts = {}, {}
-    for name, file in files.items():
-        if not file.exists():
-            continue
-        ranked = read_run(file)
-        scored[name], firsts[name] = score_topics(evaluator, ranked), first_items(evaluator, ranked)
     with staged_folder(paths.analysis.parent) as folder, staged(paths.summary("scores")) as scores:
         for name, rank in controls(benchmark).items():
-            ranked = evaluator.run(for_every_user(rank))
-            write_run(folder / f"{name}.run", ranked, name)
-            scored[name], firsts[name] = (
-                score_topics(evaluator, ranked),
-                first_items(evaluator, ranked),
-            )
+            files[name] = folder / f"{name}.run"
+            write_run(files[name], evaluator.run(for_every_user(rank)), name)
+        for name, file in files.items():
+            if file.exists():
+                ranked = read_run(file)
+                scored[name] = score_topics(evaluator, ranked)
+                firsts[name] = first_items(evaluator, ranked)
         resamples = read_json(search_setting("evaluate"))["resamples"]
         write_json(folder / paths.analysis.name, analyse(scored, resamples))
         topic_rows(benchmark, scored, firsts).to_parquet(

@@ -16,7 +16,7 @@ _AFTER_HEAD = re.compile(r"\s(?:for|with|by|compatible|[-–—|/])\s|[(\[,]", r
 _HYPHENATED = re.compile(r"(?<!\w)\w+(?:[-‐‑]\w+)+")
 _PIECE = re.compile(r"\d+|\D+")
 _LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
-# The word index: each term's products, with its count in each.
+# The word index: each term's products, with its count in each. FTS5 gives those far more slowly.
 WORD_TABLES = (
     """CREATE TABLE words (
         field TEXT NOT NULL, term TEXT NOT NULL, stem TEXT NOT NULL, postings BLOB NOT NULL,
