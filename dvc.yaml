@@ -88,7 +88,7 @@ stages:
       - artifacts/${item.category}/ingest/${item.kind}
 
   history:
-    desc: Gather what the users posted in further categories.
+    desc: Gather what the users posted in other categories.
     matrix:
       category: ${categories}
     cmd: python -m stages.history '${item.category}'

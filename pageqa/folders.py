@@ -132,7 +132,7 @@ class Export:
         return self.store().listing(what, search, limit)
 
     def store(self) -> Store:
-        return open_evidence(self._folder, self._header, self._trained.chunk.snippet_tokens)
+        return open_evidence(self._folder, self._header)
 
     def _require(self, name: str, wanted: object) -> None:
         held = getattr(self._trained, name)

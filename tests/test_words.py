@@ -72,6 +72,7 @@ def test_text_without_spaces_is_cut_at_its_sentences_and_written_back():
         ["It is 3.5 in long, e.g. for a U.S. plug.", "Mr. Li agrees!!", "Really?"],
         ["Great.", "(It is small.)", "“Tiny” is the word.", '"Fine," I said. :)'],
         ["电池可以用九个小时。", "颜色很好看。"],
+        ["It takes type C.", "It is rated 5V.", "Well...", "It holds approx. 5 cups."],
         ["! It sorts, prints, etc., and it is fast.", "Good."],
     ],
 )

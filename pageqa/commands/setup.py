@@ -9,8 +9,11 @@ import typer
 from pageqa.commands.handover import hand_over
 from pageqa.project.git import Git
 from pageqa.project.release import create_project
+from pipeline.config import load_params
 from pipeline.corpus.params.source import GENERATED
-from pipeline.corpus.sources import is_url
+from pipeline.corpus.readers.base import find_other_category, find_source
+from pipeline.corpus.readers.registry import READERS
+from pipeline.corpus.sources import Kind, is_url
 from pipeline.errors import PageqaError, print_warning
 from pipeline.layout import SEARCH_LOCK, SEARCH_PIPELINE
 from pipeline.presets import FOR_SEARCH, Preset, apply_preset
@@ -39,7 +42,6 @@ def preset(
     hand_over(context, Path())
 
     from pageqa.project.repository import note_unrun_search
-    from pageqa.project.source_check import source_problems
 
     if source is not None and source != GENERATED and not is_url(source):
         folder = Path(source).expanduser()
@@ -53,3 +55,27 @@ def preset(
     target = f" {SEARCH_PIPELINE}" if name in FOR_SEARCH else ""
     first = "put that right, in the folder or in params.yaml, then " if lacks else ""
     print(f"params.yaml now holds the {name.value} preset. Next: {first}dvc repro{target}")
+
+
+def source_problems(preset: Preset) -> list[str]:
+    """What `data.source` lacks. These are no errors, as `categories` is often set afterwards."""
+    params = load_params()
+    if params.data.source == GENERATED or is_url(params.data.source):
+        return []
+    source = Path(params.data.source).expanduser()
+    readers = {recipe.name: recipe.build() for recipe in READERS.recipes(params.sections())}
+    problems = []
+    for category in params.categories:
+        try:
+            _, found = find_source(readers, source, category, len(params.categories) == 1)
+        except PageqaError as error:
+            problems.append(str(error))
+            continue
+        if preset not in FOR_SEARCH:
+            problems.append(found.no_questions)
+        elif not found.files.get(Kind.META):
+            problems.append(f"{source} has neither products nor a search benchmark.")
+    others = (name for name in params.history.categories if name not in params.categories)
+    if absent := [name for name in others if not find_other_category(readers, source, name)]:
+        problems.append(f"{source} lacks these history.categories: {', '.join(absent)}")
+    return list(filter(None, dict.fromkeys(problems)))

@@ -13,7 +13,7 @@ from pipeline.search.params import SearchParams
 
 
 def with_new_params(own: str, old_preset: str, new_preset: str) -> str:
-    """Each comes with its comment, and with the value that keeps the old behaviour.
+    """Each comes with its comment, and with the value that it had while it was left out.
 
     They are added so that they can be seen, and set with `-S`. Left out, they mean the same.
     """

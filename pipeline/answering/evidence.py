@@ -11,6 +11,7 @@ from pipeline.answering.snippets import Collection, CollectionCache
 from pipeline.corpus.cleaning import clean_text
 from pipeline.dataset.chunking import query_of
 from pipeline.facts import Fact
+from pipeline.grounding.hedges import is_bare_reply_to_another
 from pipeline.retrieval.base import (
     Reranker,
     Retriever,
@@ -68,6 +69,8 @@ class EvidenceFinder:
         search = SearchQuery(text, tuple(query_of(tokens)))
         posts = self._of_product(product.parent) if product else self._given(query.facts or [])
         facts = self._facts(posts, search, withholds, is_given=not product)
+        if product and not self._store().is_snapshot:  # That must match the pipeline's examples.
+            facts = [fact for fact in facts if not is_bare_reply_to_another(text, fact)]
         history, whole = self._history(query, search)
         question = Question(
             text,

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterable, Mapping
-from functools import partial
 from pathlib import Path
 
 from pydantic import Field
@@ -60,16 +59,15 @@ def read_export(folder: Path) -> tuple[Trained, Header]:
     return Trained(header.category, header.system, header.seed, stored, saved, path), header
 
 
-def open_evidence(folder: Path, header: Header, snippet_tokens: int) -> Store:
+def open_evidence(folder: Path, header: Header) -> Store:
     if not (folder / EXPORT_EVIDENCE).is_file():
         raise NoEvidenceError(
             f"{folder} holds no products or users. Give the facts and history "
             "directly, or export the model with --with-evidence."
         )
     _require_intact(folder, header, header.sha256.keys() & {EXPORT_EVIDENCE})
-    if header.format_version >= FIRST_WITH_STORE:
-        return Store(folder, EXPORT_EVIDENCE)
-    return Store(folder, EXPORT_EVIDENCE, partial(migrate_evidence_index, snippet_tokens))
+    is_older = header.format_version < FIRST_WITH_STORE
+    return Store(folder, EXPORT_EVIDENCE, migrate_evidence_index if is_older else None)
 
 
 def write_export(

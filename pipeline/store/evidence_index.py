@@ -1,12 +1,11 @@
 """The evidence of exports of formats 1 and 2, migrated to a store's tables as it is opened.
 
 The new tables are temporary ones, which hide the file's own. So the export is never written to,
-and its posts are not copied.
+and its posts are not copied. An answer was stored after its question, in one text.
 """
 
 import sqlite3
 
-from pipeline.dataset.chunking import chunk_text
 from pipeline.facts import Source
 from pipeline.store.schema import AS_HISTORY, TEST_QUESTIONS, searched_words
 
@@ -22,7 +21,7 @@ _MIGRATION = f"""
         substr(text, 1, asked) AS question, ltrim(substr(text, asked + 1)) AS text
     FROM (
         SELECT rowid AS row, product, user, {{source}} AS source, text,
-            iif({{source}} = '{Source.ANSWER}' AND user IS NULL, question_end(text), 0) AS asked
+            iif({{source}} = '{Source.ANSWER}' AND user IS NULL, instr(text, '? '), 0) AS asked
         FROM main.posts
     );
     CREATE TEMP TABLE orders (user, product);
@@ -35,12 +34,7 @@ _MIGRATION = f"""
 """
 
 
-def migrate_evidence_index(snippet_tokens: int, index: sqlite3.Connection) -> None:
-    def question_end(text: str) -> int:
-        """An answer came after its question. A longer one stays so, to be cut as it was then."""
-        return text.find("? ") + 1 if len(chunk_text(text, snippet_tokens)) == 1 else 0
-
-    index.create_function("question_end", 1, question_end, deterministic=True)
+def migrate_evidence_index(index: sqlite3.Connection) -> None:
     index.create_function("searched_words", 2, searched_words, deterministic=True)
     (version,) = index.execute("PRAGMA user_version").fetchone()
     source = "source" if version > 1 else f"'{Source.UNKNOWN}'"

@@ -20,7 +20,7 @@ from filelock import FileLock
 
 from pipeline.corpus.posts import answers_in, listings_in, questions_in, reviews_in, with_dates
 from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS, Kind
-from pipeline.dataset.shards import PRODUCT, USER
+from pipeline.dataset.shards import USER
 from pipeline.errors import PageqaError
 from pipeline.facts import Fact
 from pipeline.io.arrow import row_groups, rows_of
@@ -75,14 +75,14 @@ def write_snapshot(paths: Paths, with_answers: bool, destination: Path) -> None:
             store.execute("DROP TRIGGER author_found")
             has_ids = "asin" in pq.read_schema(paths.ingested(Kind.QA)).names
             if has_ids:
-                _add_products(store, paths)
-                _add_posts(store, chain(_screened(paths), _unscreened(paths, with_answers)))
+                parents = _add_products(store, paths)
+                _add_posts(store, _usable_posts(paths, with_answers, parents))
             save_setting(store, TEST_QUESTIONS, _test_questions(paths) if has_ids else [])
     except sqlite3.OperationalError as error:
         raise PageqaError(f"cannot write {destination}: {error}") from error
 
 
-def _add_products(store: sqlite3.Connection, paths: Paths) -> None:
+def _add_products(store: sqlite3.Connection, paths: Paths) -> dict[str, str]:
     answers, reviews, products = map(paths.ingested, CORPUS_KINDS)
     parents: dict[str, str] = dict(_rows(reviews, "asin", "parent_asin"))
     parents |= _rows(paths.selected, "asin", "parent_asin")
@@ -97,6 +97,7 @@ def _add_products(store: sqlite3.Connection, paths: Paths) -> None:
             for asin, parent in parents.items()
         ),
     )
+    return parents
 
 
 def _add_posts(store: sqlite3.Connection, posts: Iterable[Used]) -> None:
@@ -105,19 +106,15 @@ def _add_posts(store: sqlite3.Connection, posts: Iterable[Used]) -> None:
     store.executemany(_ADD_POST, rows)
 
 
-def _screened(paths: Paths) -> Iterator[Used]:
-    for owner, *post in _rows(paths.posts, "owner", *Fact._fields):
-        yield AS_HISTORY if owner.startswith(USER) else AS_FACT, Fact(*post)
-
-
-def _unscreened(paths: Paths, with_answers: bool) -> Iterator[Used]:
-    """The posts of the products and the users that no example has."""
+def _usable_posts(paths: Paths, with_answers: bool, parents: dict[str, str]) -> Iterator[Used]:
+    for owner, *cells in _rows(paths.posts, "owner", *Fact._fields):
+        yield AS_HISTORY if owner.startswith(USER) else AS_FACT, Fact(*cells)
     examples = list(_rows(paths.selected, "parent_asin", "user_id"))
-    screened = {PRODUCT + product for product, _ in examples}
-    screened |= {USER + user for _, user in examples if user}
+    screened_products, screened_users = map(set, zip(*examples, strict=True))
     for parent, post in _all_posts(paths, with_answers):
-        is_fact = parent and PRODUCT + parent not in screened
-        if post.user_id and USER + post.user_id not in screened:
+        # The data may file a variant under two parents, and the store finds it under only one.
+        is_fact = parent and screened_products.isdisjoint([parent, parents.get(post.asin or "")])
+        if post.user_id and post.user_id not in screened_users:
             yield None if is_fact else AS_HISTORY, post
         elif is_fact:
             yield AS_FACT, post

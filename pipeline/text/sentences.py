@@ -8,8 +8,10 @@ from itertools import compress, count
 from pipeline.text.tokens import pieces_of
 from pipeline.text.words import has_word
 
-# As in "it broke.would not buy again". Snippets are cut without this, as the paper's were.
+# As in "it broke.would not buy again". Snippets are cut without these two, as the paper's were.
 _MISSING_SPACE = re.compile(r"(?<=[a-z]{2}[.!?])(?=[A-Za-z]{2,}\s|[Ii]\s)")
+# spaCy keeps the stop inside "type C.", "5V." and "well...".
+_HELD_STOP = re.compile(r"(\d*[A-Za-z]|\.+)(\. )")
 
 
 def sentence_ends(pieces: list[str]) -> list[int]:
@@ -28,7 +30,9 @@ def sentence_ends(pieces: list[str]) -> list[int]:
 
 def sentences_of(text: str) -> list[str]:
     """To be quoted, so a bracket or a quotation mark stays with the sentence that it opens."""
-    pieces, sentences, start = pieces_of(_MISSING_SPACE.sub(" ", text)), list[str](), 0
+    pieces, sentences, start = list[str](), list[str](), 0
+    for piece in pieces_of(_MISSING_SPACE.sub(" ", text)):
+        pieces += held.groups() if (held := _HELD_STOP.fullmatch(piece)) else [piece]
     for end in sentence_ends(pieces):
         while end > start + 1 and _opens(pieces[end - 2], pieces[end - 1]):
             end -= 1
@@ -42,7 +46,7 @@ def sentences_of(text: str) -> list[str]:
 
 def _runs_on(first: str, second: str) -> bool:
     """Marks alone are no sentence, and "etc.," ends none."""
-    return first.rstrip().endswith(",") or not (has_word(second) and has_word(first))
+    return first.endswith((", ", "approx. ")) or not (has_word(second) and has_word(first))
 
 
 def _opens(before: str, piece: str) -> bool:

@@ -16,7 +16,8 @@ NOT_TIED = (
     # Plumbing.
     *("errors.py", "layout.py", "registry.py", "io/*", "runtime/*", "dataset/shards.py"),
     # A model records its params by value.
-    *("params.py", "left_out_params.py", "*/params.py", "*/params/*"),
+    *("params.py", "left_out_params.py", "corpus/params/*", "dataset/params/*"),
+    *(f"{step}/params.py" for step in ("retrieval", "decoding", "systems/grounded", "systems/llm")),
     # Reading raw files. A model records the data that came of it.
     *("corpus/readers/*", "corpus/tables/*", "corpus/ingest.py", "corpus/lines.py"),
     *("corpus/listing.py", "corpus/records.py", "corpus/sources.py"),

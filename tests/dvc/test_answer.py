@@ -118,8 +118,8 @@ def test_other_posts_are_refused_once_they_would_be_read(built, pageqa):
 @pytest.mark.parametrize(
     ("path", "old", "new", "cause"),
     [
-        ("models/page.py", "import torch\n", "import torch, os\n", "pipeline/models/page.py"),
-        ("corpus/markup.py", "import re\n", "import re, os\n", "pipeline/corpus/markup.py"),
+        ("models/page.py", "Eq. 13", "Eq. 31", "pipeline/models/page.py"),
+        ("corpus/markup.py", "import re", "import re  # Mine.", "pipeline/corpus/markup.py"),
         ("dataset/chunking.py", "2000", "2001", "pipeline/dataset/chunking.py"),
         ("models/registry.py", '"PAGE", history="memory"', '"PAGE", history="none"', "system page"),
     ],

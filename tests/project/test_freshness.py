@@ -86,6 +86,7 @@ def test_all_of_a_data_file_counts(saved):
         "corpus/markup",
         "search/latent/drem",
         "systems/mine",
+        "systems/mine/params",
     ],
 )
 def test_a_real_edit_to_what_answers_is_refused_and_a_comment_is_not(saved, trained, name):
@@ -98,7 +99,7 @@ def test_a_real_edit_to_what_answers_is_refused_and_a_comment_is_not(saved, trai
 
 
 def test_plumbing_and_training_may_change(saved, trained):
-    names = ("progress", "errors", "training/loop", "search/latent/training", "models/page")
+    names = ("runtime/progress", "errors", "training/loop", "search/latent/training", "models/page")
     *free, tied = (f"pipeline/{name}.py" for name in names)
     record = trained({path: RUNNING_CODE[path] for path in [*free, tied]})
     with pytest.raises(PageqaError, match=f"^{tied} has changed"):

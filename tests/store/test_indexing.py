@@ -55,8 +55,7 @@ def test_a_long_question_is_never_passed_off_as_what_a_customer_says(index, tmp_
 def test_a_bare_yes_is_evidence_only_for_a_like_question(index, tmp_path):
     index(answers=[("asin", "question", "answer"), ("GAME", "Do you need Kinect to play?", "Yes.")])
     answerer = Answerer(tmp_path / "store")
-    unlike = answerer.answer("Do you need Xbox Live to play?", asin="GAME")
-    assert unlike.abstained and not unlike.citations
+    assert not answerer.answer("Do you need Xbox Live to play?", asin="GAME").facts
     assert answerer.answer("Do I need a Kinect?", asin="GAME").verdict == "yes"
 
 

@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from functools import partial
 from random import Random
 
 import pyarrow.parquet as pq
@@ -110,16 +109,25 @@ def test_other_products_and_users_have_all_their_posts(tmp_path, with_answers):
         store.product("Y")
 
 
+def test_a_variant_under_two_parents_brings_in_no_unscreened_post(tmp_path):
+    def of_variant(text, parent):
+        return {"asin": "V", "parent_asin": parent, "user_id": "ann", "text": text}
+
+    reviews = [of_variant("Unscreened.", "V"), of_variant("Screened.", "F0")]
+    store, _, _ = project(tmp_path, filler(12), reviews, [{"asin": "V", "title": "Unscreened"}])
+    assert [post.text for post in store.product_posts("F0")] == ["Screened."]
+
+
 def test_an_older_exports_evidence_opens_whole_and_is_not_written_to(tmp_path):
     path = tmp_path / "evidence.sqlite"
     with closing(sqlite3.connect(path)) as index:
         index.executescript(INDEX)
     before = path.read_bytes()
-    store = Store(tmp_path, path.name, partial(migrate_evidence_index, 10))
+    store = Store(tmp_path, path.name, migrate_evidence_index)
     assert store.product("V") == ("P", "Desk lamp")
     assert [(post.question, post.text) for post in store.product_posts("P")] == [
         ("Is it red?", "Yes."),
-        ("", "Is it long? It is very long. It is too long."),
+        ("Is it long?", "It is very long. It is too long."),
         ("", "Good? Very."),
         ("", "Good? Very."),
     ]

@@ -16,11 +16,11 @@ class NewContentF1(Metric):
 
 
 def new_content_f1(answer: Words, reference: Words, question: Words) -> float:
-    given = content_stems(question)
-    written, wanted = content_stems(answer) - given, content_stems(reference) - given
+    given = _scored_stems(question)
+    written, wanted = _scored_stems(answer) - given, _scored_stems(reference) - given
     return 200 * len(written & wanted) / max(1, len(written) + len(wanted))
 
 
-def content_stems(words: Words) -> set[str]:
+def _scored_stems(words: Words) -> set[str]:
     kept = (word for word in words if word in NEGATIONS or is_content_word(word))
     return {NEGATIONS.get(word) or stem(word) for word in kept}

@@ -5,7 +5,7 @@ import numpy as np
 from pipeline.search.hybrid.graph import named_marks, rarity
 from pipeline.search.hybrid.shop import Shop
 from pipeline.search.runs import Scores
-from pipeline.search.text.terms import stem_of, typed_words
+from pipeline.search.text.terms import term_stem, typed_words
 from pipeline.text.stop_words import STOP_WORDS
 
 
@@ -34,4 +34,4 @@ class NamedCategories:
 
 
 def _stems(text: str) -> list[str]:
-    return sorted({stem_of(word) for word in typed_words(text) if word not in STOP_WORDS})
+    return sorted({term_stem(word) for word in typed_words(text) if word not in STOP_WORDS})

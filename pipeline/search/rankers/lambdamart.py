@@ -1,6 +1,7 @@
 """LambdaMART, which reranks BM25's best. The paper's features are unpublished: these are ours."""
 
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.boosting import REPEATABLE, load_lightgbm
 from pipeline.search.params import SearchParams
 from pipeline.search.rankers.base import Ranker, Setting, best_of
 from pipeline.search.rankers.lexical import Field, documents, tune_bm25, tune_ql, word_counts
@@ -16,6 +16,8 @@ from pipeline.search.runs import Evaluator, Scores, best_items
 
 COLLECTION_SHARE, DISCOUNT = 0.1, 0.7  # The usual values for short queries.
 NOTHING = np.array([], int)
+# The same trees whatever the number of cores.
+REPEATABLE = {"deterministic": True, "force_row_wise": True, "verbosity": -1}
 
 
 class Reranker:
@@ -84,3 +86,13 @@ def fit_lambdamart(
         trees = lightgbm.train(fixed | {"learning_rate": rate}, examples, boosting.trees)
         candidates.append(({"learning_rate": rate}, partial(reranker.rank, trees)))
     return best_of(candidates, valid)
+
+
+def load_lightgbm(needed_by: str) -> Any:
+    try:
+        return import_module("lightgbm")
+    except (ImportError, OSError) as error:
+        raise PageqaError(
+            f"{needed_by} needs LightGBM: {error}. Run `pip install lightgbm`, which is the "
+            "`search` extra. That needs OpenMP: libgomp1 from apt, or libomp from brew."
+        ) from error

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.boosting import REPEATABLE, load_lightgbm
+from pipeline.search.rankers.lambdamart import REPEATABLE, load_lightgbm
 from pipeline.search.runs import Scores
 from pipeline.search.study.features import FAMILIES
 

@@ -18,7 +18,7 @@ from pipeline.search.text.terms import (
     POSTING_BYTES,
     PROSE,
     Field,
-    stem_of,
+    term_stem,
 )
 from pipeline.text.stop_words import STOP_WORDS
 
@@ -70,7 +70,7 @@ class WordIndex:
     def counts(self, term: str) -> dict[Field, Hits]:
         """By field, for the fields that have it in any inflection."""
         condition = f"stem = ? AND field != '{Field.PHRASE}'"
-        counts = self._counts(condition, stem_of(term))
+        counts = self._counts(condition, term_stem(term))
         # `carpet` is not `Car Pet`, unless the shop has no such word.
         phrase = HYPHEN + term if counts and term.isalpha() else term
         if (joined := self.exact_counts(Field.PHRASE, phrase)) is not None:

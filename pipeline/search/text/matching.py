@@ -17,9 +17,9 @@ from pipeline.search.text.terms import (
     Field,
     head_of,
     joined_pairs,
-    pieces_of,
+    parts_of,
     sought_terms,
-    stem_of,
+    term_stem,
     typed_words,
 )
 from pipeline.text.stop_words import STOP_WORDS
@@ -118,9 +118,9 @@ class Matcher:
         signals["title_share"] = np.minimum(in_title / self._title_lengths, 1)
         guesses = {term.word: term.spellings[1].text for term in terms if len(term.spellings) > 1}
         meant = [guesses.get(word, word) for word in words]
-        pieces = [piece for word in meant for piece in pieces_of(word)]
+        pieces = [piece for word in meant for piece in parts_of(word)]
         signals["phrase"] = self._phrase_share(joined_pairs([START, *pieces]))
-        heads = [HEAD + stem_of(guesses.get(word, word)) for word in head_of(query)]
+        heads = [HEAD + term_stem(guesses.get(word, word)) for word in head_of(query)]
         has_head = self._phrase_share(heads)
         signals["head"] = has_head * signals[Field.TITLE] ** 2
         if len(pieces) == 1:  # Or `kettle` would find a Kettle Lid before a Steel Kettle.

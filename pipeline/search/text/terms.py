@@ -54,7 +54,7 @@ def typed_text(text: str) -> str:
     return spaced_words(text.replace("'", ""))
 
 
-def pieces_of(word: str) -> list[str]:
+def parts_of(word: str) -> list[str]:
     """`1000xm5` is `1000`, `xm` and `5`."""
     return [word] if word.isalpha() or word.isdecimal() else _PIECE.findall(word)
 
@@ -73,17 +73,17 @@ def head_of(name: str) -> list[str]:
 
 
 def phrases_of(title: str) -> list[str]:
-    pieces = [piece for word in typed_words(title) for piece in pieces_of(word)]
+    pieces = [piece for word in typed_words(title) for piece in parts_of(word)]
     compounds = (joined_pairs(typed_words(each)) for each in _HYPHENATED.findall(title))
     hyphenated = [HYPHEN + pair for each in compounds for pair in each]
-    heads = [HEAD + stem_of(word) for word in head_of(title)]
+    heads = [HEAD + term_stem(word) for word in head_of(title)]
     return joined_pairs([START, *pieces]) + hyphenated + heads
 
 
 def indexed_terms(word: str, field: Field) -> list[str]:
     if field is Field.PHRASE:
         return [word]
-    pieces = pieces_of(word)
+    pieces = parts_of(word)
     terms = pieces + joined_pairs(pieces) if len(pieces) > 1 else pieces
     # A name may be nothing but stop words.
     return [term for term in terms if field in NAMES or term not in STOP_WORDS]
@@ -91,8 +91,8 @@ def indexed_terms(word: str, field: Field) -> list[str]:
 
 def sought_terms(word: str) -> list[str]:
     """A model number is sought by its pairs, as `PS4` should not find every `4`."""
-    return joined_pairs(pieces_of(word)) or [word]
+    return joined_pairs(parts_of(word)) or [word]
 
 
-def stem_of(term: str) -> str:
+def term_stem(term: str) -> str:
     return stem(term) if term.isalpha() else term

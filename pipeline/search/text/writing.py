@@ -20,7 +20,7 @@ from pipeline.search.text.terms import (
     Field,
     indexed_terms,
     phrases_of,
-    stem_of,
+    term_stem,
     typed_text,
 )
 
@@ -128,7 +128,7 @@ def _merge(
         elif term in stored:
             changed.append((packed[start:end], name, term))
         else:
-            stem = term if field is Field.PHRASE else stem_of(term)
+            stem = term if field is Field.PHRASE else term_stem(term)
             added.append((name, term, stem, packed[start:end]))
     database.executemany("DELETE FROM words WHERE field = ? AND term = ?", gone)
     database.executemany("UPDATE words SET postings = ? WHERE field = ? AND term = ?", changed)

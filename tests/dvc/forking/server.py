@@ -17,6 +17,8 @@ import sys
 import threading
 import traceback
 from contextlib import contextmanager, suppress
+from copy import deepcopy
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -35,18 +37,30 @@ LIBRARIES = """
 """
 
 
-@contextmanager
-def modify_as_json(path, fs):
-    """After each stage DVC reads and writes all of dvc.lock, slowly. JSON is YAML too, and fast."""
-    file = Path(path)
-    assert file.name == "dvc.lock"
-    text = file.read_text() if file.exists() else "{}"
-    try:
-        lock = json.loads(text)
-    except ValueError:
-        lock = import_module("dvc.utils.serialize").parse_yaml(text, path)
-    yield lock
-    file.write_text(json.dumps(lock))
+def spare_dvc_its_yaml():
+    """Most of DVC's time goes on parsing params.yaml for each stage, and on rewriting dvc.lock.
+
+    So a text is parsed once, and the lock is written as JSON, which is YAML too.
+    """
+    from dvc import dvcfile
+    from dvc.utils import strictyaml
+    from dvc.utils.serialize import _yaml
+
+    parse_once = cache(_yaml.parse_yaml)
+
+    def parse(text, path, typ="safe"):
+        return json.loads(text) if text.startswith("{") else deepcopy(parse_once(text, path, typ))
+
+    @contextmanager
+    def modify(path, fs):
+        file = Path(path)
+        assert file.name == "dvc.lock"
+        lock = parse(file.read_text(), path) if file.exists() else {}
+        yield lock
+        file.write_text(json.dumps(lock, indent=1))
+
+    _yaml.parse_yaml = strictyaml.parse_yaml = parse
+    dvcfile.modify_yaml = modify
 
 
 def serve(listener):
@@ -122,7 +136,7 @@ if __name__ == "__main__":
     gc.disable()
     for name in LIBRARIES.split():
         import_module(name)
-    import_module("dvc.dvcfile").modify_yaml = modify_as_json
+    spare_dvc_its_yaml()
     gc.freeze()
     gc.enable()
     status = run(*serve(socket.socket(fileno=int(sys.argv[1]))))
