@@ -51,7 +51,7 @@ TINY = ModelSettings(
 
 def merge(values, changes):
     for key, change in changes.items():
-        values[key] = {**values[key], **change} if isinstance(change, dict) else change
+        values[key] = {**values.get(key, {}), **change} if isinstance(change, dict) else change
     return values
 
 

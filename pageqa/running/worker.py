@@ -1,9 +1,11 @@
 """One stage's commands, on a node. Ray sends this module whole, so it imports nothing of ours."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 # Its input closes when the worker ends, however that happens, and it then kills the stage.
@@ -38,6 +40,8 @@ def run_commands(commands: list[str], folder: Path, log: Path, settings: dict[st
                 start_new_session=True,
             ):
                 status = stage.wait()
+            if status == -signal.SIGKILL:
+                time.sleep(5)  # On a failing node Ray kills this next, so the stage counts as lost.
             if status:
                 return f"`{command}` exited with {status}"
     return ""

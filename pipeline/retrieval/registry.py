@@ -11,9 +11,9 @@ RETRIEVERS = Registry(
     "retrieval",
     {
         "bm25": Entry("bm25.Bm25", reads=("retrieve.stemmer",)),
-        "rank_bm25": Entry("plain_bm25.PlainBm25", reads=("retrieve.stemmer",)),
     },
 )
+RETRIEVERS["rank_bm25"] = Entry("plain_bm25.PlainBm25", reads=("retrieve.stemmer",))
 
 
 def reranker_recipe(params: Mapping[str, Any]) -> Recipe | None:

@@ -118,8 +118,8 @@ def test_other_posts_are_refused_once_they_would_be_read(built, pageqa):
 @pytest.mark.parametrize(
     ("path", "old", "new", "cause"),
     [
-        ("models/page.py", "Eq. 13", "Eq. 31", "pipeline/models/page.py"),
-        ("corpus/markup.py", "import re", "import re  # Mine.", "pipeline/corpus/markup.py"),
+        ("models/page.py", "\nclass Page", "\nMINE = 1\nclass Page", "pipeline/models/page.py"),
+        ("corpus/markup.py", "import re", "import re, os", "pipeline/corpus/markup.py"),
         ("dataset/chunking.py", "2000", "2001", "pipeline/dataset/chunking.py"),
         ("models/registry.py", '"PAGE", history="memory"', '"PAGE", history="none"', "system page"),
     ],
@@ -134,6 +134,7 @@ def test_code_that_differs_from_the_models_is_refused(built, pageqa, path, old, 
 def test_an_edit_that_needs_no_training_is_used_at_once_and_goes_with_an_export(built, pageqa):
     stock = Answerer().answer("Is it?", facts=["Yes."]).answer
     built.edit("pipeline/systems/neural/answering.py", '"".join(pieces)', '"Hi " + "".join(pieces)')
+    built.edit("pipeline/models/page.py", "Eq. 13", "Equation 13")
     assert Answerer().answer("Is it?", facts=["Yes."]).answer == f"Hi {stock}"
     assert "holds this project's code" in pageqa("export", "../model")
     assert Answerer("../model").answer("Is it?", facts=["Yes."]).answer == f"Hi {stock}"

@@ -4,7 +4,7 @@ import json
 import pytest
 from ruamel.yaml import YAML
 
-from benchmarks.answering import latency
+from benchmarks.answering import search_latency
 from pageqa import PageqaError, Searcher
 from pipeline.corpus.demo.files import Size, write_demo_file
 from pipeline.corpus.sources import Kind
@@ -46,7 +46,7 @@ def test_a_ready_benchmark_from_its_files_to_searches_and_ratings(fresh, tmp_pat
     assert "not in search.systems" in command(*search, "--system", "hem", "case", fails=True)
     with pytest.raises(PageqaError, match="choose a system from lse"):
         Searcher(fresh.folder, system="bm25")
-    median, tail = latency(fresh.folder, "Cell_Phones", "drem")
+    median, tail = search_latency(fresh.folder, "Cell_Phones", "drem")
     assert 0 < median.value <= tail.value
 
     sheet = fresh / "artifacts/Cell_Phones/search/sheets/explanations.csv"

@@ -55,7 +55,11 @@ def test_its_store_keeps_its_posts_orders_removals_and_params(tmp_path, command)
             "search": json.loads(pageqa(*search)),
         }
 
-    then = everything(old)
+    joined = "Yes, the cable is long. Question: Is the cable long?"  # The question now comes first.
+    as_now = json.dumps(everything(old)).replace(
+        joined, "Is the cable long? Yes, the cable is long."
+    )
+    then = json.loads(as_now)
     cited = {
         citation["id"]
         for system in ("bm25", "grounded")
@@ -82,14 +86,25 @@ def test_its_export_answers_and_lists_as_it_did(tmp_path, command, with_answers)
     project = release_project(SECOND_RELEASE, tmp_path)
     system = "bm25" if with_answers else "page"  # bm25 cites, which shows where a fact came from.
     project.set(**TINY | {"systems": [system], "facts": {"with_answers": with_answers}})
+    if with_answers:  # A longer answer is now cut otherwise, so that each part has its question.
+        project.set(chunk={"snippet_tokens": 200})
     project.dvc("repro", f"train@Demo-{system}-1")
     model = tmp_path / "model"
     project.own_pageqa("export", model, "--system", system, "--with-evidence")
     assert not (model / "code").exists()  # Or that code would answer.
     then = contents(project.own_pageqa, model)
-    assert (" Question: " in str(then["answers"])) == with_answers
+    sources = {cited["source"] for answer in then["answers"] for cited in answer["citations"]}
+    assert ("answer" in sources) == with_answers
     stored = {path: path.read_bytes() for path in model.iterdir()}
-    assert as_far_as(contents(command, model), then) == then
+    now = contents(command, model)
+    for before, after in zip(then["answers"], now["answers"], strict=True):
+        for cited, again in zip(before["citations"], after["citations"], strict=True):
+            # It has gained an id, and an answer stands apart from its question.
+            whole = " ".join(filter(None, [again["question"], again["post"]]))
+            assert (whole, again["source"]) == (cited["post"], cited["source"])
+            assert again["id"] or again["source"] not in ("review", "answer")
+        del before["citations"]
+    assert as_far_as(now, then) == then
     assert {path: path.read_bytes() for path in model.iterdir()} == stored
 
 

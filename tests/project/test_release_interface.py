@@ -16,7 +16,6 @@ from tests.dvc.project import CHECKOUT, Project, json_lines
 DESCRIBE = """
 import dataclasses, inspect, json, typer, pageqa
 from pageqa.cli import app
-from pageqa.commands.export import Listing
 from pipeline.presets import Preset
 
 names = []
@@ -34,7 +33,8 @@ for name, command in typer.main.get_command(app).commands.items():
     for option in command.params:
         names.append(f"pageqa {name} {option.opts} {option.default} {option.required}")
 names += [f"pageqa preset {preset}" for preset in Preset]
-names += [f"pageqa list {listing}" for listing in Listing]
+list_items = next(each.callback for each in app.registered_commands if each.name == "list")
+names += [f"pageqa list {listing}" for listing in list_items.__annotations__["what"]]
 print(json.dumps(names))
 """
 LOAD = """

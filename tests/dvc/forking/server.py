@@ -49,7 +49,9 @@ def spare_dvc_its_yaml():
     parse_once = cache(_yaml.parse_yaml)
 
     def parse(text, path, typ="safe"):
-        return json.loads(text) if text.startswith("{") else deepcopy(parse_once(text, path, typ))
+        with suppress(ValueError):
+            return json.loads(text)
+        return deepcopy(parse_once(text, path, typ))
 
     @contextmanager
     def modify(path, fs):
