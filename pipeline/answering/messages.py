@@ -34,7 +34,8 @@ def as_fact(given: object, name: str = "facts") -> Fact:
     if isinstance(given, str):
         return Fact(given)
     if name != "facts" or not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
-        raise PageqaError(f"{name} must be a list of texts")
+        objects = ", or of objects that have a `text`" if name == "facts" else ""
+        raise PageqaError(f"{name} must be a list of texts{objects}")
     cells = {key: value for key, value in given.items() if not _is_empty_cell(value)}
     source = str(cells.get("source") or (Source.ANSWER if "question" in cells else Source.UNKNOWN))
     if source.strip().lower() not in list(Source):
