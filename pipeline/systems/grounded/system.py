@@ -15,7 +15,6 @@ from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import ANOTHER_POINT
 from pipeline.grounding.hedges import (
     denies,
-    is_bare_reply_to_another,
     is_on_point,
     may_give_verdict,
     names_its_object,
@@ -196,7 +195,6 @@ def _usable_facts(question: Question) -> dict[int, Fact]:
         if statements_of(each.text)
         and each.source != Source.TITLE
         and not is_prompt_injection(each.in_full)
-        and not is_bare_reply_to_another(question.text, each)
     }
 
 

@@ -9,7 +9,7 @@ from pipeline.facts import Fact
 from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker
 from pipeline.grounding.claims import claims_of
-from pipeline.grounding.hedges import is_bare_reply_to_another, may_give_verdict, replies_to_another
+from pipeline.grounding.hedges import may_give_verdict, replies_to_another
 from pipeline.grounding.injection import is_prompt_injection
 from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.wording import DECLINED, opening, quotation, reported, speaker_of
@@ -63,7 +63,6 @@ class Llm(System):
             (at, fact)
             for at, fact in enumerate(map(in_words, question.product_facts))
             if not is_prompt_injection(fact.in_full)
-            and not is_bare_reply_to_another(question.text, fact)
         ]
         return dict(usable[: self.params.llm.facts])
 
