@@ -16,6 +16,8 @@ from pipeline.store.indexing import index_store
 from tests.builders import TINY, answer, asked, filler, prepare, review, write_lines
 from tests.store.shop import write_tables
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_gpu_benchmark_checks_and_reports_on_any_device(monkeypatch, tmp_path, capsys):
     small = {"PAPER_SIZE": TINY, "VOCAB_SIZE": 60, "BOW_SIZE": 20, "BATCH_SIZE": 2}

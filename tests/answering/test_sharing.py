@@ -6,9 +6,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 from pageqa import Answerer
 from pageqa.folders import open_folder
 from pipeline.answering import snippets
+
+pytestmark = pytest.mark.slow
 
 STORED = Path(__file__).with_name("export-v1")
 FORKING = """

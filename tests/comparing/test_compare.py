@@ -119,6 +119,7 @@ def test_answers_to_one_question_count_as_one():
     assert (twice.p, *twice.interval) == pytest.approx((once.p, *once.interval))
 
 
+@pytest.mark.slow
 def test_retraining_alone_is_seldom_called_a_difference():
     rng, alarms = np.random.default_rng(0), 0
     for trial in range(100):

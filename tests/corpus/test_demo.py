@@ -22,6 +22,7 @@ def test_the_seed_decides_every_byte(tmp_path):
 
 
 @pytest.mark.parametrize("release", [2014, 2018, 2023])
+@pytest.mark.slow
 def test_in_every_release_the_answers_draw_on_the_retrieved_evidence(tmp_path, release):
     files = (
         gzip.decompress(generate(tmp_path, kind, release)).splitlines() for kind in CORPUS_KINDS

@@ -84,6 +84,7 @@ def test_json_lines_and_parquet_as_pandas_saves_them(tmp_path):
 
 
 @given(st.lists(st.text("ab ,;|\t\"\n'", max_size=8), min_size=1), st.sampled_from(",;\t|"))
+@pytest.mark.slow
 def test_any_text_comes_back(tmp_path, texts, delimiter):
     content = as_csv([HEADER[:3]] + [["P", "Q", text] for text in texts], delimiter=delimiter)
     found = read(tmp_path / "answers.csv", content)

@@ -66,6 +66,7 @@ def test_what_is_hidden_does_not_grow_with_a_sellers_answers(tmp_path):
     "text", ["这个灯的电池可以连续使用九个小时，充电只要两个小时", "แบตเตอรี่ใช้งานได้นานเก้าชั่วโมง"]
 )
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_an_answer_without_spaces_is_withheld_from_a_review_that_repeats_it(tmp_path, text, seed):
     reviews = [review("P", f"上周买的{text}很满意", "U1"), review("P", "颜色很好看", "U1")]
     qa = [asked("P", "能用多久？", answer(text)), *filler(2)]

@@ -33,6 +33,8 @@ from tests.builders import (
 )
 from tests.models.tiny_t5 import write_checkpoint
 
+pytestmark = pytest.mark.slow
+
 WORDS = Vocabulary([*SPECIALS, *(f"w{n}" for n in range(3, VOCAB))], BOW)
 
 

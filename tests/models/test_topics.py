@@ -9,6 +9,8 @@ from pipeline.models.topic_fitting import fit_topics, start_from_clusters
 from pipeline.models.topics import TopicModel
 from tests.builders import TINY, random_examples
 
+pytestmark = pytest.mark.slow
+
 # The paper's K. With no topic to spare, two planted ones can end up sharing one.
 TOPICS = 10
 

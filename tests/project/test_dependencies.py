@@ -9,6 +9,8 @@ from pageqa.project.release import create_project
 from pipeline.models.registry import SYSTEMS
 from tests.dvc.project import Project, stages_run
 
+pytestmark = pytest.mark.slow
+
 NEURAL = set(SYSTEMS)
 WITH_TOPICS = {"kobe", "page", "page_no_phi", "page_no_pis", "page_t5"}
 

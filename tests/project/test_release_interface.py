@@ -13,6 +13,8 @@ from pipeline.search.params import SearchParams
 from tests.builders import merge
 from tests.dvc.project import CHECKOUT, Project, json_lines
 
+pytestmark = pytest.mark.slow
+
 DESCRIBE = """
 import dataclasses, inspect, json, typer, pageqa
 from pageqa.cli import app

@@ -12,6 +12,8 @@ from pipeline.config import load_params
 from pipeline.errors import PageqaError
 from tests.dvc.project import Project
 
+pytestmark = pytest.mark.slow
+
 # Each release has this line, and only the first has the second.
 KEPT_LINE = ("pipeline/decoding/answers.py", '"""Answers as text, for many examples."""')
 CHANGED_LINE = ("stages/train.py", '"""Train one system,')

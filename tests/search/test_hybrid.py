@@ -126,6 +126,7 @@ def test_drem_hgns_part_is_what_the_user_adds_to_its_score(shop, trained, hybrid
     assert parts[0] == pytest.approx((total - taste.total(query, purchases[1:]))[:5], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_cited_purchases_are_the_users_and_matter_more_than_random_ones(shop, hybrid):
     found = measure_fidelity(Purchases(hybrid, shop), shop)
     assert found["user_has"] == 1

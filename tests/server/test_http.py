@@ -12,6 +12,8 @@ from pageqa.commands import serve
 from tests.server.process import running, wait_until
 from tests.store.shop import write_tables
 
+pytestmark = pytest.mark.slow
+
 EXPORT = Path(__file__).parents[1] / "answering/export-v1"
 TOKEN = "a-secret-of-some-length"
 QUESTIONS = {

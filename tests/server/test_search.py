@@ -4,6 +4,8 @@ from pipeline.store.indexing import index_store
 from tests.server.process import running
 from tests.store.shop import write_tables
 
+pytestmark = pytest.mark.slow
+
 
 def search(server, **body):
     return server.request("POST", "/v1/search", json=body)

@@ -14,6 +14,8 @@ from pipeline.store import writing
 from pipeline.store.reading import Store
 from tests.store.shop import write_tables
 
+pytestmark = pytest.mark.slow
+
 EXPORT = Path(__file__).parents[1] / "answering/export-v1"
 MANY = [
     ("asin", "text"),

@@ -12,6 +12,8 @@ from pipeline.text.cross_encoder import CHECKER, RANKER, READER
 from tests.builders import write_lines
 from tests.dvc.project import json_lines
 
+pytestmark = pytest.mark.slow
+
 CHATTER = ["Arrived quickly and well packed.", "My son loves the colour."]
 CASES = [
     ("Is it waterproof?", ["It is not waterproof. Mine died in the rain."], "no"),

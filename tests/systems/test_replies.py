@@ -12,7 +12,7 @@ def question(*facts):
 
 def test_the_top_fact_is_cited_and_no_fact_gives_no_answer():
     replies = TopFact(None, None).answer_many([question("Yes", "No"), question()])
-    assert replies == [Reply("Yes", citations=[0], ranking=[0, 1]), Reply("")]
+    assert replies == [Reply("Yes", citations=[0], ranking=[0, 1], verdict="yes"), Reply("")]
 
 
 @pytest.mark.parametrize(

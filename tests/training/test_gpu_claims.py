@@ -2,7 +2,11 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import pytest
+
 from pipeline.training.hardware import visible_gpus
+
+pytestmark = pytest.mark.slow
 
 CLAIM = """
 import sys

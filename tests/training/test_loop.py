@@ -26,6 +26,8 @@ from pipeline.training.resume import ResumePoint, resumable
 from pipeline.training.step import Stepper
 from tests.builders import TINY, VOCABULARY, random_examples, tiny_model
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = TrainSettings(
     epochs=3,
     batch_size=4,

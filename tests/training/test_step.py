@@ -12,6 +12,8 @@ from pipeline.training.process_group import ProcessGroup
 from pipeline.training.step import Stepper, learning_rate
 from tests.builders import NEURAL, random_examples, tiny_model, training_batch
 
+pytestmark = pytest.mark.slow
+
 FP32 = TrainSettings(learning_rate=0.01, precision="fp32")
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
