@@ -3,7 +3,7 @@ VENV := $(CURDIR)/.venv
 # DVC's stages call `python`, so the environment must lead the PATH.
 RUN := PATH="$(VENV)/bin:$$PATH"
 # The slow tests are neighbours. Without work stealing, one core gets them all.
-PYTEST := $(RUN) pytest -q -n 2 --dist worksteal
+PYTEST := $(RUN) OMP_NUM_THREADS=1 pytest -q -n 2 --dist worksteal
 
 .PHONY: repro search check test lint bench install
 

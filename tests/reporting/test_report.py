@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from pipeline.reporting.report import render_report
 from tests.browser import needs_browser
 
-pytestmark = needs_browser
+pytestmark = [pytest.mark.slow, needs_browser]
 PHONE = {"width": 360, "height": 640}
 
 

@@ -8,7 +8,7 @@ from tests.browser import needs_browser
 from tests.server.process import running
 from tests.store.shop import write_tables
 
-pytestmark = needs_browser
+pytestmark = [pytest.mark.slow, needs_browser]
 expect.set_options(timeout=60_000)
 # Cleaning takes real tags out, so these are what is left of escaped ones.
 MARKUP = "<zz onclick=document.title=1>"
