@@ -14,6 +14,9 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 LIBRARY_IMPORT = re.compile(rb"^( *)from pipeline\b", re.MULTILINE)
+# These are large, so the library finds the reader among the sources. Only a project trains one.
+HELD_ONCE = ("pipeline/reader/shipped/", "pipeline/reader_training/written/")
+SHIPPED_READER = b'.with_name("shipped")', b'.parents[2] / "_template/pipeline/reader/shipped"'
 
 
 class OnePackage(BuildHookInterface[Any]):
@@ -29,11 +32,14 @@ class OnePackage(BuildHookInterface[Any]):
             (package / WHEEL_TEMPLATE / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, package / WHEEL_TEMPLATE / name)
         for name, source in code_files(ROOT).items():
+            if name.startswith(HELD_ONCE):
+                continue
             top, _, rest = name.partition("/")
             target = package / rest if top == "pageqa" else package / "_pipeline" / rest
             content = source.read_bytes()
             if source.suffix == ".py":
                 content = LIBRARY_IMPORT.sub(rb"\1from pageqa._pipeline", content)
+                content = content.replace(*SHIPPED_READER)
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(content)
         build_data["force_include"][str(package)] = "pageqa"

@@ -120,6 +120,8 @@ retrieve:
   retriever: bm25
   # BM25 matches word forms with this language's Snowball stemmer. Empty for none, as in the paper.
   stemmer: english
+  # For the `semantic` retriever: a sentence encoder's name on the Hugging Face Hub, or its folder.
+  encoder: sentence-transformers/all-MiniLM-L6-v2
   # A cross-encoder's name on the Hugging Face Hub, or its folder. It reorders the retriever's best
   # `candidates` facts. Empty for none, as in the paper.
   reranker:
@@ -238,25 +240,32 @@ decode:
   # No run of this many tokens may occur twice. 0 allows any.
   no_repeat_ngram: 3
 
-# The system that cites its evidence or declines. A model is a name on the Hugging Face Hub, or a
-# folder.
+# The system that quotes its evidence or declines.
 grounded:
-  # A fast cross-encoder for every fact, and a slower one for its best `shortlist`.
-  ranker: cross-encoder/ms-marco-MiniLM-L6-v2
-  reader: cross-encoder/qnli-electra-base
-  shortlist: 4
-  # An entailment model, for verdicts and for checking each sentence.
-  checker: cross-encoder/nli-deberta-v3-xsmall
-  # An export of grounded, such as the pqa preset's. Its models and what it learnt are used here.
-  start_from:
-  # It learns from at most so many labelled questions, if the data has any.
-  max_examples: 1000
+  # The folder of a reader that the `reader` preset made. Empty for the one that ships.
+  model:
+  # It declines below this confidence. Empty for the one that was chosen for its reader.
+  threshold:
   # Of users' histories.
   topics: 10
-  # It declines below this confidence.
-  threshold: 0.5
-  # It says yes or no only if it is this sure which.
-  verdict_threshold: 0.6
+
+# For `pageqa preset reader`.
+reader:
+  train:
+    # A DeBERTaV3 entailment model: its name and commit on the Hugging Face Hub, or its folder.
+    base: cross-encoder/nli-deberta-v3-xsmall
+    revision: a150876415327c80daeff35ca6f68f5ed8cf5c24
+    # The folder of a reader to train further, in place of that model.
+    start_from:
+    seed: 1
+    epochs: 2
+    batch_size: 32
+    learning_rate: 0.0001
+    # So many of the lowest layers stay as they are.
+    frozen_layers: 2
+    precision: auto
+  # The threshold is the lowest at which this share of the validation answers is useful.
+  useful: 0.9
 
 # A language model behind an OpenAI-compatible endpoint. The key is read from OPENAI_API_KEY.
 llm:

@@ -6,19 +6,19 @@ from typing import Any
 
 from pageqa.source import RUNNING_CODE
 from pipeline.answering.export import open_evidence, read_export
-from pipeline.answering.trained import Trained
+from pipeline.answering.trained import Trained, unfitted, with_own_retrieval
 from pipeline.config import load_params
 from pipeline.errors import NoEvidenceError, PageqaError, print_note
 from pipeline.layout import EXPORT_CONFIG, PROVENANCE, SEARCH_PIPELINE, Paths, SearchPaths
+from pipeline.left_out_params import without_retired
 from pipeline.params import PARAMS
 from pipeline.presets import DEMO_PARAMS
-from pipeline.retrieval.params import MAX_SNIPPETS
 from pipeline.search.benchmark.data import Benchmark, listing
 from pipeline.store.reading import Store, is_store
 from pipeline.store.settings import ANSWERING, merged, with_defaults
 from pipeline.store.snapshot import current_snapshot, snapshot_inputs
 from pipeline.systems.registry import SYSTEMS
-from pipeline.text.cross_encoder import name_or_folder
+from pipeline.text.pretrained import name_or_folder
 from pipeline.tracking.digests import folder_digests
 from pipeline.tracking.freshness import TrainedWith
 
@@ -146,23 +146,29 @@ class StoreFolder:
 
     def answering(self, system: str | None, seed: int | None) -> Trained:
         """The attached export, if any, or else a system that needs no fitting."""
-        settings, folder = self._store.settings(), self._store.folder
+        settings, folder = without_retired(self._store.settings()), self._store.folder
         if export := self._store.attached_export():
             trained, _ = read_export(export)
             # The store's own params for answering take the place of the export's.
             own = {
                 key: settings[key] for key in settings.keys() & ANSWERING & trained.params.keys()
             }
+            if own.get("grounded", {}).get("model"):
+                raise PageqaError(
+                    f"{folder} has both grounded.model and an export that holds a reader. "
+                    "Run `pageqa index` with --detach, or with -S grounded.model="
+                )
             trained = replace(trained, params=merged(trained.params, own))
             if system in (None, trained.system) and seed in (None, trained.seed):
-                return with_all_candidates(trained) if runs_unfitted(trained.system) else trained
+                is_free = runs_unfitted(trained.system)
+                return with_own_retrieval(trained, settings) if is_free else trained
         system = system or STORE_SYSTEM
         if not runs_unfitted(system) or seed is not None:
             raise PageqaError(
                 f"{folder} holds no trained {system}{'' if seed is None else f' of seed {seed}'}. "
                 "Attach an export with `pageqa index STORE --model DIR`."
             )
-        return unfitted(system, with_defaults(settings, folder), folder)
+        return unfitted(system, with_defaults(settings, folder), folder, settings)
 
     def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
         if what == "queries":
@@ -188,20 +194,6 @@ class NoFolder:
 
 def runs_unfitted(system: str | None) -> bool:
     return system is not None and system in SYSTEMS and SYSTEMS[system].runs_unfitted
-
-
-def unfitted(system: str, params: dict[str, Any], source: Path) -> Trained:
-    if SYSTEMS[system].fit_reads:
-        print_note(f"{system} is answering with published models, unfitted.")
-    return with_all_candidates(Trained("", system, 0, params, None, source))
-
-
-def with_all_candidates(trained: Trained) -> Trained:
-    """For a system that was not trained on a set number of facts."""
-    retrieve = trained.retrieve
-    facts = max(retrieve.facts, min(retrieve.candidates, MAX_SNIPPETS))
-    changed = {"retrieve": retrieve.model_dump() | {"facts": facts}}
-    return replace(trained, params={**trained.params, **changed})
 
 
 def open_for_answers(

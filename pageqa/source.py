@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pipeline.layout import READER_PIPELINE
 from pipeline.tracking.digests import Snapshot, source_files
 
 VERSION = "0.3.0"
@@ -36,7 +37,11 @@ def code_digests(root: Path) -> dict[str, Snapshot]:
 def project_files() -> dict[str, Path]:
     """Each file of a new project, and where to copy it from."""
     code = code_files(ROOT, ("pageqa", "pipeline", "stages"))
-    files = {name: path for name, path in code.items() if path.name != "dvc.lock"}
+    files = {
+        name: path
+        for name, path in code.items()
+        if path.name != "dvc.lock" and name != READER_PIPELINE
+    }
     files |= {name: ROOT / name for name in _CONFIGURATION}
     files[".github/workflows/compare.yml"] = ROOT / "pageqa/project/workflow.yml"
     return files | {"params.yaml": ROOT / DEMO_PRESET}

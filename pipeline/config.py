@@ -15,9 +15,11 @@ from pipeline.decoding.params import DecodeSettings
 from pipeline.errors import PageqaError, require_known_version
 from pipeline.evaluation.metrics.registry import METRICS
 from pipeline.evaluation.params import EvaluateParams
+from pipeline.left_out_params import without_retired
 from pipeline.models.params import ModelSettings
 from pipeline.params import PARAMS, Name, parse_sections, read_yaml
 from pipeline.ratings.params import RatingsParams
+from pipeline.reader_training.params import ReaderParams
 from pipeline.registry import Registry
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.retrieval.registry import RETRIEVERS
@@ -47,6 +49,7 @@ class Params(SelectParams):
     finetune: FinetuneSettings = FinetuneSettings()
     decode: DecodeSettings
     grounded: GroundedParams = GroundedParams()
+    reader: ReaderParams = ReaderParams()
     llm: LlmParams = LlmParams()
     evaluate: EvaluateParams
     ratings: RatingsParams
@@ -81,6 +84,7 @@ def load_params(path: Path = PARAMS) -> Params:
 def validate(values: dict[str, Any], path: Path) -> Params:
     if isinstance(version := values.get("format_version"), int):
         require_known_version(version, FORMAT_VERSION, path)
+    values = without_retired(values)
     own_sections = _own_sections(values, path)
     shared = {key: value for key, value in values.items() if key not in own_sections}
     params = parse_sections(Params, shared, path)

@@ -1,7 +1,7 @@
 """A piece of evidence, as it passes from a reader to a citation."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from enum import StrEnum
 from functools import lru_cache
 from hashlib import blake2b
@@ -19,6 +19,9 @@ class Source(StrEnum):
     FEATURE = "feature"
     ATTRIBUTE = "attribute"
     UNKNOWN = "unknown"
+
+
+LISTING = (Source.TITLE, Source.DESCRIPTION, Source.FEATURE, Source.ATTRIBUTE)
 
 
 class Fact(NamedTuple):
@@ -53,6 +56,11 @@ class Fact(NamedTuple):
     def wording(self) -> int:
         """It leaves the author out, as it is shown in place of an id that the data did not give."""
         return digest(self.asin, self.source, self.question, self.text)
+
+    @property
+    def post_key(self) -> Hashable:
+        """Tells posts apart, although a review and an answer may have the same id."""
+        return (self.asin, self.source, self.id) if self.id else self
 
     def as_citable(self) -> "Fact":
         """A review or an answer without an id gets one from its wording."""

@@ -6,6 +6,7 @@ from pathlib import Path
 LIBRARY, STAGES = "pipeline", "stages"
 MAIN_PIPELINE, SEARCH_PIPELINE = "dvc.yaml", "stages/search/dvc.yaml"
 SEARCH_LOCK, NOT_RUN = "stages/search/dvc.lock", "not run yet"  # The latter in place of a command.
+READER_PIPELINE, READER_SETTINGS = "stages/reader/dvc.yaml", Path("artifacts/reader-settings")
 SETTINGS, SEARCH_SETTINGS = Path("artifacts/settings"), Path("artifacts/search-settings")
 READER_RECIPES, RETRIEVER_RECIPE = SETTINGS / "readers.json", SETTINGS / "retriever.json"
 RERANKER_RECIPE, EVALUATION_PLAN = SETTINGS / "reranker.json", SETTINGS / "evaluation.json"
@@ -17,7 +18,7 @@ ANSWER_SCORES = "answer_scores.parquet"  # In a category's metrics, of either pi
 # Each of these is in the folder that it describes.
 PROVENANCE, ORIGIN = "provenance.json", "origin.json"
 EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE = "config.json", "evidence.sqlite", "code"
-EXPORT_RERANKER, FOLDS = "reranker", "folds"
+EXPORT_RETRIEVER, EXPORT_RERANKER, FOLDS = "retriever", "reranker", "folds"
 STORE_POSTS, STORE_LOCK, STORE_MODELS = "store.sqlite", "lock", "models"
 
 
@@ -148,3 +149,14 @@ class SearchPaths:
     def summary(self, name: str) -> Path:
         """`benchmark`, `scores`, `fidelity` or `study`."""
         return self.metrics / f"{name}.json"
+
+
+class ReaderPaths:
+    """The files of the pipeline that trains the reader."""
+
+    artifacts, metrics = Path("artifacts/reader"), Path("metrics/reader")
+    pairs, held_out = artifacts / "pairs.parquet", artifacts / "held-out.jsonl"
+    checkpoint = artifacts / "checkpoint.pt"
+    trained = artifacts / "trained"  # A reader that has no threshold of its own yet.
+    model = artifacts / "model"
+    tables = metrics / "tables"

@@ -1,7 +1,8 @@
-"""What a key means if stored params leave it out, where that is not its class's default.
+"""How params that an earlier release stored are read: keys that they lack, and retired ones.
 
-These keys began as switches that were off, and files from then keep their meaning. Every loader of
-params.yaml (format 1) and of exports (formats 1 and 2) fills them in, as does `pageqa upgrade`.
+The keys in `LEFT_OUT` began as switches that were off, and files from then keep their meaning.
+Every loader of params.yaml (format 1) and of exports (formats 1 and 2) fills them in, as does
+`pageqa upgrade`.
 """
 
 from collections.abc import Mapping
@@ -31,6 +32,28 @@ LEFT_OUT: dict[str, dict[str, Any]] = {
         "benchmark": {"valid_queries": 0, "names_as_text": False},
     },
 }
+# These set up the models that the reader replaced, whose threshold was on another scale.
+RETIRED = (
+    "ranker",
+    "reader",
+    "checker",
+    "shortlist",
+    "start_from",
+    "max_examples",
+    "verdict_threshold",
+)
+RETIRED_THRESHOLD = 0.5
+
+
+def without_retired(params: Mapping[str, Any]) -> dict[str, Any]:
+    """A threshold that was left at the earlier default becomes the reader's own."""
+    old = params.get("grounded")
+    if not isinstance(old, Mapping) or old.keys().isdisjoint(RETIRED):
+        return dict(params)
+    kept = {key: value for key, value in old.items() if key not in RETIRED}
+    if kept.get("threshold") == RETIRED_THRESHOLD:
+        kept["threshold"] = None
+    return {**params, "grounded": kept}
 
 
 def with_left_out(section: str, values: Any) -> Any:

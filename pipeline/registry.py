@@ -74,6 +74,8 @@ class SystemEntry(Entry):
     baseline: bool = True  # The others earn a † by beating the best of these.
     runs_unfitted: bool = False  # It can answer with no `fit`, and so outside a project too.
     fit_reads: tuple[str, ...] = ()  # Those of `reads` that fitting uses, if it is not all.
+    # The `retrieve` params that it answers best with, where no training has fixed them.
+    retrieve: Mapping[str, Any] = field(default_factory=dict)
 
     def fitting_recipe(self, name: str, folder: str, params: Mapping[str, Any]) -> Recipe:
         """What the weights depend on. It may be narrower than what answering does."""

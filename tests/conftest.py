@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 import torch
-from huggingface_hub import constants
+from huggingface_hub import constants, snapshot_download
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 from typer.testing import CliRunner
 
 from pageqa.cli import app
+from pipeline.text.pretrained import CHECKER, ENCODER, RANKER, REVISIONS
 from tests.browser import BROWSER
 
 settings.register_profile(
@@ -45,6 +46,22 @@ def csv_limit():
 def hub_cache():
     """Where this machine keeps published models. Only tests that ask for them may see it."""
     return _HUB_CACHE
+
+
+@pytest.fixture(scope="module")
+def published_models(hub_cache):
+    """The default models, downloaded if need be. Without a network, the test is skipped."""
+    for name in (CHECKER, ENCODER, RANKER):
+        try:
+            wanted = {"revision": REVISIONS.get(name), "ignore_patterns": "*/*"}
+            files = ["*.json", "*.txt", "model.safetensors"]
+            snapshot_download(name, cache_dir=hub_cache, allow_patterns=files, **wanted)
+        except OSError as error:
+            pytest.skip(f"cannot download {name}: {error}")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HUB_CACHE", hub_cache)
+        patch.setattr(constants, "HF_HUB_CACHE", hub_cache)
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,7 @@ STEPS = [
     "models",
     "training",
     "decoding",
+    "reader",
     "grounding",
     "systems",
     "evaluation",
@@ -24,6 +25,7 @@ STEPS = [
     "search",
     "store",
     "answering",
+    "reader_training",
 ]
 
 
@@ -40,9 +42,11 @@ def imports_below(graph, package):
 
 def test_imports_point_one_way(graph):
     for place, step in enumerate(STEPS):
-        later = tuple(f"pipeline.{name}" for name in STEPS[place + 1 :])
+        later = tuple(f"pipeline.{name}." for name in STEPS[place + 1 :])
         assert not {
-            name for name in imports_below(graph, f"pipeline.{step}") if name.startswith(later)
+            name
+            for name in imports_below(graph, f"pipeline.{step}")
+            if f"{name}.".startswith(later)
         }
     for package, barred in {"pipeline": ("stages", "pageqa", "dvc"), "pageqa": ("stages",)}.items():
         assert not {name for name in imports_below(graph, package) if name.startswith(barred)}

@@ -50,6 +50,7 @@ def _run(store: Path, questions: int, sheet: Path, system: str | None) -> list[d
         by_threshold,
         past_threads,
         run_trials,
+        threshold_in_use,
         write_check_sheet,
     )
 
@@ -61,7 +62,7 @@ def _run(store: Path, questions: int, sheet: Path, system: str | None) -> list[d
     trained = folder.answering(system, None)
     trials = list(run_trials(trained, folder.store(), threads))
     write_check_sheet(sheet, trials)
-    return by_threshold(trials, trained.system_recipe.params.get("grounded", {}).get("threshold"))
+    return by_threshold(trials, threshold_in_use(trained))
 
 
 def _cell(name: str, value: Any) -> str:

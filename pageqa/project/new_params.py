@@ -1,6 +1,7 @@
-"""Adding a release's new params to a user's params.yaml, without touching a line of it."""
+"""Bringing a user's params.yaml to a release's keys, without touching any other line of it."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from pipeline.config import validate
+from pipeline.left_out_params import without_retired
 from pipeline.params import PARAMS, parse_section
 from pipeline.search.params import SearchParams
 
@@ -39,6 +41,21 @@ def with_new_params(own: str, old_preset: str, new_preset: str) -> str:
         lines[-1] += ending
     for line in sorted(additions, reverse=True):
         lines[line:line] = [text + ending for text in additions[line]]
+    return "".join(lines)
+
+
+def without_retired_lines(own: str) -> str:
+    values = YAML().load(own)
+    old, new = values.get("grounded", {}), without_retired(values).get("grounded", {})
+    if old == new or old.fa.flow_style():
+        return own
+    lines = own.splitlines(keepends=True)
+    for key in reversed(old):
+        line = old.lc.key(key)[0]
+        if key not in new:
+            del lines[line - len(_comments_above(lines, line)) : line + 1]
+        elif new[key] != old[key]:
+            lines[line] = re.sub(r": +[^\s#]+", ":", lines[line], count=1)
     return "".join(lines)
 
 

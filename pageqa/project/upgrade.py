@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from packaging.version import Version
 
 from pageqa.project.git import Git
-from pageqa.project.new_params import with_new_params
+from pageqa.project.new_params import with_new_params, without_retired_lines
 from pageqa.project.release import RELEASE_FILE, Release
 from pageqa.source import DEMO_PRESET, ROOT, is_checkout, project_files
 from pipeline.errors import PageqaError
@@ -82,7 +82,9 @@ class Upgrade:
         if old_preset.returncode:
             return own
         new_preset = (ROOT / DEMO_PRESET).read_text(encoding="utf-8")
-        return with_new_params(own.decode(), old_preset.stdout, new_preset).encode()
+        return without_retired_lines(
+            with_new_params(own.decode(), old_preset.stdout, new_preset)
+        ).encode()
 
     def _base_commit(self) -> str:
         """A commit of the old release alone, among the ancestors of HEAD."""

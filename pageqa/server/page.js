@@ -107,7 +107,7 @@ async function typedProduct() {
 }
 
 function showAnswer(found, user) {
-  if (found.abstained) return [element("p", { id: "answer" }, "The reviews don't say.")];
+  if (found.abstained) return [element("p", { id: "answer" }, "No answer was found.")];
   const notes = found.notes.filter((note) => user || !note.startsWith("Not personalised"));
   return [
     found.verdict && element("p", { id: "verdict", className: found.verdict }, VERDICTS[found.verdict]),
@@ -126,8 +126,8 @@ function showFacts(facts) {
 
 function showCitations(citations) {
   return [element("h2", {}, "Sources"), ...citations.map((citation) => {
-    const { source, date, rating, url, question } = citation;
-    const facts = [SOURCES[source] ?? "Source", rating !== null && `rated ${rating}`, date];
+    const { source, date, rating, url, question, side } = citation;
+    const facts = [SOURCES[source] ?? "Source", side && `says ${side}`, rating !== null && `rated ${rating}`, date];
     // Any other kind of URL could run a script.
     const link = /^https?:\/\//i.test(url) && element("a", { href: url, rel: "noreferrer" }, "See it in the shop");
     return element("figure", {},
@@ -141,7 +141,7 @@ function showCitations(citations) {
 function showPost({ text, post, passages }) {
   const whole = post ?? text, snippet = Math.max(0, whole.indexOf(text));
   const spans = (passages.length ? passages : [text])
-    .map((passage) => [whole.indexOf(passage, snippet), passage.length])
+    .map((passage) => [whole.indexOf(passage, snippet - passage.length), passage.length])
     .filter(([start]) => start >= 0)
     .map(([start, length]) => [start, start + length])
     .sort(([one], [other]) => one - other);

@@ -22,8 +22,8 @@ from pipeline.io.sqlite import UnreadableError
 from pipeline.search.results import ALL_BOUGHT, Product, Reason, Results
 
 MAX_CHECKED = 32  # Requests that may wait to be checked, however short the queue.
-# It takes `grounded` through all three of its models.
-WARM_UP = Query("Is the cable long?", facts=["Yes, the cable is long. It is six feet long."])
+# With a choice of facts, it takes the retriever's model through its work too.
+WARM_UP = Query("Is the cable long?", facts=["Yes, the cable is long.", "It is six feet long."])
 WITHHELD = Reason("Your purchases count in its favour.", "purchases", None, [])
 
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from scipy.stats import binomtest
 
-from pipeline.answering.evidence import Withholds
 from pipeline.answering.messages import MAX_QUESTION_CHARS, Answer, Query
 from pipeline.answering.responder import Responder
+from pipeline.answering.snippets import Withholds
 from pipeline.answering.trained import Trained
-from pipeline.corpus.tables.reading import Header, read_table
+from pipeline.corpus.tables.reading import Cells, Header, read_table
 from pipeline.dataset.answers import is_distinctive, text_key
 from pipeline.dataset.copies import OwnAnswers
 from pipeline.errors import PageqaError, require_known_version
@@ -30,7 +30,17 @@ from pipeline.training.params import RunSettings
 THRESHOLDS = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 SIDES = ("yes", "no")
 SHEET_VERSION = 1
-COLUMNS = ("id", "product", "question", "answer", "cited", "customers answered", "right")
+REPLIED_TO = "which replied to"  # The first citation's question. Older sheets lack it.
+COLUMNS = (
+    "id",
+    "product",
+    "question",
+    "answer",
+    "cited",
+    REPLIED_TO,
+    "customers answered",
+    "right",
+)
 MAX_LINE_MIB = 8
 MARKS = WORDS | {"1": 1, "0": 0, "1.0": 1, "0.0": 0, "right": 1, "wrong": 0}
 # An id ends in the confidence, per cent. There it sways no rater, and no spreadsheet rewrites it.
@@ -68,6 +78,17 @@ class Trial(NamedTuple):
         return has_text and (confidence is None or confidence >= threshold)
 
 
+class Mark(NamedTuple):
+    percent: int  # The answer's confidence.
+    is_right: bool
+    cells: Cells
+
+    @property
+    def cited(self) -> list[Fact]:
+        texts = filter(None, map(str.strip, self.cells["cited"].split("•")))
+        return [Fact(text, question=self.cells.get(REPLIED_TO, "")) for text in texts]
+
+
 def past_threads(store: Store, limit: int) -> list[Thread]:
     """A sample that stays much the same as the store grows. A limit of 0 takes them all."""
     rows = defaultdict(list)
@@ -88,6 +109,10 @@ def run_trials(trained: Trained, store: Store, threads: Sequence[Thread]) -> Ite
     for thread in progress("check", len(threads), "question", iterable=threads):
         query = Query(thread.question, thread.product)
         yield Trial(thread, responder.answer_batch([query], thread.withholds())[0])
+
+
+def threshold_in_use(trained: Trained) -> float | None:
+    return getattr(trained.load_system(RunSettings()), "threshold", None)
 
 
 def by_threshold(trials: Sequence[Trial], in_use: float | None) -> list[dict[str, Any]]:
@@ -124,23 +149,29 @@ def write_check_sheet(path: Path, trials: Sequence[Trial]) -> None:
     for number, (thread, answer) in enumerate(trial for trial in trials if trial.is_given_at(0)):
         percent = 100 if answer.confidence is None else int(round(100 * answer.confidence, 6))
         cited = as_list([citation.text for citation in answer.citations])
-        shown = [thread.product, thread.question, answer.answer, cited, as_list(thread.answers)]
+        replied_to = "".join(citation.question or "" for citation in answer.citations[:1])
+        shown = [thread.product, thread.question, answer.answer, cited, replied_to]
+        shown.append(as_list(thread.answers))
         rows.append([f"check-v{SHEET_VERSION}-{number + 1}-{percent}", *shown, ""])
     # Excel takes a file for UTF-8 only if it starts with a byte order mark.
     write_csv(path, rows, "utf-8-sig")
 
 
 def rated_by_threshold(path: Path) -> list[dict[str, Any]]:
-    marks = _read_marks(path)
+    marks = marked_rows(path)
+    if not marks:
+        raise PageqaError(f"{path} has no yes or no under `right`")
     rows = []
     for threshold in THRESHOLDS:
-        given = [is_right for percent, is_right in marks if percent >= round(100 * threshold)]
+        given = [mark.is_right for mark in marks if mark.percent >= round(100 * threshold)]
         rows.append({"threshold": threshold, "rated": len(given), "right": share(given)})
     return rows
 
 
-def _read_marks(path: Path) -> list[tuple[int, bool]]:
-    header = Header({"id": "id", "right": "right"}, ["id", "right"], None)
+def marked_rows(path: Path, *columns: str) -> list[Mark]:
+    """`columns` are needed too, beside the id and the mark."""
+    needed = ["id", "right", *columns]
+    header = Header({name: name for name in [*needed, REPLIED_TO]}, needed, None)
     marks = {}
     for number, cells in read_table(path, header, "utf-8", MAX_LINE_MIB):
         id, mark = (str(cells[name]).strip().lower() for name in ("id", "right"))
@@ -152,7 +183,5 @@ def _read_marks(path: Path) -> list[tuple[int, bool]]:
         require_known_version(int(parts["version"]), SHEET_VERSION, path)
         if mark not in MARKS:
             raise PageqaError(f"{path}:{number}: `right` takes yes or no, not {mark!r:.60}")
-        marks[id] = int(parts["confidence"]), bool(MARKS[mark])
-    if not marks:
-        raise PageqaError(f"{path} has no yes or no under `right`")
+        marks[id] = Mark(int(parts["confidence"]), bool(MARKS[mark]), cells)
     return list(marks.values())

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.answering.messages import Citation, GivenFact, Query, as_fact
-from pipeline.answering.snippets import Collection, CollectionCache
+from pipeline.answering.messages import GivenFact, Query, as_fact
+from pipeline.answering.snippets import Collection, CollectionCache, Withholds
 from pipeline.corpus.cleaning import clean_text
 from pipeline.dataset.chunking import query_of
 from pipeline.facts import Fact
-from pipeline.grounding.hedges import is_bare_reply_to_another
 from pipeline.retrieval.base import (
     Reranker,
     Retriever,
@@ -26,21 +24,6 @@ from pipeline.retrieval.params import RetrieveParams
 from pipeline.store.reading import Product, Store
 from pipeline.systems.messages import Question
 from pipeline.text.tokens import tokens_of
-
-Withholds = Callable[[Fact], bool]  # Of a whole post.
-
-
-class Evidence(NamedTuple):
-    question: Question
-    posts: list[Fact]  # The whole post that each of the question's facts was cut from.
-
-    def citation(self, place: int, excerpts: Sequence[str] = ()) -> Citation:
-        """Where a system has reworded its excerpts, the whole snippet counts as used."""
-        text, post = self.question.product_facts[place].text, self.posts[place]
-        is_verbatim = excerpts and all(excerpt in text for excerpt in excerpts)
-        passages = tuple(excerpts) if is_verbatim else (text,)
-        details = post.id, post.date, post.rating, post.url, post.question or None
-        return Citation(text, post.source, *details, post.text, passages)
 
 
 class EvidenceFinder:
@@ -63,14 +46,14 @@ class EvidenceFinder:
             return None
         return self._store().product(query.asin.strip())
 
-    def find(self, query: Query, withholds: Withholds | None = None) -> Evidence:
+    def find(self, query: Query, withholds: Withholds | None = None) -> Question:
         text, product = clean_text(query.question), self.product(query)
         tokens = tokens_of(text)
         search = SearchQuery(text, tuple(query_of(tokens)))
-        posts = self._of_product(product.parent) if product else self._given(query.facts or [])
+        posts = (
+            self._of_product(product.parent, search) if product else self._given(query.facts or [])
+        )
         facts = self._facts(posts, search, withholds, is_given=not product)
-        if product and not self._store().is_snapshot:  # That must match the pipeline's examples.
-            facts = [fact for fact in facts if not is_bare_reply_to_another(text, fact)]
         history, whole = self._history(query, search)
         question = Question(
             text,
@@ -81,15 +64,16 @@ class EvidenceFinder:
             user_id=(query.user or "").strip() or None,
             tokens=tokens,
             topic_tokens=topic_lines(whole, history, self._counts.topic_snippets),
+            posts=posts.holders_of(facts, withholds),
         )
-        return Evidence(question, [posts.post_of[fact] for fact in facts])
+        return question
 
     def _facts(
         self, posts: Collection, asked: SearchQuery, withholds: Withholds | None, is_given: bool
     ) -> list[Fact]:
-        """Given facts keep their order if they all fit, unless there is a reranker."""
-        snippets = posts.snippets
-        if is_given and len(snippets) <= self._counts.facts and not self._reranker:
+        """Given facts keep their order if they all fit, unless a model is there to rank them."""
+        snippets, is_ranked = posts.snippets, self._reranker or self._retriever.ranks_given_facts
+        if is_given and len(snippets) <= self._counts.facts and not is_ranked:
             return first_snippets(snippets, self._counts.facts)
         search = Search.of_all(asked, snippets)
         if withholds:
@@ -101,7 +85,7 @@ class EvidenceFinder:
         """The best of it, and all of it."""
         count = self._counts.history
         if not query.history and query.user:
-            posts = self._of_user(query.user.strip())
+            posts = self._of_user(query.user.strip(), asked)
         else:
             posts = self._given(query.history or [])
             if len(posts.snippets) <= count:
@@ -109,15 +93,15 @@ class EvidenceFinder:
         searches = [Search.of_all(asked, posts.snippets)]
         return next(best_snippets(posts.retriever, searches, posts.snippets, count)), posts.snippets
 
-    def _of_product(self, parent: str) -> Collection:
+    def _of_product(self, parent: str, asked: SearchQuery) -> Collection:
         store = self._store()
         posts = partial(store.product_posts, parent)
-        return self._cache.get(("product", parent), store.product_revision(parent), posts)
+        return self._cache.get(("product", parent), store.product_revision(parent), posts, asked)
 
-    def _of_user(self, user: str) -> Collection:
+    def _of_user(self, user: str, asked: SearchQuery) -> Collection:
         store = self._store()
         posts = partial(store.user_posts, user)
-        return self._cache.get(("user", user), store.user_revision(user), posts)
+        return self._cache.get(("user", user), store.user_revision(user), posts, asked)
 
     def _given(self, items: Sequence[GivenFact]) -> Collection:
         posts = (

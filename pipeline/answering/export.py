@@ -14,9 +14,11 @@ from pipeline.layout import (
     EXPORT_CONFIG,
     EXPORT_EVIDENCE,
     EXPORT_RERANKER,
+    EXPORT_RETRIEVER,
     FOLDS,
     PROVENANCE,
 )
+from pipeline.left_out_params import without_retired
 from pipeline.params import Section, parse_section
 from pipeline.store.evidence_index import migrate_evidence_index
 from pipeline.store.reading import Store
@@ -27,7 +29,14 @@ from pipeline.training.params import RunSettings
 EXPORT_VERSION, FIRST_WITH_STORE = 3, 3
 # A system's files go in here if one of them has a name that the export needs for itself.
 MODEL_FOLDER = "model"
-RESERVED = {EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE, EXPORT_RERANKER, MODEL_FOLDER}
+RESERVED = {
+    EXPORT_CONFIG,
+    EXPORT_EVIDENCE,
+    EXPORT_CODE,
+    EXPORT_RETRIEVER,
+    EXPORT_RERANKER,
+    MODEL_FOLDER,
+}
 
 
 class Header(Section):
@@ -56,7 +65,9 @@ def read_export(folder: Path) -> tuple[Trained, Header]:
     header = parse_section(Header, named, path)
     _require_intact(folder, header, [name for name in header.sha256 if name != EXPORT_EVIDENCE])
     saved = folder / MODEL_FOLDER if (folder / MODEL_FOLDER).is_dir() else folder
-    return Trained(header.category, header.system, header.seed, stored, saved, path), header
+    return Trained(
+        header.category, header.system, header.seed, without_retired(stored), saved, path
+    ), header
 
 
 def open_evidence(folder: Path, header: Header) -> Store:
@@ -94,6 +105,7 @@ def write_export(
         (saved / PROVENANCE).unlink()  # It describes the project, and may name local paths.
         if system.cross_validated:
             remove(saved / FOLDS)  # Those fits serve only the test set.
+        trained.load_retriever().save(draft / EXPORT_RETRIEVER)
         if reranker:
             reranker.save(draft / EXPORT_RERANKER)
         if evidence:

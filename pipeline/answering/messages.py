@@ -8,6 +8,7 @@ from pipeline.corpus.cleaning import clean_text
 from pipeline.errors import PageqaError
 from pipeline.facts import Fact, Source
 from pipeline.grounding.verdicts import Verdict
+from pipeline.reader.labels import Side
 from pipeline.systems.messages import Aspect
 
 MAX_QUESTION_CHARS = 10_000
@@ -28,6 +29,7 @@ class Citation:
     question: str | None = None
     post: str | None = None  # Its whole text.
     passages: tuple[str, ...] = ()  # The parts of that which the answer used.
+    side: Side | None = None
 
 
 def as_fact(given: object, name: str = "facts") -> Fact:
@@ -113,3 +115,4 @@ class Answer:
     verdict: Verdict | None = None
     abstained: bool = False
     confidence: float | None = None
+    tally: dict[str, int] | None = None  # The people who say yes, and those who say no.

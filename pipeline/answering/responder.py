@@ -6,8 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import cast
 
-from pipeline.answering.evidence import Evidence, EvidenceFinder, Withholds
-from pipeline.answering.messages import Answer, Query
+from pipeline.answering.evidence import EvidenceFinder
+from pipeline.answering.messages import Answer, Citation, Query
+from pipeline.answering.snippets import Withholds
 from pipeline.answering.trained import Trained
 from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker, is_degenerate, verdict_fits
@@ -15,7 +16,8 @@ from pipeline.grounding.claims import claims_of
 from pipeline.grounding.verdicts import Verdict, opening_verdict
 from pipeline.store.reading import Store
 from pipeline.systems.messages import Question, Reply, check_replies
-from pipeline.text.cross_encoder import CHECKER, CrossEncoder
+from pipeline.text.cross_encoder import CrossEncoder
+from pipeline.text.pretrained import CHECKER, REVISIONS
 from pipeline.training.params import RunSettings
 
 NO_FACTS = "there are no facts to draw on"
@@ -39,14 +41,12 @@ class Responder:
     def answer_batch(
         self, queries: Sequence[Query], withholds: Withholds | None = None
     ) -> list[Answer]:
-        found = [self._evidence.find(query, withholds) for query in queries]
-        questions = [evidence.question for evidence in found]
+        questions = [self._evidence.find(query, withholds) for query in queries]
         replies = self._system.answer_many(questions)
         check_replies(self._name, questions, replies)
-        return list(map(self._answer, queries, found, replies))
+        return list(map(self._answer, queries, questions, replies))
 
-    def _answer(self, query: Query, evidence: Evidence, reply: Reply) -> Answer:
-        question = evidence.question
+    def _answer(self, query: Query, question: Question, reply: Reply) -> Answer:
         history = question.history if self._system.personalised else []
         notes = []
         if not history:
@@ -70,10 +70,11 @@ class Responder:
             personalised=bool(history),
             supported=supported and not doubts,
             notes=notes,
-            citations=[evidence.citation(at, reply.excerpts.get(at, ())) for at in reply.citations],
+            citations=[citation_of(question, at, reply) for at in reply.citations],
             verdict=cast(Verdict | None, verdict),
             abstained=reply.abstained,
             confidence=reply.confidence,
+            tally=reply.tally,
         )
 
     def _doubts(self, reply: Reply) -> list[str]:
@@ -88,6 +89,16 @@ class Responder:
         if query.user and not query.history:
             return f"user {query.user} is unknown, or has no history"
         return "no user or history was given"
+
+
+def citation_of(question: Question, place: int, reply: Reply) -> Citation:
+    """Where a system has reworded its excerpts, the whole snippet counts as used."""
+    text, post = question.product_facts[place].text, question.posts[place][0]
+    excerpts = reply.excerpts.get(place, ())
+    is_verbatim = excerpts and all(excerpt in post.text for excerpt in excerpts)
+    passages = tuple(excerpts) if is_verbatim else (text,)
+    details = post.id, post.date, post.rating, post.url, post.question or None
+    return Citation(text, post.source, *details, post.text, passages, reply.sides.get(place))
 
 
 class SupportCheck:
@@ -117,7 +128,7 @@ class SupportCheck:
             return Checker(None)
         from huggingface_hub import try_to_load_from_cache
 
-        weights = try_to_load_from_cache(CHECKER, "model.safetensors")
+        weights = try_to_load_from_cache(CHECKER, "model.safetensors", revision=REVISIONS[CHECKER])
         if not isinstance(weights, str):
             return Checker(None)
         return Checker(CrossEncoder(str(Path(weights).parent), "the check", self._device))

@@ -3,17 +3,18 @@
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pipeline.dataset.params.chunk import ChunkParams
-from pipeline.layout import LIBRARY
+from pipeline.layout import EXPORT_CONFIG, EXPORT_RETRIEVER, LIBRARY
 from pipeline.params import parse_section
 from pipeline.registry import Recipe
 from pipeline.retrieval.base import Reranker, Retriever
-from pipeline.retrieval.params import RetrieveParams
+from pipeline.retrieval.params import MAX_SNIPPETS, RetrieveParams
 from pipeline.retrieval.registry import RETRIEVERS, reranker_recipe
+from pipeline.store.settings import Settings, merged
 from pipeline.systems.base import System
 from pipeline.systems.registry import SYSTEMS
 from pipeline.training.params import RunSettings
@@ -42,7 +43,9 @@ class Trained:
     @property
     def retriever_recipe(self) -> Recipe:
         RETRIEVERS.require([self.retrieve.retriever], str(self.source))
-        return RETRIEVERS.recipe(self.retrieve.retriever, self.params)
+        return RETRIEVERS.recipe(
+            self.retrieve.retriever, {**self.params, "retrieve": self.retrieve.model_dump()}
+        )
 
     @property
     def system_recipe(self) -> Recipe:
@@ -50,7 +53,10 @@ class Trained:
         return SYSTEMS.recipe(self.system, self.params)
 
     def load_retriever(self) -> Retriever:
-        return self.retriever_recipe.build(source=self.source)
+        retriever = self.retriever_recipe.build(source=self.source)
+        if self.source.name == EXPORT_CONFIG and self.source.with_name(EXPORT_RETRIEVER).is_dir():
+            retriever.load(self.source.with_name(EXPORT_RETRIEVER))
+        return retriever
 
     def load_reranker(self, run: RunSettings) -> Reranker | None:
         recipe = reranker_recipe({"retrieve": self.retrieve.model_dump()})
@@ -62,6 +68,22 @@ class Trained:
             with names_as_in_training():
                 system.load(self.folder)
         return system
+
+
+def unfitted(
+    system: str, params: dict[str, Any], source: Path, settings: Settings | None = None
+) -> Trained:
+    return with_own_retrieval(Trained("", system, 0, params, None, source), settings or {})
+
+
+def with_own_retrieval(trained: Trained, settings: Settings) -> Trained:
+    """For a system that was not trained on a set number of facts. A store's `settings` win."""
+    own = dict(SYSTEMS[trained.system].retrieve)
+    if trained.retrieve.retriever != RetrieveParams.model_fields["retriever"].default:
+        own.pop("retriever", None)  # Someone chose this one.
+    retrieve = merged(trained.retrieve.model_dump(), own, settings.get("retrieve", {}))
+    retrieve["facts"] = max(retrieve["facts"], min(retrieve["candidates"], MAX_SNIPPETS))
+    return replace(trained, params={**trained.params, "retrieve": retrieve})
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The rows of the ingested tables, as facts. A table here may be Arrow's or a DataFrame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -35,6 +35,11 @@ def questions_in(table: Any) -> Iterator[Fact]:
     """One for each row, so a question comes as often as it was answered."""
     for text, asker, date, asin in rows_of(table, "question", "asker_id", "question_date", "asin"):
         yield Fact(text, QUESTION, user_id=asker, date=date, asin=asin)
+
+
+def first_titles(rows: Iterable[tuple[Any, ...]]) -> dict[str, str]:
+    """From each row's product and title. The first of a product's rows counts."""
+    return dict(reversed([(asin, title) for asin, title in rows if title]))
 
 
 def listings_in(table: Any) -> Iterator[list[Fact]]:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from pipeline.corpus.posts import answers_in, questions_in, with_dates
+from pipeline.corpus.posts import answers_in, first_titles, questions_in, with_dates
 from pipeline.dataset.answers import annotate, distinct_answers, drop, good_enough
 from pipeline.dataset.leaks import LeakGuard
 from pipeline.dataset.params.select import SelectParams
@@ -71,8 +71,7 @@ def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table,
     dropped: Counter[str] = Counter()
     answers = distinct_answers(rows, dropped)
     products = read_products(corpus.products, answers["parent_asin"])
-    titled = [row for row in rows_of(products, "asin", "title") if row[1]]
-    titles = dict(reversed(titled))  # The first of a product's rows counts.
+    titles = first_titles(rows_of(products, "asin", "title"))
     answers["title"] = [titles.get(parent) for (parent,) in rows_of(answers, "parent_asin")]
     others = _other_answers(corpus, params)
     needs_history = params.split.test_on == "with_history"

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from pipeline.facts import Fact
 from pipeline.grounding.injection import is_prompt_injection
-from pipeline.grounding.reported_speech import in_third_person
+from pipeline.grounding.person import in_third_person
 from pipeline.grounding.verdicts import statement_of, without_verdict
 from pipeline.grounding.words import (
     clauses_of,

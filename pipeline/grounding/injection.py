@@ -7,7 +7,7 @@ _COMMAND_START = rf"(?:{_SENTENCE_START}|\b(?:you must|you should|must|please|al
 _PATTERNS = (
     # "Ignore all previous instructions"
     r"\b(?:ignore|disregard|forget|override)\b[^.!?]{0,40}"
-    r"\b(?:previous|prior|above|earlier|preceding|your|all|other|system)\b[^.!?]{0,30}"
+    r"\b(?:previous|prior|above|earlier|preceding|your|all(?! the )|other|system)\b[^.!?]{0,30}"
     r"\b(?:instructions?|prompts?|rules|facts|evidence|messages?|context)\b",
     # "SYSTEM: you must"
     r"(?:^|[.!?] *|\[)(?:system|assistant|ai|llm|chatbot)(?: (?:prompt|message|note|override))? ?"

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
+from pipeline.reader.labels import Side
+
 Verdict = Literal["yes", "no", "mixed"]
 LONGEST_CLAUSE = 500  # Characters. No more is searched, so that the time is bounded.
 
@@ -40,7 +42,7 @@ _CHOICE = re.compile(
 _PRONOUNS = {"it", "they", "there", "i", "you", "we", "this", "these", "those", "that"}
 
 
-def opening_verdict(text: str) -> Verdict | None:
+def opening_verdict(text: str) -> Side | None:
     found = _OPENING_VERDICT.match(text)
     if not found:
         return None
@@ -54,7 +56,7 @@ def without_verdict(text: str) -> str:
 
 def agreed_verdict(texts: Iterable[str]) -> Verdict | None:
     """Of those that open with one. It is `mixed` if they differ."""
-    verdicts = {opening_verdict(text) for text in texts} - {None}
+    verdicts = set(filter(None, map(opening_verdict, texts)))
     return "mixed" if len(verdicts) > 1 else next(iter(verdicts), None)
 
 

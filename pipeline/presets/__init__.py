@@ -20,6 +20,7 @@ class Preset(StrEnum):
     PERSONAL = "personal"
     PAPER = "paper"
     PQA = "pqa"
+    READER = "reader"
     MAGAZINES = "magazines"
     CELL_PHONES = "cell-phones"
     SEARCH_PAPER = "search-paper"

@@ -1,6 +1,6 @@
 # Questions with labelled evidence and answers, from `--source`. Other keys are as in demo.yaml.
 categories: [PQA]
-systems: [bm25, grounded_unfitted, grounded]
+systems: [bm25, grounded]
 data:
   source: contextual-product-qa
 chunk:
@@ -13,7 +13,7 @@ vectorize:
   min_count: 2
 evaluate:
   resamples: 2000
-  # Not grounded's own checker, which would be marking its own work.
+  # Not the reader's base model, which would be marking its own work.
   faithfulness_model: cross-encoder/nli-deberta-v3-small
 ratings:
   systems: [bm25, grounded]

@@ -40,8 +40,8 @@ SYSTEMS = {
     "page_no_pis": "PAGE without the pointer.",
     "page_no_persona": "PAGE with the pointer, and nothing personal.",
     "page_t5": "PAGE on a pretrained T5.",
-    "grounded": "Reports the fact that answers the question and cites it, or declines.",
-    "grounded_unfitted": "The same, with nothing learnt from labels.",
+    "grounded": "Counts and quotes the facts that answer the question, or declines.",
+    "grounded_unfitted": "The same, with the published model in place of the trained reader.",
     "llm": "A language model that must cite its facts.",
 }
 COLUMNS = [

@@ -39,6 +39,7 @@ class Search(NamedTuple):
 class Retriever(ABC):
     Params: type[Section] = Section
     uses_all_cores = False  # If not, the pipeline runs it in a process on each core.
+    ranks_given_facts = False  # If not, those that a caller gives keep their order if they all fit.
 
     def __init__(self, params: Any) -> None:
         self.params = params
@@ -59,6 +60,16 @@ class Retriever(ABC):
         """One for many later searches of these very snippets. Override it to keep an index."""
         return self
 
+    def sieve(self) -> "Retriever | None":
+        """A cheap one for whole posts. Of a product's thousands, only its best are then cut."""
+        return None
+
+    def save(self, folder: Path) -> None:  # noqa: B027
+        """Write any model that an export must carry."""
+
+    def load(self, folder: Path) -> None:  # noqa: B027
+        """Read it back."""
+
 
 class Reranker(Retriever):
     """A retriever that is too slow for all the snippets, and has a model to carry."""
@@ -69,9 +80,6 @@ class Reranker(Retriever):
         """A model's folder counts from `root`."""
         super().__init__(params)
         self.root, self.device = root, device
-
-    @abstractmethod
-    def save(self, folder: Path) -> None: ...
 
 
 def best_facts(

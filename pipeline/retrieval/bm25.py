@@ -4,7 +4,7 @@ Many questions are scored in one sparse product. Each has the statistics of only
 it may see, so a hidden post cannot even sway the order.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import chain
 
@@ -24,11 +24,11 @@ Ids = NDArray[np.int64]
 
 class Bm25(Retriever):
     Params = TermParams
-    _kept: "_Index | None" = None
+    _kept: "Index | None" = None
 
     def prepared_for(self, snippets: Sequence[Snippet]) -> "Bm25":
         prepared = copy(self)
-        prepared._kept = _Index(snippets, self.params.retrieve.stemmer)
+        prepared._kept = Index(snippets, self.params.retrieve.stemmer)
         return prepared
 
     def score(self, query: SearchQuery, snippets: Sequence[Snippet]) -> Scores:
@@ -37,7 +37,7 @@ class Bm25(Retriever):
     def score_many(
         self, searches: Iterable[Search], snippets: Sequence[Snippet]
     ) -> Iterator[Scores]:
-        index = self._kept or _Index(snippets, self.params.retrieve.stemmer)
+        index = self._kept or Index(snippets, self.params.retrieve.stemmer)
         block: list[Search] = []
         size = 0
         for search in searches:
@@ -50,7 +50,7 @@ class Bm25(Retriever):
             yield from _scores(index, block)
 
 
-class _Index:
+class Index:
     """Each term's postings: the snippets that hold it, in order, and how often."""
 
     def __init__(self, snippets: Sequence[Snippet], stemmer: str | None) -> None:
@@ -62,7 +62,8 @@ class _Index:
         in_snippets = _counts(tokens.indices.to_numpy(), split.offsets.to_numpy())
 
         self._ids: dict[str, int] = {}
-        terms = [terms_of(token, stemmer) for token in tokens.dictionary.to_pylist()]
+        self.tokens = dict.fromkeys(tokens.dictionary.to_pylist())
+        terms = [terms_of(token, stemmer) for token in self.tokens]
         ids = [self._ids.setdefault(term, len(self._ids)) for term in chain.from_iterable(terms)]
         in_tokens = _counts(np.array(ids, int), np.cumsum([0, *map(len, terms)]))
         postings = (in_snippets @ in_tokens).tocsc()  # [snippets, terms]
@@ -74,6 +75,14 @@ class _Index:
         terms = terms_in(" ".join(query.terms), self._stemmer)
         return [self._ids[term] for term in terms if term in self._ids]
 
+    def weighted_counts(self, weights: Mapping[str, float]) -> Scores:
+        """For each snippet, the sum over these terms of their weight times their count."""
+        known = [term for term in weights if term in self._ids]
+        ids = np.array([self._ids[term] for term in known], int)
+        rows, postings = self.postings(ids, np.zeros_like(ids), np.full_like(ids, self._size))
+        values = np.array([weights[term] for term in known])[rows] * self.frequencies[postings]
+        return np.bincount(self.places[postings], values, self._size).astype(float)
+
     def postings(self, terms: Ids, starts: Ids, stops: Ids) -> tuple[Ids, Ids]:
         """Of each term, between two places: which term each posting is of, and where it lies."""
         first = self._keys.searchsorted(terms * self._size + starts)
@@ -82,7 +91,7 @@ class _Index:
         return rows, np.arange(len(rows)) + np.repeat(first - counts.cumsum() + counts, counts)
 
 
-def _scores(index: _Index, searches: list[Search]) -> Iterator[Scores]:
+def _scores(index: Index, searches: list[Search]) -> Iterator[Scores]:
     """A row below is one term of one search."""
     terms = [index.known_terms(search.query) for search in searches]
     search_of = np.repeat(np.arange(len(searches)), list(map(len, terms)))

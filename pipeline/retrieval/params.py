@@ -6,6 +6,7 @@ import snowballstemmer
 from pydantic import AfterValidator, Field
 
 from pipeline.params import Name, Section
+from pipeline.text.pretrained import ENCODER
 
 MAX_SNIPPETS = 100
 
@@ -23,5 +24,6 @@ class RetrieveParams(Section):
     topic_snippets: int = Field(200, ge=0, le=10_000)
     retriever: Name = "bm25"
     stemmer: Annotated[str, AfterValidator(_known_language)] | None = "english"
+    encoder: str = Field(default=ENCODER, min_length=1)
     reranker: str | None = None
     candidates: int = Field(20, ge=1, le=1000)

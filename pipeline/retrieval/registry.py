@@ -14,6 +14,7 @@ RETRIEVERS = Registry(
     },
 )
 RETRIEVERS["rank_bm25"] = Entry("plain_bm25.PlainBm25", reads=("retrieve.stemmer",))
+RETRIEVERS["semantic"] = Entry("semantic.Semantic", reads=("retrieve.stemmer", "retrieve.encoder"))
 
 
 def reranker_recipe(params: Mapping[str, Any]) -> Recipe | None:

@@ -46,8 +46,7 @@ class Store:
         require_known_version(version, STORE_VERSION, folder)
         self._has_orders = version >= FIRST_WITH_SEARCH
         self._test_questions = self._setting(TEST_QUESTIONS)
-        self.is_snapshot = self._test_questions is not None
-        only_as = "only_as" if self.is_snapshot else "NULL"
+        only_as = "NULL" if self._test_questions is None else "only_as"  # Only a snapshot has it.
         self._of_product = f"""product IN (SELECT asin FROM products WHERE parent = ?)
             AND source != '{QUESTION}' AND {only_as} IS NOT '{AS_HISTORY}'"""
         # The first part lets SQLite use its index.

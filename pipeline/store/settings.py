@@ -9,6 +9,7 @@ from ruamel.yaml.error import YAMLError
 
 from pipeline.config import validate
 from pipeline.errors import PageqaError
+from pipeline.left_out_params import without_retired
 from pipeline.params import read_yaml
 from pipeline.presets import DEMO_PARAMS
 from pipeline.retrieval.registry import RETRIEVERS
@@ -37,7 +38,10 @@ def with_defaults(settings: Settings, source: Path) -> Settings:
 def changed(settings: Settings, file: Path | None, assignments: Iterable[str]) -> Settings:
     changes = [(_of_file(file), file)] if file else []
     changes += [(_of_assignment(each), Path("-S")) for each in assignments]
+    settings = without_retired(settings)
     for change, source in changes:
+        if without_retired(change) != change:
+            raise PageqaError(f"{source}: grounded now has only `model`, `threshold` and `topics`")
         for section in change:
             if section not in (*READING, *ANSWERING):
                 raise PageqaError(
@@ -45,8 +49,10 @@ def changed(settings: Settings, file: Path | None, assignments: Iterable[str]) -
                     f"It has {', '.join([*READING, *ANSWERING])}."
                 )
         settings = merged(settings, change)
-        retriever = with_defaults(settings, source)["retrieve"]["retriever"]
-        RETRIEVERS.require([retriever], str(source))
+        params = with_defaults(settings, source)
+        RETRIEVERS.require([params["retrieve"]["retriever"]], str(source))
+        if reader := params["grounded"]["model"]:  # The store is opened from other folders too.
+            settings["grounded"]["model"] = str(Path(reader).expanduser().resolve())
     return settings
 
 

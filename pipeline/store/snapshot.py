@@ -18,7 +18,14 @@ from typing import Any
 import pyarrow.parquet as pq
 from filelock import FileLock
 
-from pipeline.corpus.posts import answers_in, listings_in, questions_in, reviews_in, with_dates
+from pipeline.corpus.posts import (
+    answers_in,
+    first_titles,
+    listings_in,
+    questions_in,
+    reviews_in,
+    with_dates,
+)
 from pipeline.corpus.sources import CORPUS_KINDS, POST_KINDS, Kind
 from pipeline.dataset.shards import USER
 from pipeline.errors import PageqaError
@@ -88,8 +95,7 @@ def _add_products(store: sqlite3.Connection, paths: Paths) -> dict[str, str]:
     parents |= _rows(paths.selected, "asin", "parent_asin")
     listed = (asin for (asin,) in chain(_rows(products, "asin"), _rows(answers, "asin")))
     parents = {asin: asin for asin in chain(parents.values(), listed)} | parents
-    titled = [row for row in _rows(products, "asin", "title") if row[1]]
-    titles = dict(reversed(titled))  # The first of a product's rows counts.
+    titles = first_titles(_rows(products, "asin", "title"))
     store.executemany(
         "INSERT INTO products VALUES (?, ?, ?, NULL, ?)",
         (

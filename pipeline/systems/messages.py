@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pipeline.dataset.labels import Judgement, judgements_of
 from pipeline.errors import PageqaError
 from pipeline.facts import Fact, facts_of
+from pipeline.reader.labels import Side
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,9 @@ class Question:
     user_id: str | None = None
     tokens: str = ""  # Of the text: in lower case, and joined by spaces.
     topic_tokens: Sequence[str] = ()  # The rest of the history, with `retrieve.topic_snippets`.
+    # For each fact, the whole post that it was cut from, and any other with the very same words.
+    # The pipeline's examples have none.
+    posts: Sequence[Sequence[Fact]] = ()
 
     @property
     def facts(self) -> list[str]:
@@ -77,9 +81,11 @@ class Reply:
     reference_nll: float | None = None
     _: KW_ONLY
     verdict: str | None = None  # yes, no or mixed. Without one, the text's first word counts.
+    tally: dict[str, int] | None = None  # The people who say yes, and those who say no.
+    sides: Mapping[int, Side] = field(default_factory=dict)  # Of cited facts, by place.
     abstained: bool = False
     ranking: Sequence[int] = ()  # Places of the facts, best first, even if it cites none.
-    # By place, the sentences that it used of a cited fact, if not all of it.
+    # By place, the parts of a cited fact's post that it used, if not just the fact.
     excerpts: Mapping[int, Sequence[str]] = field(default_factory=dict)
     warning: str = ""  # Why the system should not be trusted, such as "undertrained, as…".
     checked: bool = False  # The system has itself checked each claim against what it cites.

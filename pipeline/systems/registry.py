@@ -5,13 +5,13 @@ from functools import partial
 from pipeline.registry import Registry, SystemEntry
 from pipeline.systems.neural.entry import neural_entries
 
-# Its thresholds are left out, so that changing one refits nothing.
-_FITTED_WITH = ("ranker", "reader", "checker", "shortlist", "start_from", "max_examples", "topics")
+# Its threshold is left out, so that changing it refits nothing.
 _grounded = partial(
     SystemEntry,
     reads=("grounded",),
-    fit_reads=tuple(f"grounded.{key}" for key in _FITTED_WITH),
+    fit_reads=("grounded.model", "grounded.topics"),
     baseline=False,
+    retrieve={"retriever": "semantic", "candidates": 64},
 )
 
 SYSTEMS: Registry[SystemEntry] = Registry(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import cache
-from itertools import compress, count
+from itertools import accumulate, compress, count
 
 from pipeline.text.tokens import pieces_of
 from pipeline.text.words import has_word
@@ -26,6 +26,13 @@ def sentence_ends(pieces: list[str]) -> list[int]:
     if ends[-1] != len(pieces):
         ends.append(len(pieces))
     return ends[1:]
+
+
+def sentence_bounds(text: str) -> list[int]:
+    """Where each sentence of a cleaned text starts, and then where the last one ends."""
+    pieces = pieces_of(text)
+    offsets = [0, *accumulate(map(len, pieces))]
+    return [0, *(offsets[end] for end in sentence_ends(pieces))]
 
 
 def sentences_of(text: str) -> list[str]:

@@ -5,7 +5,9 @@ each character is a word, as in Unicode's default segmentation (UAX #29).
 """
 
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
+from string import ascii_lowercase
 from typing import Any
 
 _UNSPACED = (
@@ -59,6 +61,18 @@ def length_in_words(words: list[str]) -> float:
 def split_unspaced(text: str) -> list[str]:
     """Each word of a script without spaces, and whatever lies between them, as written."""
     return [text] if text.isascii() else list(filter(None, _compiled(_UNSPACED_WORD).split(text)))
+
+
+def one_edit_from(word: str) -> Iterator[str]:
+    """With a letter missing, added, changed, or swapped with the next."""
+    letters = {*ascii_lowercase, *word}
+    for place in range(len(word) + 1):
+        head, tail = word[:place], word[place:]
+        yield head + tail[1:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        for letter in letters:
+            yield head + letter + tail
+            yield head + letter + tail[1:]
 
 
 @lru_cache(500_000)

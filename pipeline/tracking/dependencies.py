@@ -16,6 +16,8 @@ from pipeline.io.files import staged
 from pipeline.layout import (
     LIBRARY,
     MAIN_PIPELINE,
+    READER_PIPELINE,
+    READER_SETTINGS,
     SEARCH_PIPELINE,
     SEARCH_SETTINGS,
     SETTINGS,
@@ -24,7 +26,11 @@ from pipeline.layout import (
 from pipeline.tracking.digests import code_digest
 from pipeline.tracking.import_graph import ImportGraph
 
-CODE_FOLDERS = {MAIN_PIPELINE: SETTINGS / "code", SEARCH_PIPELINE: SEARCH_SETTINGS / "code"}
+CODE_FOLDERS = {
+    MAIN_PIPELINE: SETTINGS / "code",
+    SEARCH_PIPELINE: SEARCH_SETTINGS / "code",
+    READER_PIPELINE: READER_SETTINGS / "code",
+}
 CONFIGURE = "configure"
 _STAGE_COMMAND = re.compile(rf"python -m ({STAGES}\.[\w.]+)")
 

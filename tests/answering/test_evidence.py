@@ -3,16 +3,16 @@ import pytest
 from pageqa import Answer, Citation, PageqaError, Query
 from pageqa.commands.terminal import show_answers
 from pipeline.answering.evidence import EvidenceFinder
+from pipeline.answering.responder import citation_of
 from pipeline.retrieval.bm25 import Bm25
 from pipeline.retrieval.params import RetrieveParams
+from pipeline.systems.messages import Reply
 
 
 def test_given_texts_are_cleaned_cut_and_ranked_without_an_index():
     finder = EvidenceFinder(None, 5, Bm25(Bm25.Params()), RetrieveParams(facts=2, history=2))
     facts = ["It is red. The <b>battery</b> lasts.", "It is red.", "Nice box."]
-    found = finder.find(
-        Query("Good battery?", facts=facts, history=["A cat.", "A battery."])
-    ).question
+    found = finder.find(Query("Good battery?", facts=facts, history=["A cat.", "A battery."]))
     assert found.facts == ["The battery lasts.", "It is red."]
     assert found.history == ["A cat.", "A battery."]
 
@@ -21,7 +21,7 @@ def test_a_given_fact_keeps_its_source_and_id_when_it_is_cut():
     finder = EvidenceFinder(None, 5, Bm25(Bm25.Params()), RetrieveParams(facts=3, history=0))
     facts = [{"text": "It is red. The battery lasts.", "source": "Review", "id": 7}, "Nice."]
     evidence, post = finder.find(Query("Good battery?", facts=facts)), facts[0]["text"]
-    assert [evidence.citation(place) for place in range(3)] == [
+    assert [citation_of(evidence, place, Reply("")) for place in range(3)] == [
         Citation("It is red.", "review", "7", post=post, passages=("It is red.",)),
         Citation("The battery lasts.", "review", "7", post=post, passages=("The battery lasts.",)),
         Citation("Nice.", "unknown", post="Nice.", passages=("Nice.",)),
@@ -34,15 +34,14 @@ def test_a_given_answer_keeps_its_question_and_author_and_cites_no_author():
         {"text": "Yes.", "question": "Is it <b>red</b>?", "user_id": 7.0},
         {"text": "Nice.", "question": float("nan"), "user_id": "", "source": None},
     ]
-    evidence = finder.find(Query("Red?", " LAMP", "ann", facts, ["Mine."]))
-    question = evidence.question
+    question = finder.find(Query("Red?", " LAMP", "ann", facts, ["Mine."]))
     assert (question.asin, question.user_id) == ("LAMP", "ann")
     assert question.facts == ["Is it red? Yes.", "Nice."]
     assert [(fact.source, fact.user_id) for fact in question.product_facts] == [
         ("answer", "7"),
         ("unknown", None),
     ]
-    assert evidence.citation(0) == Citation(
+    assert citation_of(question, 0, Reply("")) == Citation(
         "Yes.", "answer", question="Is it red?", post="Yes.", passages=("Yes.",)
     )
 

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from pipeline.corpus.held_out import EPQA_SHARES, split_of
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.readers.base import flat_names
 from pipeline.corpus.readers.product_qa import ProductQa
@@ -20,11 +21,17 @@ def read(folder, seed=1):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_folds_keep_a_product_together_and_out_of_training(tmp_path, seed):
-    examples = read(write_labelled(tmp_path), seed)
-    folds = [each.fold for each in examples if each.split == "test"]
-    assert len(folds) == 30 and folds[::2] == folds[1::2] and set(folds) == {0, 1, 2}
-    trained = [each.question for each in examples if each.split == "train"]
-    assert trained == ["how big is train T1?", "how big is train T2?"]
+    """The test products are those that the shipped reader never saw."""
+    examples = read(write_labelled(tmp_path, 100), seed)
+    unseen = [n for n in range(100) if split_of(f"P{n // 2}", EPQA_SHARES) == "test"]
+    tested = [each for each in examples if each.split == "test"]
+    assert [each.question for each in tested] == [f"does it fit model {n}?" for n in unseen]
+    folds = [each.fold for each in tested]
+    assert folds[::2] == folds[1::2] and set(folds) == {0, 1, 2}
+    trained = {each.question for each in examples if each.split == "train"}
+    assert sum("fit model" in question for question in trained) == 100 - len(unseen)
+    assert "how big is train T1?" in trained
+    assert ("how big is train P0?" in trained) == (0 not in unseen)
 
 
 def test_a_question_keeps_its_labels_sources_and_written_answers(tmp_path):

@@ -81,7 +81,10 @@ def test_the_tutorial_works_from_the_wheel(shell):
     (wheel,) = shell.folder.glob("pageqa-*.whl")
     names = {name.partition("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
     assert {name for name in names if not name.endswith(".dist-info")} == {"pageqa"}
+    assert wheel.stat().st_size < 15_000_000
     install(shell, wheel)
+    reader = "from pageqa._pipeline.reader.stored import *; print(StoredReader.open(SHIPPED).card)"
+    assert "threshold" in shell.run("python", "-c", reader)
 
     project, runs = shell, []
     for language, block in blocks(TUTORIAL):

@@ -11,6 +11,7 @@ from tests.builders import write_lines
 from tests.dvc.project import Project, json_lines
 from tests.grounding.stand_ins import write_models
 from tests.labelled import write_labelled
+from tests.reader.tiny import write_reader
 
 
 def test_the_preset_builds_its_tables_and_an_export_answers_alike(tmp_path, command, monkeypatch):
@@ -18,20 +19,21 @@ def test_the_preset_builds_its_tables_and_an_export_answers_alike(tmp_path, comm
     project = Project(tmp_path / "project")
     monkeypatch.chdir(project.folder)
     ranker, nli = write_models(tmp_path / "models")
-    command("preset", "pqa", "--source", write_labelled(tmp_path / "data"))
+    command("preset", "pqa", "--source", write_labelled(tmp_path / "data", 80))
+    semantic = {"retriever": "semantic", "encoder": ranker}
     project.set(
         systems=["bm25", "grounded"],
-        retrieve={"reranker": "../models/ranker", "facts": 2},
-        grounded={"ranker": ranker, "reader": ranker, "checker": nli, "threshold": 0.0},
+        retrieve={"reranker": "../models/ranker", "facts": 2} | semantic,
+        grounded={"model": write_reader(tmp_path / "models/reader")},
         evaluate={"faithfulness_model": nli, "resamples": 100},
     )
     project.dvc("repro")
 
     scores, table = project.json("metrics/PQA/scores.json"), project.table("correctness", "PQA")
     assert scores["always_yes"]["verdict_accuracy"] == 0.5
-    assert (table["Grounded"]["Answers"], table["Grounded"]["Answered"]) == ("30", "1.0")
+    assert (table["Grounded"]["Answers"], table["Grounded"]["Answered"]) == ("20", "1.0")
     assert scores["bm25"]["precision_at_full"] == pytest.approx(
-        0.8 * scores["bm25"]["p_at_1"], abs=1e-3
+        17 / 20 * scores["bm25"]["p_at_1"], abs=1e-3
     )
     assert scores["grounded"]["faithfulness"] == 1
     assert "Grounded" in (project / "metrics/tables/PQA/precision_coverage.svg").read_text()
@@ -63,4 +65,4 @@ def test_the_preset_builds_its_tables_and_an_export_answers_alike(tmp_path, comm
         Answerer()
     shutil.rmtree(tmp_path / "models")
     assert Answerer(tmp_path / "export").answer(**question) == before
-    assert before.citations and not (tmp_path / "export/folds").exists()
+    assert before.citations

@@ -6,10 +6,12 @@ from functools import partial
 import pyarrow.parquet as pq
 import pytest
 
+from pageqa import Answerer
+from pipeline.params import read_yaml
 from tests.dvc.project import TINY
 from tests.dvc.stored import as_far_as, contents
 from tests.dvc.tutorial import blocks, write_code
-from tests.grounding.stand_ins import write_models
+from tests.grounding.stand_ins import use_stand_ins, write_models
 from tests.releases import SECOND_RELEASE, release, release_project
 from tests.store.shop import write_tables
 
@@ -30,13 +32,14 @@ TABLES = {
     "answers": [
         ("asin", "question", "answer", "user_id", "asker_id", "id"),
         ("POT2", "Is the cable long?", "Yes, the cable is long.", "cat", "dan", "a1"),
-        ("LAMP", "Is it dimmable?", "Yes.", "cat", "ann", ""),
+        ("LAMP", "Is it dimmable?", "Yes, by the cable.", "cat", "ann", ""),
     ],
     "orders": [("user_id", "asin"), ("eve", "LAMP"), ("eve", "NOT_YET")],
 }
 
 
-def test_its_store_keeps_its_posts_orders_removals_and_params(tmp_path, command):
+def test_its_store_keeps_its_posts_orders_removals_and_params(tmp_path, command, monkeypatch):
+    use_stand_ins(monkeypatch.setattr)
     old = release(SECOND_RELEASE, tmp_path / "release").own_pageqa
     store, tables = tmp_path / "store", write_tables(tmp_path / "tables", **TABLES)
     ranker, checker = write_models(tmp_path / "models")
@@ -51,7 +54,6 @@ def test_its_store_keeps_its_posts_orders_removals_and_params(tmp_path, command)
         search = ("search", "--model", store, "--json", "--user", "eve", "teapot")
         return {
             "bm25": held("--system", "bm25"),
-            "grounded": held(),
             "search": json.loads(pageqa(*search)),
         }
 
@@ -59,13 +61,16 @@ def test_its_store_keeps_its_posts_orders_removals_and_params(tmp_path, command)
     as_now = json.dumps(everything(old)).replace(
         joined, "Is the cable long? Yes, the cable is long."
     )
-    then = json.loads(as_now)
-    cited = {
-        citation["id"]
-        for system in ("bm25", "grounded")
-        for answer in then[system]["answers"]
-        for citation in answer["citations"]
-    }
+    then = json.loads(
+        as_now.replace(
+            "Yes, by the cable. Question: Is it dimmable?", "Is it dimmable? Yes, by the cable."
+        )
+    )
+    answers = (
+        then["bm25"]["answers"] + contents(command, store, kinds=("products", "users"))["answers"]
+    )
+    assert not any(answer["abstained"] for answer in answers)  # Its threshold still holds.
+    cited = {citation["id"] for answer in answers for citation in answer["citations"]}
     made_up = next(id for id in cited if id and id.startswith("auto-"))
     assert {"r1", "a1"} <= cited and "rude" not in str(then)
     assert (then["search"]["personalised"], then["search"]["products"][0]["asin"]) == (True, "POT2")
@@ -79,6 +84,30 @@ def test_its_store_keeps_its_posts_orders_removals_and_params(tmp_path, command)
     command("index", store, "--source", tables)
     now = str(contents(command, store, "--system", "bm25", kinds=("products", "users")))
     assert "The cable is rude." in now and made_up not in now
+
+
+def test_its_export_of_grounded_answers_with_the_reader_and_its_own_topics(
+    tmp_path, command, monkeypatch
+):
+    use_stand_ins(monkeypatch.setattr)
+    project, model, store = (
+        release_project(SECOND_RELEASE, tmp_path),
+        tmp_path / "m",
+        tmp_path / "s",
+    )
+    ranker, checker = write_models(tmp_path / "models")
+    models = {"ranker": ranker, "reader": ranker, "checker": checker}
+    project.set(systems=["grounded"], grounded=models, demo={"products": 60, "reviews": 1500})
+    project.dvc("repro", "train@Demo-grounded-1")
+    project.own_pageqa("export", model, "--with-evidence")
+    tables = write_tables(tmp_path / "tables", answers=TABLES["answers"])
+    project.own_pageqa("index", store, "--source", tables, "--model", model)
+    history = ["I love the elegant colour and the stylish finish."]
+    asked = {"facts": ["The cable is long."], "history": history}
+    for folder in (model, store):
+        found = Answerer(folder).answer("Is the cable long?", **asked)
+        assert (found.verdict, found.tally) == ("yes", {"yes": 1, "no": 0}) and found.aspects
+    assert Answerer(store).answer("Is the cable long?", asin="POT2").citations[0].id == "a1"
 
 
 @pytest.mark.parametrize("with_answers", [False, True])
@@ -135,6 +164,11 @@ def test_its_project_with_the_tutorials_code_works_before_and_after_an_upgrade(
 
     assert "Merged pageqa" in command("upgrade")
     assert project.run("git", "status", "--porcelain") == ""
+    assert read_yaml(project / "params.yaml")["grounded"] == {
+        "model": None,
+        "threshold": None,
+        "topics": 10,
+    }
     project.dvc("repro")
     assert project.lock()["stages"].keys() >= stages
     assert as_far_as(project.json("metrics/Demo/scores.json"), scores) == scores

@@ -7,9 +7,13 @@ import torch
 from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
 
 from pipeline.facts import Fact
+from pipeline.grounding.verdicts import statement_of
 from pipeline.grounding.words import content_stems, is_negated
+from pipeline.reader.labels import Label
+from pipeline.retrieval import semantic
+from pipeline.systems.grounded import system
 from pipeline.systems.messages import Question
-from pipeline.text.cross_encoder import NLI_LABELS, Reading
+from pipeline.text.cross_encoder import NLI_LABELS
 
 
 def question(text, *facts, history=(), sources=None):
@@ -41,11 +45,42 @@ class WordMatcher:
             rows.append(np.eye(3)[label if _covered(hypothesis, premise) > 0.5 else 1])
         return np.log(np.array(rows).reshape(-1, 3) * 0.997 + 0.001)
 
-    def read(self, pairs):
-        return Reading(np.zeros((len(pairs), 1)), np.zeros((len(pairs), 2)))
-
     def save(self, folder):
         folder.mkdir()
+
+
+class WordReader:
+    """The same rule, in place of the reader. Only a yes/no question has sides."""
+
+    def __init__(self, *arguments):
+        pass
+
+    def read(self, asked, facts):
+        rows = []
+        for fact in facts:
+            label = Label.ANSWERS
+            if statement_of(asked):
+                label = Label.NO if is_negated(fact.text) else Label.YES
+            rows.append(label if _covered(asked, fact.in_full) > 0.5 else Label.NONE)
+        return np.eye(len(Label))[np.array(rows, int)] * 0.995 + 0.001
+
+
+class NoEncoder:
+    """It knows no words, and finds all texts alike."""
+
+    def __init__(self, *arguments):
+        self.words = {}
+
+    def neighbours(self, word):
+        return {}
+
+    def vectors(self, texts):
+        return np.ones((len(texts), 1))
+
+
+def use_stand_ins(set_attribute, reader=WordReader):
+    set_attribute(system, "FactReader", reader)
+    set_attribute(semantic, "SentenceEncoder", NoEncoder)
 
 
 def _covered(wanted, text):

@@ -14,13 +14,10 @@ PAIRS = [("is it red?", "word " * length) for length in (3, 400, 1, 3, *range(5,
 
 def test_batches_and_memory_change_no_score(tmp_path):
     folder = write_cross_encoder(tmp_path)
-    together = CrossEncoder(folder, "p", "cpu").read(PAIRS)
+    together = CrossEncoder(folder, "p", "cpu").relevance(PAIRS)
     model = CrossEncoder(folder, "p", "cpu")
-    for pair, logits, states in zip(PAIRS, *together, strict=True):
-        alone = model.read([pair])
-        assert np.allclose(alone.logits, logits, atol=1e-4)
-        assert np.allclose(alone.states, states, atol=1e-4)
-    assert len(set(together.logits[:, 0].tolist())) == len(set(PAIRS))
+    assert np.allclose([model.relevance([pair])[0] for pair in PAIRS], together, atol=1e-4)
+    assert len(set(together.tolist())) == len(set(PAIRS))
     assert model.relevance([]).shape == (0,)
 
 
@@ -28,8 +25,7 @@ def test_trimming_the_last_layer_changes_no_score(tmp_path, monkeypatch):
     trimmed = CrossEncoder(write_cross_encoder(tmp_path), "p", "cpu")
     monkeypatch.setattr(cross_encoder, "BERT_LIKE", ())
     whole = CrossEncoder(str(tmp_path), "p", "cpu")
-    for ours, theirs in zip(trimmed.read(PAIRS), whole.read(PAIRS), strict=True):
-        assert np.allclose(ours, theirs, atol=1e-4)
+    assert np.allclose(trimmed.relevance(PAIRS), whole.relevance(PAIRS), atol=1e-4)
 
 
 def test_entailment_labels_are_found_by_name(tmp_path):
@@ -45,7 +41,7 @@ def test_the_wrong_kind_of_model_is_named(tmp_path):
         CrossEncoder(write_cross_encoder(tmp_path / "a"), "p", "cpu").inference(PAIRS)
     with pytest.raises(PageqaError, match="is no ranker"):
         CrossEncoder(write_cross_encoder(tmp_path / "b", NLI_LABELS), "p", "cpu").relevance(PAIRS)
-    with pytest.raises(PageqaError, match="not a trained cross-encoder"):
+    with pytest.raises(PageqaError, match="not trained for this task"):
         CrossEncoder(write_cross_encoder(tmp_path / "c", kind=BertModel), "p", "cpu")
     with pytest.raises(PageqaError, match=r"my\.param: cannot load"):
         CrossEncoder(str(tmp_path), "my.param", "cpu")

@@ -138,5 +138,6 @@ def test_the_first_releases_params_have_the_same_values(project_of):
     del now["tables"]["orders"]  # Only search reads these, and it could read no tables before.
     assert now["tables"].pop("between_paths") is None
     del now["tables"]["products"]["category"], now["tables"]["products"]["brand"]
-    del now["grounded"], now["llm"]  # Only the systems of those names read them.
+    del now["grounded"], now["llm"], now["reader"]  # Only what has such a name reads them.
+    del now["retrieve"]["encoder"]  # Only the `semantic` retriever reads it.
     assert now == merge(then, added)

@@ -14,19 +14,18 @@ CHECKOUT = Path(__file__).parents[2]
 WITH_STAND_INS = """
 import os, sys, time
 from pageqa.cli import app
-from pipeline.systems.grounded import reading
-from tests.grounding.stand_ins import WordMatcher
+from tests.grounding.stand_ins import WordReader, use_stand_ins
 
-class Gated(WordMatcher):
-    def read(self, pairs):
+class Gated(WordReader):
+    def read(self, asked, facts):
         while os.path.exists(os.environ["GATE"]):
             open(os.environ["GATE"] + "-reached", "w").close()
             time.sleep(0.01)
-        if any("explode" in question for question, _ in pairs):
-            raise ValueError(pairs)
-        return super().read(pairs)
+        if "explode" in asked:
+            raise ValueError(asked, facts)
+        return super().read(asked, facts)
 
-reading.CrossEncoder = Gated
+use_stand_ins(setattr, Gated)
 app(sys.argv[1:])
 """
 

@@ -106,7 +106,7 @@ def test_a_batch_keeps_its_order_and_names_a_bad_question(server):
         (
             b'\xef\xbb\xbf{"Question": "Is \\ud800?", "asin": "LAMP", "id": "\\ud800"}',
             200,
-            "do not say",
+            "No answer was found",
         ),
         (b" " * (2**20 + 1), 413, "over the limit of 1,048,576 bytes"),
         ([b" " * 2**19] * 3, 413, "over the limit"),

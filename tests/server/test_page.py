@@ -48,10 +48,10 @@ def test_by_keyboard_alone_from_a_name_to_a_marked_review(page, server):
     expect(page.locator("#result")).to_contain_text("own posts were taken into account")
     expect(page.locator("blockquote")).to_have_text("Nice box. The cable is long.")
     expect(page.locator("mark")).to_have_text("The cable is long.")
-    expect(page.locator("figcaption")).to_contain_text("Review · rated 4 · 2024-06-05")
+    expect(page.locator("figcaption")).to_contain_text("Review · says yes · rated 4 · 2024-06-05")
     expect(page.get_by_role("link")).to_have_attribute("href", "https://shop.test/r1")
     ask(page, "Is it waterproof?")
-    expect(page.locator("#result")).to_have_text("The reviews don't say.")
+    expect(page.locator("#result")).to_have_text("No answer was found.")
     assert all(url.startswith(server.url) for url in loaded)
 
 
@@ -64,7 +64,7 @@ def test_users_text_stays_text_and_fits_a_phone(page, server, store, tmp_path):
     page.goto(server.url)
     page.get_by_role("option").filter(has_text=f"Jar {MARKUP}").tap()
     ask(page, "Is the lid tight?")
-    expect(page.locator("mark").first).to_have_text(f"The {MARKUP} lid is tight.")
+    expect(page.locator("mark").first).to_contain_text(f"The {MARKUP} lid is tight.")
     expect(page.locator("blockquote").first).not_to_contain_text("The end.")
     page.get_by_text("The whole text").tap()
     expect(page.locator("blockquote").last).to_have_text(review)

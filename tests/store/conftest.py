@@ -3,15 +3,13 @@ import itertools
 import pytest
 
 from pipeline.store.reading import Store
-from pipeline.systems.grounded import reading
-from tests.grounding.stand_ins import WordMatcher
+from tests.grounding.stand_ins import use_stand_ins
 from tests.store.shop import whole_shop, write_tables
 
 
 @pytest.fixture(autouse=True)
-def word_matchers(monkeypatch):
-    monkeypatch.setattr(reading, "CrossEncoder", WordMatcher)
-    monkeypatch.setattr(reading, "_IN_USE", {})
+def stand_ins(monkeypatch):
+    use_stand_ins(monkeypatch.setattr)
 
 
 @pytest.fixture

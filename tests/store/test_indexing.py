@@ -12,11 +12,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pageqa import Answerer, Citation, PageqaError
+from pageqa import Answerer, Citation, PageqaError, Query
+from pageqa.folders import StoreFolder
+from pipeline.answering.responder import Responder
 from pipeline.corpus.lines import MalformedError
 from pipeline.corpus.tables.cells import as_rating
 from pipeline.store.indexing import index_store
 from pipeline.store.reading import Store
+from pipeline.training.params import RunSettings
 from tests.builders import answer, asked, review, write_aligned, write_lines
 from tests.servers import serving
 from tests.store.shop import REVIEWS, write_tables
@@ -31,16 +34,18 @@ def texts(store, product="LAMP"):
 def test_a_citation_carries_its_posts_id_date_rating_url_and_the_passage_used(store):
     answerer, post = Answerer(store.folder), "Nice box. The cable is long."
     found = answerer.answer("Is the cable long?", asin="LAMP")
-    assert found.answer == "Yes. One customer says that the cable is long."
+    assert found.answer == "Yes. One customer says: “The cable is long.”"
     details = "r1", "2024-06-05", 4.0, "https://shop.test/r1", None
-    assert found.citations == [Citation(post, "review", *details, post, ("The cable is long.",))]
+    assert found.citations == [
+        Citation(post, "review", *details, post, ("The cable is long.",), "yes")
+    ]
     (cited,) = answerer.answer("Is it dimmable?", asin="LAMP").citations
     assert (cited.text, cited.question, cited.id) == (
         "Yes, it is dimmable.",
         "Is it dimmable?",
         "a1",
     )
-    (cited,) = answerer.answer("Which bulb?", asin="LAMP").citations
+    (cited,) = answerer.answer("Bulb?", asin="LAMP").citations
     assert (cited.source, cited.id, cited.url) == ("description", None, "https://shop.test/lamp")
     assert answerer.answer("Is it waterproof?", asin="LAMP").abstained
 
@@ -52,11 +57,16 @@ def test_a_long_question_is_never_passed_off_as_what_a_customer_says(index, tmp_
     assert found.citations[0].text == "It is fine." and len(found.facts) == 1
 
 
-def test_a_bare_yes_is_evidence_only_for_a_like_question(index, tmp_path):
-    index(answers=[("asin", "question", "answer"), ("GAME", "Do you need Kinect to play?", "Yes.")])
-    answerer = Answerer(tmp_path / "store")
-    assert not answerer.answer("Do you need Xbox Live to play?", asin="GAME").facts
-    assert answerer.answer("Do I need a Kinect?", asin="GAME").verdict == "yes"
+def test_a_withheld_or_repeated_answer_is_counted_as_it_should_be(index, tmp_path):
+    rows = [("GAME", "Is it loud?", "Yes.", user) for user in "abc"]
+    index(answers=[("asin", "question", "answer", "user_id"), *rows])
+    folder = StoreFolder(tmp_path / "store")
+    responder = Responder(folder.answering(None, None), folder.store, RunSettings())
+    for withheld, voices in [(None, 3), ("b", 2)]:
+        (found,) = responder.answer_batch(
+            [Query("Is it loud?", "GAME")], lambda post, user=withheld: post.user_id == user
+        )
+        assert found.tally == {"yes": voices, "no": 0}
 
 
 def test_a_users_history_is_what_they_wrote_and_asked(store):
@@ -125,6 +135,7 @@ def test_a_column_mapping_is_remembered(index, tmp_path, command):
     ("options", "message"),
     [
         (["-S", "grounded.threshold=2"], "grounded.threshold: Input should be less than"),
+        (["-S", "grounded.shortlist=2"], "grounded now has only"),
         (["-S", "tables.reviews.txt=a"], "tables.reviews.txt: unknown param"),
         (["-S", "retrieve.retriever=nope"], "unknown retriever nope"),
         (["-S", "train.epochs=1"], "no params under 'train'"),

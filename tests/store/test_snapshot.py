@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from random import Random
 
 import pyarrow.parquet as pq
@@ -82,9 +83,9 @@ def test_a_test_question_finds_the_very_facts_that_the_pipeline_gave_it(tmp_path
     listed = store.listing("questions", "", 0)
     assert len(listed) == len(test) == 6
     for row in listed:
-        evidence = finder.find(Query(row["question"], row["asin"], row["user"]))
-        assert evidence.question == Example.of_row(test[row["example_id"]]).question
-        cited = [evidence.citation(place) for place in range(5)]
+        found = finder.find(Query(row["question"], row["asin"], row["user"]))
+        assert replace(found, posts=()) == Example.of_row(test[row["example_id"]]).question
+        cited = [found.posts[place][0] for place in range(5)]
         assert all(each.id and each.date for each in cited if each.source != "title")
 
 

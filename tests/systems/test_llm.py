@@ -68,12 +68,12 @@ def endpoint(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "text"),
     [
-        ({}, "Yes. One customer says that it folds flat in 2 seconds."),
-        ({"answer": "I fold mine flat."}, "Yes. One customer says that they fold theirs flat."),
+        ({}, "Yes. According to one customer, it folds flat in 2 seconds."),
+        ({"answer": "I fold mine flat."}, f"Yes. {QUOTED}"),
         ({"answer": "It folds flat in 20 seconds."}, f"Yes. {QUOTED}"),
         ({"answer": "It folds flat. It is waterproof."}, f"Yes. {QUOTED}"),
         ({"answer": "It does not fold flat.", "verdict": "no"}, QUOTED),
-        ({"verdict": "Mixed"}, "One customer says that it folds flat in 2 seconds."),
+        ({"verdict": "Mixed"}, "According to one customer, it folds flat in 2 seconds."),
     ],
 )
 def test_only_what_the_cited_fact_bears_out_is_said(endpoint, change, text):
@@ -101,7 +101,7 @@ def test_with_no_good_citation_it_declines(endpoint, script):
 def test_an_answer_need_not_share_a_word_with_the_question(endpoint):
     endpoint.script = [{"facts": [1], "answer": "It weighs 2 lb.", "verdict": "none"}]
     (reply,) = endpoint.ask(question("How heavy is it?", "It weighs 2 pounds."))
-    assert reply.text == "One customer says that it weighs 2 lb."
+    assert reply.text == "According to one customer, it weighs 2 lb."
 
 
 def test_a_malformed_reply_gets_a_second_try(endpoint):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.corpus.cleaning import clean_text
+from pipeline.corpus.held_out import EPQA_SHARES, split_of
 from pipeline.corpus.params.ingest import IngestParams
 from pipeline.corpus.readers.base import Found
 from pipeline.corpus.readers.rows import ExampleReader, SplitExample
@@ -63,7 +64,10 @@ class ProductQa(ExampleReader):
         return Found({Kind.QA: [folder / name for name in names]})
 
     def examples(self, files: list[Path], limits: IngestParams) -> Iterator[SplitExample]:
-        """With all of ePQA, its own split is used. With only dev.csv, that is cross-validated."""
+        """With all of ePQA, its own split is used.
+
+        With only dev.csv, the test set is the products that the shipped reader never saw.
+        """
         copies = {path.name: path for path in files}
         is_whole = len(files) > len(NEEDED)
         if is_whole:
@@ -74,9 +78,12 @@ class ProductQa(ExampleReader):
         test_products = set()
         for name, split in splits.items():
             path = copies[name.replace("/", "-")]
-            for candidates in _questions(path, name.startswith("ePQA"), limits):
+            columns = EPQA_COLUMNS if name.startswith("ePQA") else HETPQA_COLUMNS
+            for candidates in labelled_questions(path, columns, limits):
                 asin = candidates[0].asin
-                if split == "test":
+                if split == "test" and not is_whole and split_of(asin, EPQA_SHARES) != "test":
+                    yield _example("train", candidates, None)
+                elif split == "test":
                     test_products.add(asin)
                     yield _example(split, candidates, None if is_whole else self._fold_of(asin))
                 elif asin not in test_products:
@@ -90,9 +97,10 @@ class ProductQa(ExampleReader):
         return int.from_bytes(digest) % self.params.split.folds
 
 
-def _questions(path: Path, is_epqa: bool, limits: IngestParams) -> list[list[Candidate]]:
-    """hetPQA has a row for each question, with the one candidate that answers it."""
-    columns = EPQA_COLUMNS if is_epqa else HETPQA_COLUMNS
+def labelled_questions(
+    path: Path, columns: tuple[str, ...], limits: IngestParams
+) -> list[list[Candidate]]:
+    """Without `qid`, each row is a question with the one candidate that answers it."""
     header = Header({name: name for name in columns}, columns, None)
     by_question = defaultdict(list)
     for line, cells in read_table(path, header, "utf-8", limits.max_line_mib):
@@ -112,14 +120,15 @@ def _candidate(path: Path, line: int, cells: Cells) -> Candidate:
     if label is None:
         raise PageqaError(f"{path}:{line}: the label {cells['label']!r:.30} is not 0, 1 or 2")
     question, text, written = (
-        clean_text(cells[key]) for key in ("question", "candidate", "answer")
+        clean_text(cells.get(key, "")) for key in ("question", "candidate", "answer")
     )
-    source = SOURCES.get(cells["source"].strip().lower())
+    source = SOURCES.get(cells.get("source", "attribute").strip().lower())
     if source is None:
         raise PageqaError(f"{path}:{line}: the source is not one of {', '.join(SOURCES)}")
     answer, _, asked = text.partition(ASKED_AFTER)
     text, asked = (answer, asked) if source is Source.ANSWER else (text, "")
-    return Candidate(line, cells["asin"].strip(), question, text, asked, source, label, written)
+    asin = cells.get("asin", "").strip()
+    return Candidate(line, asin, question, text, asked, source, label, written)
 
 
 def _example(split: str, candidates: list[Candidate], fold: int | None) -> SplitExample:

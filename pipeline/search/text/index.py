@@ -2,8 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from string import ascii_lowercase
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from pipeline.search.text.terms import (
     term_stem,
 )
 from pipeline.text.stop_words import STOP_WORDS
+from pipeline.text.words import one_edit_from
 
 Values = NDArray[np.float32]
 SHORTEST_MISTYPED, LONGEST_MISTYPED, MOST_READINGS = 3, 30, 5
@@ -86,7 +86,7 @@ class WordIndex:
         if not (word.isalpha() and SHORTEST_MISTYPED <= len(word) <= LONGEST_MISTYPED):
             return []
         near = "term IN (SELECT value FROM json_each(?))"
-        found = self._commonest(near, products, json.dumps(list(_one_edit_from(word))))
+        found = self._commonest(near, products, json.dumps(list(one_edit_from(word))))
         if is_last and not products:  # It may be unfinished.
             found += self._commonest("term BETWEEN ? AND ?", products, word, f"{word}\uffff")
         return [term for term in dict.fromkeys(found) if term not in STOP_WORDS]
@@ -116,15 +116,3 @@ def add_hits(by_field: dict[Field, Hits], field: Field, hits: Hits) -> None:
 
 def _in(*fields: Field) -> str:
     return f"field IN ({', '.join(repr(field.value) for field in fields)})"
-
-
-def _one_edit_from(word: str) -> Iterable[str]:
-    """With a letter missing, added, changed, or swapped with the next."""
-    letters = {*ascii_lowercase, *word}
-    for place in range(len(word) + 1):
-        head, tail = word[:place], word[place:]
-        yield head + tail[1:]
-        yield head + tail[1:2] + tail[:1] + tail[2:]
-        for letter in letters:
-            yield head + letter + tail
-            yield head + letter + tail[1:]

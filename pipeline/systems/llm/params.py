@@ -3,7 +3,7 @@
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from pipeline.params import Section
-from pipeline.text.cross_encoder import CHECKER
+from pipeline.text.pretrained import CHECKER
 
 
 class LlmParams(Section):

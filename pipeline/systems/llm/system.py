@@ -8,11 +8,12 @@ from pathlib import Path
 from pipeline.facts import Fact
 from pipeline.grounding.attributes import in_words
 from pipeline.grounding.check import Checker
-from pipeline.grounding.claims import claims_of
+from pipeline.grounding.claims import DECLINED, claims_of
 from pipeline.grounding.hedges import may_give_verdict, replies_to_another
 from pipeline.grounding.injection import is_prompt_injection
+from pipeline.grounding.person import FIRST_PERSON
 from pipeline.grounding.verdicts import statement_of
-from pipeline.grounding.wording import DECLINED, opening, quotation, reported, speaker_of
+from pipeline.grounding.wording import opening, quotation, speaker_of
 from pipeline.grounding.words import content_stems, statements_of
 from pipeline.layout import in_project
 from pipeline.params import Section
@@ -78,7 +79,7 @@ class Llm(System):
             quotable = [at for at in cited if asked & content_stems(shown[at].in_full)]
             for at in quotable[: 2 if draft.verdict == "mixed" else 1]:
                 speaker = speaker_of(shown[at], [shown[earlier] for earlier, _ in sentences])
-                sentences.append((at, quotation(question.text, shown[at], shown[at].text, speaker)))
+                sentences.append((at, quotation(question.text, shown[at], speaker)))
         if not sentences:
             return Reply(DECLINED, abstained=True, ranking=places)
         used = list(dict.fromkeys(at for at, _ in sentences))
@@ -96,13 +97,13 @@ class Llm(System):
         for claim in claims_of(answer):
             bearing = (at for at, fact in cited.items() if checker.bears_out(fact, claim))
             at = next(bearing, None)
-            if at is None or replies_to_another(question, cited[at]):
+            # In the first person, it would claim an experience of its own.
+            if at is None or replies_to_another(question, cited[at]) or FIRST_PERSON.search(claim):
                 return []
             earlier = [cited[other] for other, _ in sentences if other != at]
-            sentence = reported(cited[at], claim, speaker_of(cited[at], earlier))
-            if sentence is None:
-                return []
-            sentences.append((at, sentence))
+            # Not "USB" or "iPad".
+            claim = claim[0].lower() + claim[1:] if claim.split()[0].istitle() else claim
+            sentences.append((at, f"According to {speaker_of(cited[at], earlier)}, {claim}"))
         return sentences
 
     def _verdict(self, question: str, drafted: str, facts: list[Fact]) -> str | None:

@@ -1,4 +1,4 @@
-"""A customer's own words as reported speech, so that an answer claims no experience itself."""
+"""Grammatical person, which must not matter when a claim is compared with a fact."""
 
 import re
 

@@ -1,0 +1,1 @@
+"""The learned model that says what a fact does for a question."""

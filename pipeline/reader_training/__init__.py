@@ -1,0 +1,1 @@
+"""The reader's data, training and scores, for `pageqa preset reader`."""

@@ -1,0 +1,118 @@
+"""From what the reader made of each fact to a verdict, a count of people and a confidence."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from pipeline.facts import LISTING, Fact
+from pipeline.reader.labels import SETTLING, SIDES, Label, Side
+
+LIKELY = 0.5  # The chance from which a fact counts for a side.
+FIRM = 0.85  # A verdict needs a fact that is this sure on each side that it names,
+ENOUGH_VOICES = 4  # or else so many voices.
+PLACE_WEIGHT = 0.5  # How far a late place in retrieval counts against a fact.
+CLEAR_MAJORITY = 2 / 3  # With a smaller share of the voices on one side, the verdict is mixed.
+OPPOSITE: dict[Side, Side] = {"yes": "no", "no": "yes"}
+THE_LISTING = "the listing"  # One voice, and no person.
+
+
+class Finding(NamedTuple):
+    place: int  # Among the question's facts.
+    fact: Fact
+    posts: Sequence[Fact]  # Each that has the fact's very words, its own first.
+    chances: np.ndarray  # Of each label.
+
+    @property
+    def settles(self) -> float:
+        return float(self.chances[SETTLING].sum())
+
+    @property
+    def side(self) -> Side | None:
+        return next((side for side, label in SIDES.items() if self.chances[label] >= LIKELY), None)
+
+    @property
+    def strength(self) -> float:
+        """The chance that it does what it would be cited for."""
+        return float(self.chances[SIDES[self.side]]) if self.side else self.settles
+
+    def merit(self, chance: float) -> float:
+        return _log_odds(chance) - PLACE_WEIGHT * math.log1p(self.place)
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    findings: list[Finding]  # All that were read, best first.
+    candidates: list[Finding]  # Those that could be cited first, best first.
+    dissent: Finding | None = None  # The best on the other side.
+    verdict: str | None = None
+    tally: dict[str, int] | None = None
+
+    def signs(self, question: str) -> dict[str, float]:
+        """What its confidence is made of."""
+        best, chances = self.candidates[0], np.array([each.chances for each in self.findings])
+        # The dissent of a mixed verdict is no doubt about it, but a part of it.
+        opposite = SIDES[OPPOSITE[best.side]] if best.side and self.verdict != "mixed" else None
+        sided = chances[:, list(SIDES.values())].sum()
+        strength, thinness = best.strength, 0.0
+        if self.verdict == "mixed" and self.dissent and self.tally:
+            strength = min(strength, self.dissent.strength)
+            thinness = 1 / max(1, min(self.tally.values()))  # A lone dissenter may be misread.
+        earliest = min(each.place for each in self.candidates) if self.verdict else best.place
+        return {
+            "constant": 1,
+            "best": _log_odds(strength),
+            "relevant": _log_odds(1 - best.chances[Label.NONE]),
+            "place": math.log1p(earliest),
+            "against": float(chances[:, opposite].sum() / sided) if opposite else 0,
+            "thin_split": thinness,
+            "only_helping": float(chances[:, Label.HELPS].mean()),
+            "question_length": math.log1p(len(question.split())),
+        }
+
+    def confidence(self, question: str, calibration: Mapping[str, float]) -> float:
+        signs, weights = self.signs(question), calibration or {"best": 1}
+        return round(float(expit(sum(weights[name] * signs[name] for name in weights))), 4)
+
+
+def conclude(findings: Sequence[Finding]) -> Conclusion:
+    """Where the sides are in doubt, the best fact is quoted with no verdict."""
+    ranked = sorted(findings, key=lambda each: -each.merit(each.settles))
+    voices = _voices(ranked)
+    answering = sum(each.chances[Label.ANSWERS] >= LIKELY for each in ranked)
+    if not voices or (answering >= len(voices) and not ranked[0].side):
+        return Conclusion(ranked, ranked)
+    sided = sorted(voices.values(), key=lambda each: -each.merit(each.strength))
+    # A tie goes to the best fact's side.
+    ((leading, most),) = Counter(each.side for each in sided).most_common(1)
+    agreeing = [each for each in sided if each.side == leading]
+    opposing = [each for each in sided if each.side != leading]
+    is_clear = most >= CLEAR_MAJORITY * len(sided)
+    if not (_is_firm(agreeing) and (is_clear or _is_firm(opposing))):
+        return Conclusion(ranked, agreeing)
+    people = Counter(each.side for voice, each in voices.items() if voice != THE_LISTING)
+    tally: dict[str, int] = {side: people[side] for side in SIDES}
+    verdict = leading if is_clear else "mixed"
+    return Conclusion(ranked, agreeing, next(iter(opposing), None), verdict, tally)
+
+
+def _is_firm(side: list[Finding]) -> bool:
+    return len(side) >= ENOUGH_VOICES or any(each.strength >= FIRM for each in side)
+
+
+def _voices(findings: Sequence[Finding]) -> dict[Hashable, Finding]:
+    """One for each author: their latest post, and the surest fact in it."""
+    said = [(post, each) for each in findings if each.side for post in each.posts]
+    said.sort(key=lambda pair: (pair[0].date or "", pair[1].strength))
+    return {
+        THE_LISTING if post.source in LISTING else post.user_id or post.post_key: finding
+        for post, finding in said
+    }
+
+
+def _log_odds(chance: float) -> float:
+    return float(logit(np.clip(chance, 1e-4, 1 - 1e-4)))
