@@ -15,6 +15,7 @@ from pipeline.reader_training.trials import Trial, grounded_with, trials_of
 from pipeline.reporting.page import Curve, curve_figure
 from pipeline.reporting.table_files import write_table
 from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table
+from pipeline.runtime.progress import progress
 from pipeline.systems.grounded.system import ROUND, Unfitted
 from pipeline.systems.messages import Question, Reply
 from pipeline.systems.top_fact import TopFact
@@ -68,10 +69,13 @@ def score(cases: Sequence[Case], reader: Path, run: RunSettings, resamples: int)
     }
     scored = []
     for dataset in dict.fromkeys(case.dataset for case in cases):
-        asked = {
-            name: [(each, answer(each.question)) for each in trials if each.case.dataset == dataset]
-            for name, (trials, answer) in answering.items()
-        }
+        asked = {}
+        for name, (trials, answer) in answering.items():
+            own_trials = [each for each in trials if each.case.dataset == dataset]
+            counted = progress(
+                f"{name}, {dataset}", len(own_trials), "question", iterable=own_trials
+            )
+            asked[name] = [(each, answer(each.question)) for each in counted]
         shown = sum(not reply.abstained for _, reply in asked["reader"])
         for name, pairs in asked.items():
             pairs.sort(key=lambda pair: -(pair[1].confidence or 0))
