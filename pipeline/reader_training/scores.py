@@ -26,7 +26,7 @@ from pipeline.training.params import RunSettings
 LABELS = {
     "bm25": "BM25",
     "frozen_ranker": "Frozen ranker",
-    "frozen_entailment": "Frozen entailment model",
+    "frozen_entailment": "Frozen entailment",
     "reader": "Reader",
 }
 MEASURES = {

@@ -35,7 +35,7 @@ def test_the_preset_trains_a_reader_that_a_store_can_use(tmp_path, command, monk
     assert (
         scores["labelled"]["frozen_ranker"]["answered"] == scores["labelled"]["reader"]["answered"]
     )
-    assert "Frozen entailment model" in (project / "metrics/reader/tables/epqa.md").read_text()
+    assert "Frozen entailment" in (project / "metrics/reader/tables/epqa.md").read_text()
 
     tables = write_tables(tmp_path / "shop", reviews=[("asin", "text"), ("POT", "It has a lid.")])
     own = ["-S", "grounded.model=artifacts/reader/model", "-S", "grounded.threshold=0"]
