@@ -105,6 +105,8 @@ def test_its_params_have_the_same_values_whether_given_or_left_out(latest, tmp_p
         now["search"] = load_section("search", SearchParams, path).model_dump()
         # These columns went unread, and now give a project's citations their details.
         cited = {key: key.rpartition(".")[2] for key in CITED_COLUMNS}
+        # The reader replaced the models that the other keys set up, and has its own threshold.
+        then["grounded"] = {"topics": then["grounded"]["topics"], "threshold": None}
         assert {key: flat(now)[key] for key in flat(then)} == flat(then) | cited
     # A stage reads its own sections, and not the whole file.
     for key in ("demo", "retrieve", "model", "train"):

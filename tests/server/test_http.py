@@ -20,7 +20,7 @@ QUESTIONS = {
     "Is the cable long?": "r1",
     "Is the shade washable?": "r2",
     "Is it dimmable?": "a1",
-    "Which bulb?": None,
+    "Bulb?": None,
 }
 
 

@@ -3,6 +3,8 @@ import json
 
 import pytest
 
+from pipeline.reader.stored import SHIPPED, StoredReader
+
 COPIED = "Yes, the base is heavy and it will never ever tip over."
 ANSWERS = [
     ("asin", "question", "answer"),
@@ -25,7 +27,8 @@ def test_a_questions_own_answers_and_their_copies_are_withheld(checked):
     rows, sheet = checked
     assert (rows[0]["threshold"], rows[0]["answered"], rows[0]["coverage"]) == (0, 4, 1)
     (in_use,) = [row for row in rows if row["in_use"]]
-    assert (in_use["threshold"], in_use["coverage"], in_use["verdicts"]) == (0.5, 0.5, 2)
+    assert in_use["threshold"] == StoredReader.open(SHIPPED).card.threshold
+    assert (in_use["coverage"], in_use["verdicts"]) == (0.5, 2)
     assert (in_use["agreement"]["mean"], in_use["always_yes"]["mean"]) == (0.5, 1)
     by_question = {row["question"]: row for row in sheet}
     assert "heavy" not in by_question["'=Is the base heavy?"]["cited"]
