@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import pyarrow.parquet as pq
 
 from pipeline.answering.backtest import marked_rows
+from pipeline.corpus.cleaning import clean_text
 from pipeline.corpus.held_out import split_of
 from pipeline.corpus.sources import Kind
 from pipeline.facts import Fact, Source
@@ -44,11 +45,11 @@ def rated_cases(source: Path) -> Iterator[Case]:
                 allowed = tuple(each for each in Label if (each == SIDES[side]) == row.is_right)
             else:
                 allowed = SETTLES if row.is_right else DOES_NOT_SETTLE
-            asin = row.cells["product"]
+            asin, question = row.cells["product"].strip(), clean_text(row.cells["question"])
             yield Case(
                 RATED,
                 split_of(asin, NO_VALIDATION),
-                row.cells["question"],
+                question,
                 row.cited,
                 [allowed],
                 asin,

@@ -82,10 +82,11 @@ def test_a_rated_sheet_labels_the_fact_of_each_answer_that_cites_one(tmp_path, g
         ("One customer says…", "• Unrated.", "", ""),
     ]
     sheet = [
-        (f"check-v1-{number}-90", TRAINED_ON[0], "Is it large?", answer, cited, asked, "", mark)
+        (f"check-v1-{number}-90", TRAINED_ON[0], " Is\xa0it large?", answer, cited, asked, "", mark)
         for number, (answer, cited, asked, mark) in enumerate(rows)
     ]
     write_csv(tmp_path / "check.csv", [COLUMNS, *sheet], "utf-8-sig")
+    assert {pair.question for pair in gathered(tmp_path).pairs} == {"Is it large?"}
     assert [(pair.fact, set(pair.allowed)) for pair in gathered(tmp_path).pairs] == [
         (Fact("It is.", question="Is it big?"), {Label.YES}),
         (Fact("It is red."), set(Label) - {Label.NO}),
