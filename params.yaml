@@ -94,6 +94,12 @@ tables:
   orders:
     asin: asin
     user_id: user_id
+  # A shop's own answers. Only a store reads them.
+  faq:
+    asin: asin
+    question: question
+    answer: answer
+    decline: decline
 
 # An answer is helpful with at least this many votes, of which more than this share are up.
 helpful:

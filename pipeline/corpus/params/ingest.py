@@ -74,6 +74,13 @@ class OrderColumns(Section):
     user_id: str = "user_id"
 
 
+class FaqColumns(Section):
+    asin: str | None = "asin"
+    question: str = "question"
+    answer: str = "answer"
+    decline: str | None = "decline"
+
+
 class TablesParams(Section):
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     date_order: Literal["day_first", "month_first"] | None = None
@@ -83,3 +90,4 @@ class TablesParams(Section):
     reviews: ReviewColumns = ReviewColumns()
     products: ProductColumns = ProductColumns()
     orders: OrderColumns = OrderColumns()
+    faq: FaqColumns = FaqColumns()
