@@ -108,8 +108,8 @@ def remove(
     undo: Annotated[bool, typer.Option("--undo", help="Let later updates add it again.")] = False,
 ) -> None:
     """Erase posts, products or users from a store, and keep them out of later updates."""
-    from pipeline.store import removal
-    from pipeline.store.indexing import remove_from_store
+    from pipeline.store import question_log, removal
+    from pipeline.store.indexing import drop_overviews, remove_from_store
 
     given = {removal.Target.POST: post, removal.Target.PRODUCT: product, removal.Target.USER: user}
     given = {target: names for target, names in given.items() if names}
@@ -120,10 +120,13 @@ def remove(
     names = list(dict.fromkeys(name.strip() for name in names or []))
     if not all(map(str.isprintable, names)):
         raise PageqaError(f"--{target} is not an id")
-    gone = remove_from_store(store.expanduser(), target, names, undo)
+    store = store.expanduser()
+    gone = remove_from_store(store, target, names, undo)
     if undo:
         print("The next `pageqa index` may add that again.")
         return
+    drop_overviews(store)
+    question_log.forget_removed(store)
     posts, orders = sum(each.posts for each in gone), sum(each.orders for each in gone)
     with_orders = f" and {_counted(orders, 'order')}" if orders else ""
     print(f"Removed {_counted(posts, 'post')}{with_orders}, for good.")

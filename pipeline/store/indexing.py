@@ -21,6 +21,8 @@ from pipeline.store.updating import update
 from pipeline.store.withdrawal import Scope
 from pipeline.store.writing import TO_ERASE, save_setting, writing
 
+OVERVIEWS = "overviews"
+
 
 def index_store(
     folder: Path,
@@ -74,6 +76,11 @@ def remove_from_store(folder: Path, target: Target, names: Sequence[str], undo: 
             return []
         save_setting(store, TO_ERASE, True)
         return [removal.remove(store, target, name) for name in names]
+
+
+def drop_overviews(folder: Path) -> None:
+    """They quote posts, and are made again when they are next asked for."""
+    remove(folder / OVERVIEWS)
 
 
 def copy_export(export: Path, store: Path) -> str:

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Hashable
 from functools import cached_property
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -115,6 +116,31 @@ class Store:
         facts = self._facts(f"{self._of_user} AND NOT EXISTS ({unseen})", user, stored_user(user))
         return [fact.as_history() for fact in facts if fact.source != Source.SHOP]
 
+    def user_products(self, user: str) -> list[tuple[str, str]]:
+        """The parent and the title of each that they ordered or reviewed."""
+        names, theirs = [user, stored_user(user)], "SELECT product FROM"
+        theirs += f" posts WHERE {self._of_user} AND source = '{Source.REVIEW}'"
+        if self.require_readable() >= FIRST_WITH_SEARCH:
+            theirs += " UNION SELECT product FROM orders WHERE user IN (?, ?)"
+            names *= 2
+        return self._select(
+            f"""SELECT parent, min({_TITLE}) FROM products AS own
+            WHERE asin IN ({theirs}) AND {self._is_shown} AND {_TITLE} > ''
+            GROUP BY parent ORDER BY parent""",
+            *names,
+        )
+
+    def product_questions(self, parent: str, limit: int) -> list[str]:
+        """Those with the most answers come first."""
+        rows = self._select(
+            f"""SELECT question FROM posts
+            WHERE {self._of_product} AND source = '{Source.ANSWER}' AND question > ''
+            GROUP BY question ORDER BY count(*) DESC, min(row)""",
+            parent,
+        )
+        questions = (masked(question) for (question,) in rows)
+        return list(islice(filterfalse(self._holds_banned, questions), limit))
+
     def product_revision(self, parent: str) -> Hashable:
         """A value that changes whenever the posts do."""
         return self._revision(self._of_product, parent)
@@ -196,10 +222,12 @@ class Store:
         columns, read = (COLUMNS, Post._make) if is_masked else (EARLIER_COLUMNS, of_earlier_format)
         rows = self._select(f"SELECT {columns} FROM posts WHERE {condition} ORDER BY row", *owner)
         facts = [fact for row in rows for fact in read(row).facts()]
-        return [fact for fact in facts if not self._holds_banned(fact)] if self._banned else facts
+        if not self._banned:
+            return facts
+        return [fact for fact in facts if not self._holds_banned(fact.in_full)]
 
-    def _holds_banned(self, fact: Fact) -> bool:
-        words = f" {' '.join(words_of(fact.in_full))} "
+    def _holds_banned(self, text: str) -> bool:
+        words = f" {' '.join(words_of(text))} "
         return any(phrase in words for phrase in self._banned)
 
     def _revision(self, condition: str, *owner: str) -> Hashable:
