@@ -12,3 +12,5 @@ class EvaluateParams(Section):
     history_weight: float = Field(ge=0, lt=1)
     resamples: int = Field(ge=100, le=100_000)
     faithfulness_model: str | None = None
+    subject: str | None = None  # Of the contrasts. Empty for `page`.
+    baselines: list[str] | None = []  # Empty for those that the registry calls baselines.
