@@ -13,6 +13,7 @@ from pipeline.systems.messages import Aspect
 
 MAX_QUESTION_CHARS = 10_000
 MAX_GIVEN_CHARS = 1_000_000
+DECLINED_BY_SHOP = "Declined: the shop does not answer this question."
 # A text, or an object of its `text`, `source`, `id`, `question` and `user_id`.
 GivenFact = str | Mapping[str, str | int | None]
 
@@ -117,3 +118,20 @@ class Answer:
     abstained: bool = False
     confidence: float | None = None
     tally: dict[str, int] | None = None  # The people who say yes, and those who say no.
+    taken_as: list[str] = field(default_factory=list)  # What "my console" was taken to mean.
+
+
+@dataclass(frozen=True)
+class ProductAspect:
+    name: str
+    positive: int  # People.
+    negative: int
+    citations: list[Citation]  # The side of praise is yes, and that of a complaint is no.
+
+
+@dataclass(frozen=True)
+class Overview:
+    asin: str | None
+    aspects: list[ProductAspect]  # The user's own first, and then the most discussed.
+    reviews: int  # How many were read.
+    personalised: bool
