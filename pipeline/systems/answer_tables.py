@@ -21,6 +21,7 @@ ANSWERS = pa.schema(
         "citations": pa.list_(pa.int32()),
         "confidence": pa.float64(),
         "verdict": pa.string(),
+        "yes_chance": pa.float64(),
         "abstained": pa.bool_(),
         "ranking": pa.list_(pa.int32()),
         "pieces": pa.list_(pa.string()),
@@ -58,6 +59,7 @@ def _test_sets(
 
 
 def read_answers(paths: Paths, systems: Iterable[str], seeds: Iterable[int]) -> pd.DataFrame:
+    """A system in `one_seed` has rows for the first seed alone."""
     return pd.concat(
         pd.read_parquet(paths.answers(f"{system}-{seed}")).assign(system=system, seed=seed)
         for system, seed in product(systems, seeds)

@@ -25,6 +25,7 @@ class Question:
     # The pipeline's examples have none.
     posts: Sequence[Sequence[Fact]] = ()
     arrivals: Mapping[Fact, int] = field(default_factory=dict)  # The order in which those came.
+    ordered: Sequence[str] = ()  # Titles of the products that the user ordered or reviewed.
 
     @property
     def facts(self) -> list[str]:
@@ -82,6 +83,7 @@ class Reply:
     reference_nll: float | None = None
     _: KW_ONLY
     verdict: str | None = None  # yes, no or mixed. Without one, the text's first word counts.
+    yes_chance: float | None = None  # For a yes/no question: from 0 to 1.
     tally: dict[str, int] | None = None  # The people who say yes, and those who say no.
     sides: Mapping[int, Side] = field(default_factory=dict)  # Of cited facts, by place.
     abstained: bool = False
@@ -90,6 +92,7 @@ class Reply:
     excerpts: Mapping[int, Sequence[str]] = field(default_factory=dict)
     warning: str = ""  # Why the system should not be trusted, such as "undertrained, as…".
     checked: bool = False  # The system has itself checked each claim against what it cites.
+    taken_as: Sequence[str] = ()  # The user's own things that it took the question to mean.
 
 
 def check_replies(system: str, questions: Sequence[Question], replies: Sequence[Reply]) -> None:
@@ -107,5 +110,6 @@ def check_replies(system: str, questions: Sequence[Question], replies: Sequence[
             raise PageqaError(
                 f"{system} has the verdict {reply.verdict!r:.30}, not yes, no or mixed"
             )
-        if reply.confidence is not None and not 0 <= reply.confidence <= 1:
-            raise PageqaError(f"{system} has a confidence of {reply.confidence}, not from 0 to 1")
+        for name, value in [("confidence", reply.confidence), ("yes_chance", reply.yes_chance)]:
+            if value is not None and not 0 <= value <= 1:
+                raise PageqaError(f"{system} has a {name} of {value}, not from 0 to 1")
