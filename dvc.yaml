@@ -201,6 +201,7 @@ stages:
     cmd: python -m stages.train '${item.category}' ${item.system} ${item.seed}
     deps:
       - artifacts/settings/train/${item.system}.json
+      - artifacts/settings/wanted/${item.system}-${item.seed}.json
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/vectorize
       - artifacts/settings/code/train.json
@@ -226,6 +227,7 @@ stages:
     cmd: python -m stages.generate '${item.category}' ${item.system} ${item.seed}
     deps:
       - artifacts/settings/generate/${item.system}.json
+      - artifacts/settings/wanted/${item.system}-${item.seed}.json
       - artifacts/${item.category}/models/${item.system}-${item.seed}
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/vectorize
@@ -246,6 +248,7 @@ stages:
       - artifacts/${item.category}/answers
       - artifacts/${item.category}/topics
       - artifacts/${item.category}/examples.parquet
+      - artifacts/${item.category}/swapped.parquet
       - data/vectors
       - predictions
       - artifacts/settings/code/evaluate.json

@@ -37,6 +37,7 @@ class Params(SelectParams):
     categories: list[Name] = Field(min_length=1)
     systems: list[Name] = Field(min_length=1)
     seeds: list[Annotated[int, Field(ge=0, lt=2**32, strict=True)]] = Field(min_length=1)
+    one_seed: list[Name] = Field(default_factory=list)
     data: DataParams
     demo: DemoParams
     ingest: IngestParams
@@ -60,6 +61,9 @@ class Params(SelectParams):
     def sections(self) -> dict[str, Any]:
         """As plain data with the defaults filled in, and with the sections named after entries."""
         return self.model_dump() | self._own_sections
+
+    def seeds_of(self, system: str) -> list[int]:
+        return self.seeds[:1] if system in self.one_seed else self.seeds
 
     @field_validator("train", mode="before")
     @classmethod

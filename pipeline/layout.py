@@ -30,6 +30,11 @@ def answering_recipe(system: str) -> Path:
     return SETTINGS / "generate" / f"{system}.json"
 
 
+def is_wanted(run: str) -> Path:
+    """It holds `false` for a later seed of a system in `one_seed`."""
+    return SETTINGS / "wanted" / f"{run}.json"
+
+
 def search_setting(name: str) -> Path:
     return SEARCH_SETTINGS / f"{name}.json"
 

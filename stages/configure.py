@@ -16,6 +16,7 @@ from stages.settings import write_settings
 def main() -> None:
     params = load_params()
     SYSTEMS.require(params.systems, "systems")
+    SYSTEMS.require(params.one_seed, "one_seed")
     SYSTEMS.require(params.ratings.systems, "ratings.systems")
     RETRIEVERS.require([params.retrieve.retriever], "retrieve.retriever")
     sections = params.sections()
@@ -29,6 +30,8 @@ def main() -> None:
         fitting = SYSTEMS[name].fitting_recipe(name, SYSTEMS.folder, sections)
         settings[layout.fitting_recipe(name)] = fitting
         settings[layout.answering_recipe(name)] = SYSTEMS.recipe(name, sections)
+        for seed in params.seeds:
+            settings[layout.is_wanted(f"{name}-{seed}")] = seed in params.seeds_of(name)
     write_settings(layout.MAIN_PIPELINE, layout.SETTINGS, settings)
 
 

@@ -7,6 +7,8 @@ categories: [Demo]
 systems: [bm25, s2sar, rage, tfmr, per_s2sar, per_cvae, pagen, per_tfmr, kobe, page, page_no_phi, page_no_ppm, page_no_pis, page_no_persona]
 # Each system is trained once with each seed. With several, tables give the mean and spread.
 seeds: [1]
+# These systems are trained with the first seed alone, to save time.
+one_seed: []
 
 data:
   # A folder, a base URL, or `generated` for the synthetic corpus.

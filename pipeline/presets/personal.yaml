@@ -1,8 +1,9 @@
 # Whether PAGE is personal: Video Games answers that have a history, and models that are small enough
 # to train to the end on a CPU. Other keys are as in demo.yaml.
 categories: [Video_Games]
-systems: [bm25, tfmr, page_no_persona, page]
+systems: [bm25, s2sar, rage, tfmr, per_s2sar, per_cvae, pagen, per_tfmr, kobe, page, page_no_phi, page_no_ppm, page_no_pis, page_no_persona]
 seeds: [1, 2, 3]
+one_seed: [bm25, s2sar, rage, per_s2sar, per_cvae, pagen, kobe]
 data:
   source: https://mcauleylab.ucsd.edu/public_datasets/data
 split:
@@ -36,6 +37,7 @@ train:
   patience: 2
   min_improvement: 0.02
   validate_every: 250
+  precision: auto
 decode:
   beam_size: 4
   max_tokens: 80
