@@ -22,6 +22,7 @@ OUTCOMES = {
     "no_product": "about no product",
     "unseen": "of withdrawn products",
     "no_text": "without text",
+    "no_answer": "without an answer",
     "no_user": "without a user",
     "unlisted": "of products that the store lacks",
 }

@@ -33,12 +33,14 @@ SCHEMAS = {
     Kind.REVIEWS: records.REVIEWS,
     Kind.META: records.PRODUCTS,
     Kind.ORDERS: records.ORDERS,
+    Kind.FAQ: records.FAQ,
 }
 _MORE = {
     Kind.QA: records.MORE_OF_ANSWERS,
     Kind.REVIEWS: records.MORE_OF_REVIEWS,
     Kind.META: records.MORE_OF_PRODUCTS,
     Kind.ORDERS: records.LEFT_OUT,
+    Kind.FAQ: records.LEFT_OUT,
 }
 STORE_SCHEMAS = {kind: pa.unify_schemas([SCHEMAS[kind], pa.schema(_MORE[kind])]) for kind in Kind}
 AMAZON_PARSERS = {

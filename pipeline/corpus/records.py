@@ -57,6 +57,10 @@ PRODUCTS = pa.schema(
     }
 )
 ORDERS = pa.schema({"asin": pa.string(), "user_id": pa.string()})
+# An empty `asin` stands for all products.
+FAQ = pa.schema(
+    {"asin": pa.string(), "question": pa.string(), "answer": pa.string(), "declines": pa.bool_()}
+)
 # A row goes on with these, which only a store keeps.
 LEFT_OUT = {"left_out": pa.string()}  # Why, if it is no evidence.
 # Before cleaning, if that changed it. Stores of formats 1 and 2 knew a post by another cleaning.
@@ -67,6 +71,7 @@ MORE_OF_REVIEWS = MORE_OF_ANSWERS | {
     "other_ids": pa.list_(pa.string()),  # Of its product.
 }
 MORE_OF_PRODUCTS = LEFT_OUT | dict.fromkeys(["parent_asin", "sku", "variant"], pa.string())
+NO_ANSWER = "no_answer"
 NO_TEXT, BY_SKU = "no_text", "sku:"  # The latter comes before a `parent_asin` that is one.
 # Examples that come split and with their evidence, in place of all three.
 PRESPLIT = pa.schema(

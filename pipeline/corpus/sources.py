@@ -15,6 +15,7 @@ class Kind(StrEnum):
     REVIEWS = "reviews"
     META = "meta"
     ORDERS = "orders"  # Only a shop has these, and only search reads them.
+    FAQ = "faq"  # A shop's own answers, which only a store reads.
 
 
 CORPUS_KINDS = (Kind.QA, Kind.REVIEWS, Kind.META)
@@ -41,6 +42,7 @@ TABLE_NAMES = {
     Kind.REVIEWS: "reviews",
     Kind.META: "products",
     Kind.ORDERS: "orders",
+    Kind.FAQ: "faq",
 }
 SPLITS = ("train", "valid", "test")
 BENCHMARK_NAMES = (

@@ -102,6 +102,7 @@ tables:
     question: question
     answer: answer
     decline: decline
+    status: status
 
 # An answer is helpful with at least this many votes, of which more than this share are up.
 helpful:

@@ -177,7 +177,8 @@ class ProductUpdate:
     def _adopt_posts(self) -> None:
         """Those that came before their product did, under another spelling of its id."""
         unlisted = """SELECT asin FROM products WHERE state IS NULL AND asin = parent
-            UNION SELECT product FROM orders EXCEPT SELECT asin FROM products WHERE state > ''"""
+            UNION SELECT product FROM orders UNION SELECT product FROM faq WHERE product != ''
+            EXCEPT SELECT asin FROM products WHERE state > ''"""
         for (name,) in self._store.execute(unlisted).fetchall():
             if asin := surely_listed_as(self._store, name):
                 posts = select_posts(self._store, "product = ?", name)
@@ -188,6 +189,10 @@ class ProductUpdate:
                 insert_posts(self._store, (each._replace(product=asin) for each in moved))
                 query = "UPDATE OR REPLACE orders SET product = ? WHERE product = ?"
                 self._store.execute(query, [asin, name])
+                query = """UPDATE OR REPLACE faq SET product = ?1, sku = coalesce((
+                    SELECT key FROM product_keys WHERE (asin, key) = (?1, ?3) AND variant > ''
+                ), '') WHERE product = ?2"""
+                self._store.execute(query, [asin, name, product_key(name)])
 
 
 def _is_cut(given: list[str], stored: list[str], end: End, source: Source) -> bool:

@@ -18,6 +18,7 @@ from pipeline.store.schema import (
     AS_FACT,
     AS_HISTORY,
     FIRST_MASKED,
+    FIRST_WITH_FAQ,
     FIRST_WITH_SEARCH,
     STORE_VERSION,
     TEST_QUESTIONS,
@@ -34,6 +35,19 @@ _TITLE = "coalesce(title, (SELECT title FROM products WHERE asin = own.parent))"
 class Product(NamedTuple):
     parent: str  # Under which its variants' posts are gathered.
     title: str | None
+
+
+class FaqEntry(NamedTuple):
+    question: str
+    answer: str  # It may be empty if the entry `declines`.
+    declines: bool = False
+    asin: str | None = None  # None if it is for all products.
+    variant: str | None = None  # The name of the one that it was written for.
+
+    @property
+    def fact(self) -> Fact:
+        question, answer, _, asin, variant = self
+        return Fact(answer, Source.SHOP.value, asin=asin, question=question, variant=variant)
 
 
 def is_store(folder: Path) -> bool:
@@ -141,6 +155,26 @@ class Store:
         questions = (masked(question) for (question,) in rows)
         return list(islice(filterfalse(self._holds_banned, questions), limit))
 
+    def faq(self, parent: str, asin: str | None = None) -> list[FaqEntry]:
+        """Those of the variant `asin`, then its parent's, its siblings', and those for all."""
+        if self.require_readable() < FIRST_WITH_FAQ:
+            return []
+        rows = self._select(
+            f"""SELECT question, answer, declines, nullif(product, ''), coalesce(
+                (SELECT variant FROM product_keys WHERE (key, asin) = (sku, product)),
+                (SELECT variant FROM products WHERE asin = product)
+            ) FROM faq WHERE product IN (
+                SELECT asin FROM products AS own WHERE parent = ?1 AND {self._is_shown}
+                UNION ALL SELECT ''
+            ) ORDER BY product = '', sku != ?2,
+                sku != '', product NOT IN (SELECT asin FROM product_keys WHERE key = ?2),
+                product != ?1, rowid""",
+            parent,
+            product_key(asin or parent),
+        )
+        entries = (FaqEntry(*row[:2], bool(row[2]), *row[3:]) for row in rows)
+        return [each for each in entries if each.declines or not self._holds_banned(each.answer)]
+
     def product_revision(self, parent: str) -> Hashable:
         """A value that changes whenever the posts do."""
         return self._revision(self._of_product, parent)
@@ -164,11 +198,13 @@ class Store:
                 WHERE product IN (SELECT asin {shown}) GROUP BY source"""
             )
         )
+        has_faq = self.require_readable() >= FIRST_WITH_FAQ
+        entries = self._select("SELECT count(*) FROM faq")[0][0] if has_faq else 0
         return {
             "products": self._select(f"SELECT count(*) {shown}")[0][0],
             "reviews": by_source.get(Source.REVIEW, 0),
             "answers": by_source.get(Source.ANSWER, 0),
-        }
+        } | ({"faq": entries} if entries else {})
 
     def listing(self, what: str, search: str, limit: int) -> list[dict[str, Any]]:
         """Those with the most to draw on come first."""

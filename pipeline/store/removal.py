@@ -159,6 +159,7 @@ def _product(store: sqlite3.Connection, name: str) -> Gone:
     # Orders may name a product that the store has never listed.
     ordered = f"DELETE FROM orders WHERE product = ?1 OR product IN ({family})"
     orders = store.execute(ordered, [asin]).rowcount
+    store.execute(f"DELETE FROM faq WHERE product IN ({family})", [asin])
     for table in ("product_keys", "products"):
         store.execute(f"DELETE FROM {table} WHERE asin IN ({family})", [asin])
     names = [*asins, *(key for (key,) in keys), *([asin] if orders else [])]

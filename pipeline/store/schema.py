@@ -3,7 +3,7 @@
 from pipeline.search.text.terms import WORD_TABLES
 from pipeline.text.words import words_of
 
-FIRST_WITH_SEARCH, FIRST_MASKED = 2, 3
+FIRST_WITH_SEARCH, FIRST_MASKED, FIRST_WITH_FAQ = 2, 3, 4
 # A product's `state`. It has none if only posts have named it.
 LISTED, WITHDRAWN, HIDDEN = "listed", "withdrawn", "hidden"  # The last, by its own status.
 UNSEEN = WITHDRAWN, HIDDEN
@@ -60,8 +60,16 @@ _PUBLIC_TABLES = (
     ) WITHOUT ROWID""",
     "CREATE INDEX keys_by_asin ON product_keys (asin)",
 )
+_FAQ_TABLES = (
+    # `product` is empty for all products. So is `sku`, unless it names one of the product's
+    # variants. `wording` is the `question_key`.
+    """CREATE TABLE faq (
+        product TEXT NOT NULL, sku TEXT NOT NULL, wording TEXT NOT NULL, question TEXT NOT NULL,
+        answer TEXT NOT NULL, declines INTEGER NOT NULL, UNIQUE (product, sku, wording)
+    )""",
+)
 # The nth takes a store from format n to the next.
-MIGRATIONS = (_FIRST_TABLES, _SEARCH_TABLES, _PUBLIC_TABLES)
+MIGRATIONS = (_FIRST_TABLES, _SEARCH_TABLES, _PUBLIC_TABLES, _FAQ_TABLES)
 STORE_VERSION = len(MIGRATIONS)
 
 

@@ -61,7 +61,7 @@ def ingest_source(
 
 def _in_order(all_found: list[Found]) -> Iterator[tuple[Kind, list[Path]]]:
     """The listing comes first, as in the pipeline, and so wins a tie in retrieval."""
-    for kind in (Kind.META, Kind.REVIEWS, Kind.QA, Kind.ORDERS):
+    for kind in (Kind.META, Kind.REVIEWS, Kind.QA, Kind.ORDERS, Kind.FAQ):
         yield from ((kind, found.files[kind]) for found in all_found if found.files.get(kind))
 
 
@@ -74,7 +74,7 @@ def _find(source: Path, category: str | None, params: Settings) -> tuple[Reader,
             if found := reader.find_all(folder, category):
                 return reader, found
     raise PageqaError(
-        f"{source} has no reviews.csv, products.csv, answers.csv or orders.csv (or .tsv, "
+        f"{source} has no reviews.csv, products.csv, answers.csv, orders.csv or faq.csv (or .tsv, "
         f".jsonl, .parquet), and none of Amazon's files{f' for {category}' if category else ''}"
     )
 

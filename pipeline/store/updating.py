@@ -12,6 +12,7 @@ from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
 from pipeline.io.arrow import row_groups, rows_of
 from pipeline.store.catalogue import forget_unused, listed_as, surely_listed_as
+from pipeline.store.faq_update import FaqUpdate
 from pipeline.store.given import products_meant
 from pipeline.store.ids import stored_user
 from pipeline.store.ingested import Ingested
@@ -46,6 +47,9 @@ def update(
             counts = _add_orders(store, table, removed)
         elif table.kind is Kind.META:
             counts = ProductUpdate(store, table, removed).run(own_scope)
+        elif table.kind is Kind.FAQ:
+            _require_joined(store, table, removed, has_products)
+            counts = FaqUpdate(store, table, removed).run(own_scope)
         else:
             _require_joined(store, table, removed, has_products)
             counts = PostUpdate(store, table, removed, own_scope).run()
@@ -71,7 +75,11 @@ def _require_joined(
         return
     rows = pq.read_table(table.table, columns=["asin"], filters=pc.field("left_out").is_null())
     meant = products_meant(store, table)
-    names = [meant[name] for name in rows["asin"].unique().to_pylist()]
+    names = [meant[name] for name in rows["asin"].unique().to_pylist() if name]
+    if table.kind is Kind.FAQ:  # It adds no product, so it may name one that only posts have.
+        known = "SELECT 1 FROM products WHERE asin = ?"
+        if any(store.execute(known, [name]).fetchone() for name in names):
+            return
     if not names or any(listed_as(store, [name]) or removed.has_product(name) for name in names):
         return
     query = "SELECT 1 FROM posts WHERE source = ? LIMIT 1"

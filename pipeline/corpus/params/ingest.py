@@ -79,6 +79,7 @@ class FaqColumns(Section):
     question: str = "question"
     answer: str = "answer"
     decline: str | None = "decline"
+    status: str | None = "status"
 
 
 class TablesParams(Section):

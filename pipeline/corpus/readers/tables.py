@@ -1,4 +1,4 @@
-"""A user's own tables of answers, reviews, products and orders."""
+"""A user's own tables of answers, reviews, products, orders and a faq."""
 
 from pathlib import Path
 
@@ -55,6 +55,8 @@ class OwnTables(Reader):
 
 def _tables_in(folder: Folder) -> dict[Kind, list[Path]]:
     files = {kind: folder.table(kind) for kind in CORPUS_KINDS}
+    if faq := folder.table(Kind.FAQ):
+        files[Kind.FAQ] = faq
     try:
         if orders := folder.table(Kind.ORDERS):
             files[Kind.ORDERS] = orders
@@ -63,7 +65,7 @@ def _tables_in(folder: Folder) -> dict[Kind, list[Path]]:
     read = {path for paths in files.values() for path in paths}
     if read and (unread := [path.name for path in folder.files if path not in read]):
         print_warning(
-            f"not read: {', '.join(unread):.500}. A table is named reviews, products, answers or "
-            "orders, and is a .csv, .tsv, .jsonl or .parquet file."
+            f"not read: {', '.join(unread):.500}. A table is named reviews, products, answers, "
+            "orders or faq, and is a .csv, .tsv, .jsonl or .parquet file."
         )
     return files

@@ -14,7 +14,7 @@ from pipeline.text.words import name_key
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".json", ".xml", ".txt", ".gz", ".zip")
 # As in `products_export_1` and `2024-06-05 reviews (1)`, but not `deleted_reviews`.
-_DATED = re.compile(rf"[\W\d_]*({'|'.join(TABLE_NAMES.values())})(?:[\W\d_tz]|export)*")
+_DATED = re.compile(rf"[\W\d_]*({'|'.join(TABLE_NAMES.values())})(?:[\W\d_tz]|export|(?<=faq)s)*")
 _PART = re.compile(r"(?<=_export)_\d\d?(?=\.)")  # Shopify splits a large export.
 _KINDS = {name: kind for kind, name in TABLE_NAMES.items()}
 

@@ -87,6 +87,12 @@ class Header:
         used = set(positions.values())
         unused = [name for index, name in enumerate(found) if name and index not in used]
         absent = [each for each in self._names if each not in (*positions, *RARE)]
+        # In a faq, each answer would otherwise be for all products.
+        if "asin" in absent and unused and self._param:
+            raise MissingColumnError(
+                f"{path} has no column named asin. Set {self._param}.asin to one of "
+                f"{unused!r:.500} or, if every row is for all products, to nothing."
+            )
         if self.layout:
             print_note(f"{path} is read as an export of {self.layout.name}.")
         elif unused and absent and self._param:

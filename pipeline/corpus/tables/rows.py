@@ -10,7 +10,7 @@ from pipeline.corpus.cleaning import clean_post, without_reply
 from pipeline.corpus.lines import MalformedError
 from pipeline.corpus.listing import RELATED
 from pipeline.corpus.params.ingest import TablesParams
-from pipeline.corpus.records import BY_SKU, NO_TEXT, Row, as_original, post_text
+from pipeline.corpus.records import BY_SKU, NO_ANSWER, NO_TEXT, Row, as_original, post_text
 from pipeline.corpus.review_parts import ReviewParts
 from pipeline.corpus.sources import TABLE_NAMES, Kind
 from pipeline.corpus.tables import statuses
@@ -33,7 +33,7 @@ from pipeline.corpus.tables.layouts import LAYOUTS, Layout
 from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Cells, Numbered, read_table
 from pipeline.errors import PageqaError
 from pipeline.text.masking import masked
-from pipeline.text.words import words_of
+from pipeline.text.words import has_word, words_of
 
 LAYOUT = "(layout)"  # A key beside the columns' in each row. So is the layout's name.
 NO_PRODUCT = "no_product"
@@ -43,6 +43,7 @@ REQUIRED = {
     Kind.REVIEWS: ("asin", "text"),
     Kind.META: ("asin",),
     Kind.ORDERS: ("asin", "user_id"),
+    Kind.FAQ: ("question", "answer"),
 }
 CONTEXT_OF = {Kind.ORDERS: ["order"], Kind.REVIEWS: ["comment_parent", "guest"]}
 APPROVED, CURATED = f"{MARK}commentapproved", f"{MARK}curated"
@@ -59,6 +60,7 @@ IDENTITY = (
     "sku",
 )
 FOOTERS = ("total", "totals", "grand total", "sum", "```")
+NOT_ANSWERS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "NaN", "nan")
 TEXT_COLUMNS = ("question", "answer", "text", "title", "description", "features")
 Value = TypeVar("Value")
 
@@ -103,7 +105,7 @@ def _in_context(rows: Numbered, header: Header, path: Path) -> Numbered:
 
 def _is_footer(cells: Cells) -> bool:
     """A spreadsheet's totals, or the end of the code fence that a table was copied with."""
-    label = cells["asin"] or cells.get("id") or cells.get("user_id")
+    label = cells.get("asin") or cells.get("id") or cells.get("user_id")
     is_labelled = str(label).strip(" :").lower() in FOOTERS
     return is_labelled and not any(cells.get(column) for column in TEXT_COLUMNS)
 
@@ -115,6 +117,8 @@ def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
     marks = _group(cells, MARK)
     left_out = statuses.why_left_out(marks, params.statuses, TABLE_NAMES[kind]) if marks else None
     asin, *other_ids = _product_ids(cells, layout) or [""]
+    if kind is Kind.FAQ:
+        return [_faq_entry(cells, asin, left_out)]
     if not asin:
         # An app's export has reviews of the shop itself, and orders have tips and gift cards.
         if not left_out and (not layout or kind is Kind.META):
@@ -217,6 +221,18 @@ def _answer(cells: Cells, asin: str, left_out: str | None, as_date: Callable[[An
         left_out,
         original,
     )
+
+
+def _faq_entry(cells: Cells, asin: str, left_out: str | None) -> Row:
+    question = _read(cells, "question", as_text)
+    answer = _read(cells, "answer", as_written)
+    # "None" can be a real answer, but a dash or a spreadsheet's error is not.
+    answer = "" if answer.strip() in NOT_ANSWERS else clean_post(answer)
+    answer, declines = answer if has_word(answer) else "", _read(cells, "decline", statuses.as_flag)
+    left_out = left_out or (None if answer or declines else NO_ANSWER)
+    if not left_out and not has_word(question):
+        raise MalformedError("no question")
+    return asin, question, answer, declines, left_out
 
 
 def _group(cells: Cells, group: str) -> Cells:

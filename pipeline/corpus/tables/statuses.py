@@ -32,6 +32,8 @@ _NO = """false f no n 0 -1 2 spam trash trashed posttrashed rejected declined de
     awaitingmoderation submitted hold flagged deleted removed removedbyclient archived draft
     autodraft private future scheduled inactive disabled unlisted ordernote woocommerce"""
 _MEANINGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_TICKED = ("yes", "y", "true", "t", "1", "x", "✓", "✔", "decline", "declined")
+_UNTICKED = ("no", "n", "false", "f", "0", "", "-", "na", "none")
 _FORMULA_GUARD = "'"  # WooCommerce puts it before -1.
 NOT_PUBLIC = "not_public"
 # Judge.me shows such reviews or not by a setting of the shop's, which its export does not hold.
@@ -79,6 +81,14 @@ def why_left_out(marks: Mapping[str, Any], own: Mapping[str, bool], table: str) 
 def shows_reply(marks: Mapping[str, Any]) -> bool:
     said = {column: key_of(marks[column]) for column in marks if _OF_REPLY.fullmatch(column)}
     return all(_MEANINGS.get(key) != each.endswith("private") for each, key in said.items() if key)
+
+
+def as_flag(cell: Any) -> bool:
+    """As people mark a column of yes and no. An empty cell is a no."""
+    key = key_of(cell)
+    if key not in _TICKED and key not in _UNTICKED:
+        raise PageqaError("is not understood. Put yes or no, or leave it empty.")
+    return key in _TICKED
 
 
 def is_flag(cell: Any) -> bool:
