@@ -17,7 +17,7 @@ from pageqa.searcher import Searcher
 from pipeline.errors import PageqaError, missing_extra, print_note
 
 if TYPE_CHECKING:
-    from pageqa.server.service import SearchService, ServerOptions
+    from pageqa.server.questions import QuestionKeeper
     from pipeline.store.reading import Store
 
 NEEDED = ("fastapi", "fastapi_offline", "prometheus_client", "uvicorn")
@@ -34,8 +34,16 @@ def serve(
         bool, typer.Option("--show-history", help="Put the user's id and history in replies.")
     ] = False,
     log_questions: Annotated[
-        bool, typer.Option("--log-questions", help="Put each question's text in the log.")
+        bool,
+        typer.Option("--log-questions", help="Keep questions and replies, masked, for `gaps`."),
     ] = False,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(help="Let pages there hold the widget: https://shop.example. Repeatable."),
+    ] = None,
+    rate_limit: Annotated[
+        int, typer.Option(min=1, help="The widget's requests a minute from one address.")
+    ] = 60,
     category: Category = None,
     system: System = None,
     seed: Seed = None,
@@ -50,18 +58,26 @@ def serve(
     from pageqa.server.connections import ImpatientProtocol
     from pageqa.server.guards import TOKEN_VARIABLE, bind
     from pageqa.server.monitoring import log
-    from pageqa.server.service import AnswerService, ServerOptions
+    from pageqa.server.options import ServerOptions
+    from pageqa.server.service import AnswerService, SearchService
+    from pageqa.server.shoppers import as_origin
 
+    origins = tuple(map(as_origin, allow_origin or []))
     given = os.environ.get(TOKEN_VARIABLE, "").strip()
     listener = bind(host, port, given)
     token = given or secrets.token_hex(16)
-    options = ServerOptions(token, not given, batch_size, max_queue, show_history, log_questions)
+    is_open = not given and not origins  # With a widget, a proxy brings the public to loopback.
+    options = ServerOptions(
+        token, is_open, batch_size, max_queue, show_history, log_questions, origins, rate_limit
+    )
     print("Loading the model.", file=sys.stderr)
-    searching = _searching(model, category, options)
+    searcher = _searcher(model, category)
     answering: AnswerService | str = "this project has only been trained to search"
-    if isinstance(searching, str) or system or not _only_searches(model, category):
+    if isinstance(searcher, str) or system or not _only_searches(model, category):
+        keeper = _keeper(model, log_questions)
         answerer = Answerer(model, category=category, system=system, seed=seed)
-        answering = AnswerService(answerer, options)
+        answering = AnswerService(answerer, keeper, options)
+    searching = SearchService(searcher, options)
     app = create_app(answering, searching, _store(model, category, system), options)
     listener.listen()
 
@@ -84,16 +100,26 @@ def serve(
     uvicorn.Server(config).run([listener])
 
 
-def _searching(
-    model: Path, category: str | None, options: "ServerOptions"
-) -> "SearchService | str":
+def _searcher(model: Path, category: str | None) -> Searcher | str:
     """Or why there is none. Many models only answer, so that is said only to whoever searches."""
-    from pageqa.server.service import SearchService
-
     try:
-        return SearchService(Searcher(model, category=category), options)
+        return Searcher(model, category=category)
     except PageqaError as error:
         return f"this server cannot search: {error}"
+
+
+def _keeper(model: Path, log_questions: bool) -> "QuestionKeeper | str":
+    """Or why there is none."""
+    from pageqa.server.questions import QuestionKeeper
+    from pipeline.store.question_log import QuestionLog
+    from pipeline.store.reading import is_store
+
+    folder = model.expanduser().absolute()
+    if log_questions and is_store(folder):
+        return QuestionKeeper(QuestionLog(folder))
+    if log_questions:
+        print_note("only a store keeps questions, so they will only be printed")
+    return "questions are kept only with a store and --log-questions"
 
 
 def _only_searches(model: Path, category: str | None) -> bool:

@@ -1,8 +1,7 @@
 """The routes."""
 
-import json
-from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from dataclasses import asdict
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.security import HTTPBearer
@@ -10,36 +9,29 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from pageqa.server import schemas
-from pageqa.server.guards import has_token, read_json, require_access
+from pageqa.server.front_end import add_front_end
+from pageqa.server.guards import as_json, has_token, read_json, require_access
 from pageqa.server.health import Health
 from pageqa.server.monitoring import Monitor
-from pageqa.server.service import AnswerService, SearchService, ServerOptions
+from pageqa.server.options import ServerOptions
+from pageqa.server.service import AnswerService, SearchService, offered
+from pageqa.server.shoppers import WidgetCors
+from pageqa.server.widget import widget_routes
 from pageqa.source import VERSION
-from pipeline.answering.messages import Answer
+from pipeline.answering.messages import Answer, Overview
 from pipeline.io.sqlite import UnreadableError
 from pipeline.search.results import Results
 from pipeline.store.reading import Store
 
-Service = TypeVar("Service", AnswerService, SearchService)
-PAGE_FILES = {
-    "/": ("page.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/page.css": ("page.css", "text/css"),
-}
-PAGE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
+Typed = Annotated[str, Query(max_length=200)]
 
 
 def create_app(
     answering: AnswerService | str,
-    searching: SearchService | str,
+    searching: SearchService,
     store: Store | None,
     options: ServerOptions,
 ) -> FastAPI:
-    """In place of a service there may be the reason why this model has none."""
     app = FastAPIOffline(
         title="pageqa",
         description=schemas.DESCRIPTION,
@@ -51,7 +43,10 @@ def create_app(
     if isinstance(answering, AnswerService):
         answering.report_to(monitor)
     app.middleware("http")(monitor.watch)
+    # Outside the monitor, so that a page can read its 500 too.
+    app.add_middleware(WidgetCors, options.origins, ["POST"], expose_headers=["Retry-After"])
     health = Health(store)
+    listed = store or "this model has no list of products"
     app.add_exception_handler(UnreadableError, health.refuse)
 
     async def may_ask(request: Request) -> None:
@@ -71,10 +66,10 @@ def create_app(
         openapi_extra=schemas.body(schemas.QUESTION),
     )
     async def answer(request: Request) -> Response:
-        """Answer one question."""
-        service, records = _offered(answering), [await read_json(request)]
+        """Answer one question. With `--log-questions`, the reply has a `log_id` too."""
+        service, records = offered(answering), [await read_json(request)]
         (found,) = await service.answer(records, is_batch=False, is_trusted=is_trusted(request))
-        return _json(found)
+        return as_json(found)
 
     @v1.post(
         "/v1/answers",
@@ -87,8 +82,34 @@ def create_app(
         records = await read_json(request)
         if not isinstance(records, list):
             raise HTTPException(422, "a batch must be a JSON list of questions")
-        service = _offered(answering)
-        return _json(await service.answer(records, is_batch=True, is_trusted=is_trusted(request)))
+        service = offered(answering)
+        return as_json(await service.answer(records, is_batch=True, is_trusted=is_trusted(request)))
+
+    @v1.post(
+        "/v1/overview",
+        response_model=Overview,
+        responses=schemas.PROBLEMS,
+        openapi_extra=schemas.body(schemas.OVERVIEW),
+    )
+    async def overview(request: Request) -> Response:
+        """What customers say about a product. After a 503, ask again: it is still being made."""
+        found = await offered(answering).overview(await read_json(request), is_trusted(request))
+        return as_json(asdict(found))
+
+    @v1.get("/v1/suggestions", responses=schemas.PROBLEMS)
+    async def suggestions(asin: str) -> list[str]:
+        """A few questions about a product that are known to have answers."""
+        return await offered(answering).suggestions({"asin": asin})
+
+    @v1.post(
+        "/v1/feedback",
+        responses=schemas.FEEDBACK_PROBLEMS,
+        openapi_extra=schemas.body(schemas.FEEDBACK),
+    )
+    async def feedback(request: Request) -> dict[str, str]:
+        """Mark a logged answer as unhelpful. To do so twice counts once."""
+        await offered(answering).mark_unhelpful(await read_json(request))
+        return {"status": "ok"}
 
     @v1.post(
         "/v1/search",
@@ -98,19 +119,19 @@ def create_app(
     )
     async def search(request: Request) -> Response:
         """Rank products for a free-text query, and say why."""
-        return _json(
-            await _offered(searching).search(await read_json(request), is_trusted(request))
-        )
+        return as_json(await searching.search(await read_json(request), is_trusted(request)))
 
     @v1.get("/v1/products", response_model=list[schemas.Product])
     def products(
-        search: Annotated[str, Query(max_length=200)] = "",
+        search: Typed = "",
         limit: Annotated[int, Query(ge=1, le=100)] = 10,
     ) -> list[dict[str, Any]]:
         """Find products by id or title. Those with the most posts come first."""
-        if not store:
-            raise HTTPException(404, "this model has no list of products")
-        return store.listing("products", search, limit)
+        return offered(listed).listing("products", search, limit)
+
+    @v1.get("/choices", include_in_schema=False)
+    async def choices(search: Typed = "") -> Response:
+        return as_json(list(map(asdict, await searching.choices(search, offered(listed)))))
 
     @guarded.get("/metrics", response_class=Response)
     async def metrics() -> Response:
@@ -126,23 +147,6 @@ def create_app(
 
     app.include_router(v1)
     app.include_router(guarded)
-    for route, (name, media_type) in PAGE_FILES.items():
-        _add_file(app, route, Path(__file__).with_name(name).read_bytes(), media_type)
+    app.include_router(widget_routes(answering, store, health, options))
+    add_front_end(app)
     return app
-
-
-def _offered(service: Service | str) -> Service:
-    if isinstance(service, str):
-        raise HTTPException(404, service)
-    return service
-
-
-def _add_file(app: FastAPI, route: str, content: bytes, media_type: str) -> None:
-    @app.api_route(route, methods=["GET", "HEAD"], include_in_schema=False)
-    async def file() -> Response:
-        return Response(content, media_type=media_type, headers=PAGE_HEADERS)
-
-
-def _json(value: Any) -> Response:
-    """In ASCII, as `--json` prints it. A caller's id may hold what UTF-8 cannot."""
-    return Response(json.dumps(value), media_type="application/json")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ipaddress import ip_address
 from typing import Any
 
-from fastapi import HTTPException, Request
+from fastapi import HTTPException, Request, Response
 from starlette.requests import ClientDisconnect
 
 from pipeline.answering.messages import Answer
@@ -67,16 +67,16 @@ def require_token_for(user: object, is_trusted: bool) -> None:
         raise HTTPException(401, f"to name a user, {SEND_TOKEN}", CHALLENGE)
 
 
-async def read_json(request: Request) -> Any:
-    too_large = HTTPException(413, f"the body is over the limit of {MAX_BODY_BYTES:,} bytes")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+async def read_json(request: Request, most_bytes: int = MAX_BODY_BYTES) -> Any:
+    too_large = HTTPException(413, f"the body is over the limit of {most_bytes:,} bytes")
+    if int(request.headers.get("content-length", 0)) > most_bytes:
         raise too_large
     body = bytearray()
     try:
         async with asyncio.timeout(UPLOAD_SECONDS):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > MAX_BODY_BYTES:
+                if len(body) > most_bytes:
                     raise too_large
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, f"the body did not arrive within {UPLOAD_SECONDS} s") from None
@@ -87,6 +87,11 @@ async def read_json(request: Request) -> Any:
         return json.loads(text)
     except ValueError as error:
         raise HTTPException(422, f"the body is not valid JSON in UTF-8: {error}") from None
+
+
+def as_json(value: Any) -> Response:
+    """In ASCII, as `--json` prints it. A caller's id may hold what UTF-8 cannot."""
+    return Response(json.dumps(value), media_type="application/json")
 
 
 def without_personal_data(answer: Answer) -> Answer:

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from pipeline.answering.messages import Answer
+from pipeline.text.masking import masked
 
 SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2.5, 5, 10, 30, 60)
 QUESTIONS = (1, 2, 4, 8, 16, 32)
@@ -22,6 +23,9 @@ class Monitor:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self.waiting = Gauge("pageqa_queue_questions", "Questions waiting.", registry=registry)
+        self.overviews = Gauge(
+            "pageqa_queue_overviews", "Requests for overviews yet to be made.", registry=registry
+        )
         self._requests = Counter(
             "pageqa_requests", "Requests.", ["route", "status"], registry=registry
         )
@@ -40,7 +44,7 @@ class Monitor:
             outcome = "declined" if answer.abstained else given
             self._answers.labels(outcome).inc()
             if self._log_questions:
-                log.info("%s %r %r", outcome, answer.asin, answer.question)
+                log.info("%s %r %r", outcome, answer.asin, masked(answer.question))
 
     async def watch(
         self, request: Request, respond: Callable[[Request], Awaitable[Response]]
@@ -48,9 +52,9 @@ class Monitor:
         start = time.perf_counter()
         try:
             response = await respond(request)
-        except Exception as error:  # Its message may quote the question.
-            message = repr(error) if self._log_questions else type(error).__name__
-            log.error("%s\n%s", message, "".join(traceback.format_tb(error.__traceback__)))
+        except Exception as error:  # Its message may quote the question, or a user's history.
+            trace = "".join(traceback.format_tb(error.__traceback__))
+            log.error("%s\n%s", type(error).__name__, trace)
             response = JSONResponse({"detail": "the server failed. Its log says where."}, 500)
         seconds = time.perf_counter() - start
         # The route and not the path, which is the caller's own text.

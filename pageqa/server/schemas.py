@@ -25,7 +25,7 @@ _FACT = {
         "user_id": _ID | {"description": "Its author."},
     },
 }
-QUESTION = {
+QUESTION: dict[str, Any] = {
     "type": "object",
     "required": ["question"],
     "description": "It needs `asin` or `facts`.",
@@ -38,6 +38,19 @@ QUESTION = {
         "id": _ID | {"description": "It is copied to the answer."},
     },
     "examples": [{"question": "Is it loud?", "facts": ["It is silent."]}],
+}
+OVERVIEW = {
+    "type": "object",
+    "description": QUESTION["description"],
+    "properties": {
+        key: QUESTION["properties"][key] for key in ("asin", "user", "facts", "history")
+    },
+    "examples": [{"asin": "LAMP"}],
+}
+FEEDBACK = {
+    "type": "object",
+    "required": ["log_id"],
+    "properties": {"log_id": _TEXT | {"description": "As an answer gave it."}},
 }
 SEARCH = {
     "type": "object",
@@ -75,6 +88,11 @@ SEARCH_PROBLEMS = PROBLEMS | {
     404: {"model": Problem, "description": "This model cannot search"},
     413: {"model": Problem, "description": "The body is too large"},
     422: {"model": Problem, "description": "The body is not JSON, or not a search"},
+}
+FEEDBACK_PROBLEMS = PROBLEMS | {
+    404: {"model": Problem, "description": "No questions are kept, or none has this id"},
+    413: {"model": Problem, "description": "The body is too large"},
+    422: {"model": Problem, "description": "The body is not JSON, or has no `log_id`"},
 }
 HEALTH_PROBLEMS: dict[int | str, dict[str, Any]] = {
     503: {"model": Problem, "description": "The store is missing, empty or damaged"}

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import asdict, replace
+from typing import Any, TypeVar
 
 from fastapi import HTTPException
 from fastapi.concurrency import run_in_threadpool
@@ -13,83 +13,33 @@ from pageqa.answerer import Answerer
 from pageqa.asked import Asked, read_asked, read_search
 from pageqa.searcher import Searcher
 from pageqa.server.batching import Batcher, QueueFullError
+from pageqa.server.choices import Choice, choices
 from pageqa.server.guards import require_token_for, without_personal_data
 from pageqa.server.memory import release_freed_memory
 from pageqa.server.monitoring import Monitor, log
-from pipeline.answering.messages import Answer, Query
+from pageqa.server.options import ServerOptions
+from pageqa.server.questions import QuestionKeeper
+from pageqa.server.waiting import WorkQueue, busy
+from pipeline.answering.messages import Answer, Overview, Query
 from pipeline.corpus.lines import MalformedError, with_plain_keys
 from pipeline.errors import NoEvidenceError, PageqaError, UnknownProductError
 from pipeline.io.sqlite import UnreadableError
 from pipeline.search.results import ALL_BOUGHT, Product, Reason, Results
+from pipeline.store.reading import Store
 
+Service = TypeVar("Service")
 MAX_CHECKED = 32  # Requests that may wait to be checked, however short the queue.
+WAIT_SECONDS = 25  # For an overview or suggestions. The widget waits a little longer.
 # With a choice of facts, it takes the retriever's model through its work too.
 WARM_UP = Query("Is the cable long?", facts=["Yes, the cable is long.", "It is six feet long."])
 WITHHELD = Reason("Your purchases count in its favour.", "purchases", None, [])
 
 
-@dataclass(frozen=True)
-class ServerOptions:
-    token: str
-    is_open: bool  # To requests on loopback that have no token and name no user.
-    batch_size: int
-    max_queue: int
-    show_history: bool
-    log_questions: bool
-
-
-class AnswerService:
-    def __init__(self, answerer: Answerer, options: ServerOptions) -> None:
-        self._answerer, self._show_history = answerer, options.show_history
-        self._monitor: Monitor | None = None
-        self._being_checked = 0
-        self._batcher = Batcher(self._answer_batch, options.batch_size, options.max_queue)
-        self._batcher.submit([WARM_UP])[0].result()
-
-    def report_to(self, monitor: Monitor) -> None:
-        self._monitor = monitor
-        monitor.waiting.set_function(lambda: self._batcher.waiting)
-
-    async def answer(
-        self, records: list[Any], is_batch: bool, is_trusted: bool
-    ) -> list[dict[str, Any]]:
-        limit = self._batcher.max_queue
-        if len(records) > limit:
-            raise HTTPException(413, f"a batch may hold at most {limit} questions")
-        full = HTTPException(503, f"the queue of {limit} questions is full", {"Retry-After": "1"})
-        if self._being_checked >= max(limit, MAX_CHECKED):
-            raise full
-        self._being_checked += 1
-        try:
-            asked = await run_in_threadpool(self._read, records, is_batch, is_trusted)
-            futures = self._batcher.submit([each.query for each in asked])
-        except QueueFullError:
-            raise full from None
-        finally:
-            self._being_checked -= 1
-        with as_status(500):
-            answers = await asyncio.gather(*map(asyncio.wrap_future, futures))
-        if not self._show_history:
-            answers = list(map(without_personal_data, answers))
-        return [each.echoed | asdict(answer) for each, answer in zip(asked, answers, strict=True)]
-
-    def _read(self, records: list[Any], is_batch: bool, is_trusted: bool) -> list[Asked]:
-        asked = []
-        for number, record in enumerate(records, 1):
-            with as_status(422, f"question {number}: " if is_batch else ""):
-                if not isinstance(record, dict):
-                    raise PageqaError("a question must be a JSON object")
-                asked.append(read_asked(with_plain_keys(record)))
-                require_token_for(asked[-1].query.user, is_trusted)
-                self._answerer.check(asked[-1].query)
-        return asked
-
-    def _answer_batch(self, queries: list[Query]) -> list[Answer]:
-        answers = self._answerer.answer_many(queries, batch_size=max(1, len(queries)))
-        if self._monitor:
-            self._monitor.note_batch(answers)
-        release_freed_memory()
-        return answers
+def offered(service: Service | str) -> Service:
+    """In place of a service there may be the reason why this server has none."""
+    if isinstance(service, str):
+        raise HTTPException(404, service)
+    return service
 
 
 @contextmanager
@@ -108,28 +58,145 @@ def as_status(status: int, place: str = "") -> Iterator[None]:
         raise HTTPException(status, f"{place}{error}") from None
 
 
-class SearchService:
-    def __init__(self, searcher: Searcher, options: ServerOptions) -> None:
-        self._searcher, self._options = searcher, options
-        self._waiting = 0
+def as_record(body: Any, name: str) -> dict[str, Any]:
+    if not isinstance(body, dict):
+        raise PageqaError(f"{name} must be a JSON object")
+    return with_plain_keys(body)
 
-    async def search(self, record: Any, is_trusted: bool) -> dict[str, Any]:
-        if self._waiting >= (limit := self._options.max_queue):
-            raise HTTPException(503, f"the queue of {limit} searches is full", {"Retry-After": "1"})
-        self._waiting += 1
+
+class AnswerService:
+    def __init__(
+        self, answerer: Answerer, keeper: QuestionKeeper | str, options: ServerOptions
+    ) -> None:
+        self._answerer, self._keeper, self._show_history = answerer, keeper, options.show_history
+        self._monitor: Monitor | None = None
+        self._being_checked = 0
+        self._stored_overviews = WorkQueue("overviews", options.max_queue, WAIT_SECONDS)
+        self._new_overviews = WorkQueue("new overviews", options.max_queue, WAIT_SECONDS)
+        self._suggestions = WorkQueue("suggestions", options.max_queue, WAIT_SECONDS)
+        self._batcher = Batcher(self._answer_batch, options.batch_size, options.max_queue)
+        self._batcher.submit([WARM_UP])[0].result()
+
+    def report_to(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+        monitor.waiting.set_function(lambda: self._batcher.waiting)
+        monitor.overviews.set_function(lambda: self._new_overviews.waiting)
+
+    async def answer(
+        self, records: list[Any], is_batch: bool, is_trusted: bool
+    ) -> list[dict[str, Any]]:
+        limit = self._batcher.max_queue
+        if len(records) > limit:
+            raise HTTPException(413, f"a batch may hold at most {limit} questions")
+        full = busy(f"the queue of {limit} questions is full")
+        if self._being_checked >= max(limit, MAX_CHECKED):
+            raise full
+        self._being_checked += 1
         try:
-            return await run_in_threadpool(self._search, record, is_trusted)
+            asked = await run_in_threadpool(self._read, records, is_batch, is_trusted)
+            futures = self._batcher.submit([each.query for each in asked])
+        except QueueFullError:
+            raise full from None
         finally:
-            self._waiting -= 1
+            self._being_checked -= 1
+        with as_status(500):
+            answers = await asyncio.gather(*map(asyncio.wrap_future, futures))
+        return await asyncio.gather(*map(self._reply, asked, answers))
 
-    def _search(self, record: Any, is_trusted: bool) -> dict[str, Any]:
+    async def overview(self, record: Any, is_trusted: bool) -> Overview:
+        """One that has yet to be made waits apart, as it takes many seconds."""
+
+        def read() -> tuple[Query, Overview | None]:
+            query = self._about_product(record, is_trusted)
+            return query, self._overview(query) if self._is_stored(query) else None
+
+        query, stored = await self._stored_overviews.run(read)
+        return stored or await self._new_overviews.run(lambda: self._new_overview(query))
+
+    async def suggestions(self, record: Any) -> list[str]:
+        def suggest() -> list[str]:
+            with as_status(422):
+                asin = as_record(record, "the body").get("asin")
+            query = self._about_product({"asin": asin}, is_trusted=False)
+            with as_status(500):
+                return self._answerer.suggestions(query.asin or "")
+
+        return await self._suggestions.run(suggest)
+
+    async def mark_unhelpful(self, body: Any) -> None:
         with as_status(422):
-            if not isinstance(record, dict):
-                raise PageqaError("a search must be a JSON object")
-            query, user, top = read_search(with_plain_keys(record))
-            require_token_for(user, is_trusted)
-            results = self._searcher.search(query, user=user, top=top)
-        return asdict(results if self._options.show_history else _without_history(results))
+            id = as_record(body, "feedback").get("logid")
+        await offered(self._keeper).mark_unhelpful(id)
+
+    def _read(self, records: list[Any], is_batch: bool, is_trusted: bool) -> list[Asked]:
+        asked = []
+        for number, record in enumerate(records, 1):
+            with as_status(422, f"question {number}: " if is_batch else ""):
+                asked.append(self._checked(as_record(record, "a question"), is_trusted))
+        return asked
+
+    def _about_product(self, body: Any, is_trusted: bool) -> Query:
+        """Its fields are a question's, and are checked as those are."""
+        with as_status(422):
+            record = as_record(body, "the body") | {"question": WARM_UP.question}
+            return self._checked(record, is_trusted).query
+
+    def _checked(self, record: dict[str, Any], is_trusted: bool) -> Asked:
+        asked = read_asked(record)
+        require_token_for(asked.query.user, is_trusted)
+        self._answerer.check(asked.query)
+        return asked
+
+    def _answer_batch(self, queries: list[Query]) -> list[Answer]:
+        answers = self._answerer.answer_many(queries, batch_size=max(1, len(queries)))
+        if self._monitor:
+            self._monitor.note_batch(answers)
+        release_freed_memory()
+        return answers
+
+    async def _reply(self, asked: Asked, answer: Answer) -> dict[str, Any]:
+        logged = (
+            {} if isinstance(self._keeper, str) else {"log_id": await self._keeper.keep(answer)}
+        )
+        shown = answer if self._show_history else without_personal_data(answer)
+        return asked.echoed | asdict(shown) | logged
+
+    def _is_stored(self, query: Query) -> bool:
+        with as_status(500):
+            return not query.facts and self._answerer.has_overview(query.asin or "")
+
+    def _overview(self, query: Query) -> Overview:
+        with as_status(500):
+            return self._answerer.overview(
+                query.asin, user=query.user, facts=query.facts, history=query.history
+            )
+
+    def _new_overview(self, query: Query) -> Overview:
+        overview = self._overview(query)
+        release_freed_memory()
+        return overview
+
+
+class SearchService:
+    def __init__(self, searcher: Searcher | str, options: ServerOptions) -> None:
+        self._searcher, self._show_history = searcher, options.show_history
+        self._searches = WorkQueue("searches", options.max_queue)
+
+    async def search(self, body: Any, is_trusted: bool) -> dict[str, Any]:
+        searcher = offered(self._searcher)
+
+        def search() -> Results:
+            with as_status(422):
+                query, user, top = read_search(as_record(body, "a search"))
+                require_token_for(user, is_trusted)
+                return searcher.search(query, user=user, top=top)
+
+        results = await self._searches.run(search)
+        return asdict(results if self._show_history else _without_history(results))
+
+    async def choices(self, typed: str, store: Store) -> list[Choice]:
+        searcher = None if isinstance(self._searcher, str) else self._searcher
+        return await self._searches.run(lambda: choices(typed, searcher, store))
 
 
 def _without_history(results: Results) -> Results:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,19 +14,38 @@ CHECKOUT = Path(__file__).parents[2]
 # Plain rules stand in for the published models. They wait while the file `GATE` exists.
 WITH_STAND_INS = """
 import os, sys, time
+from pageqa import Answerer
 from pageqa.cli import app
 from tests.grounding.stand_ins import WordReader, use_stand_ins
 
+def wait_at(gate):
+    while os.path.exists(gate):
+        open(gate + "-reached", "w").close()
+        time.sleep(0.01)
+
+#TEMP
+from pipeline.answering.messages import *
+made = {}
+def fake(self, asin=None, **_):
+    c = Citation("The cable is long.", "review", "r1", side="yes")
+    return made.setdefault(asin, Overview(asin, [ProductAspect("Cable", 2, 1, [c])], 2, False))
+Answerer.overview, Answerer.has_overview = fake, lambda self, asin: asin in made
+Answerer.suggestions = lambda self, asin: ["Is it dimmable?"]
+#END
+def gated_overview(self, asin=None, overview=Answerer.overview, **more):
+    if asin and not self.has_overview(asin):
+        wait_at(os.environ["GATE"] + "-overview")
+    return overview(self, asin, **more)
+
 class Gated(WordReader):
     def read(self, asked, facts):
-        while os.path.exists(os.environ["GATE"]):
-            open(os.environ["GATE"] + "-reached", "w").close()
-            time.sleep(0.01)
+        wait_at(os.environ["GATE"])
         if "explode" in asked:
             raise ValueError(asked, facts)
         return super().read(asked, facts)
 
 use_stand_ins(setattr, Gated)
+Answerer.overview = gated_overview
 app(sys.argv[1:])
 """
 
@@ -73,6 +93,24 @@ def running(model, scratch, *options, program=(sys.executable, "-c", WITH_STAND_
             yield Server(process, scratch)
         finally:
             process.kill()
+
+
+@contextmanager
+def held_up(server, questions):
+    """One request is in the model, and one for each question is in the queue."""
+    reached = server.gate.with_name("gate-reached")
+    reached.unlink(missing_ok=True)
+    server.gate.touch()
+    with ThreadPoolExecutor(1 + len(questions)) as threads:
+        try:
+            first = threads.submit(server.ask, "Is it first?")
+            wait_until(reached.exists)
+            replies = [threads.submit(server.ask, question) for question in questions]
+            wait_until(lambda: server.metric("pageqa_queue_questions") == len(questions))
+            yield replies
+        finally:
+            server.gate.unlink()
+    assert first.result().status_code == 200
 
 
 def wait_until(condition):

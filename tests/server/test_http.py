@@ -3,14 +3,13 @@ import re
 import signal
 import socket
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from pageqa.commands import serve
-from tests.server.process import running, wait_until
+from pipeline.store.question_log import logged_entries
+from tests.server.process import held_up, running, wait_until
 from tests.store.shop import write_tables
 
 pytestmark = pytest.mark.slow
@@ -23,24 +22,6 @@ QUESTIONS = {
     "Is it dimmable?": "a1",
     "Bulb?": None,
 }
-
-
-@contextmanager
-def held_up(server, questions):
-    """One request is in the model, and one for each question is in the queue."""
-    reached = server.gate.with_name("gate-reached")
-    reached.unlink(missing_ok=True)
-    server.gate.touch()
-    with ThreadPoolExecutor(1 + len(questions)) as threads:
-        try:
-            first = threads.submit(server.ask, "Is it first?")
-            wait_until(reached.exists)
-            replies = [threads.submit(server.ask, question) for question in questions]
-            wait_until(lambda: server.metric("pageqa_queue_questions") == len(questions))
-            yield replies
-        finally:
-            server.gate.unlink()
-    assert first.result().status_code == 200
 
 
 def assert_each_has_its_own_answer(replies):
@@ -176,6 +157,16 @@ def test_what_needs_no_token_tells_nothing_of_a_user(server):
     assert all(reply.ok and not re.search(r"\bann\b", reply.text) for reply in replies)
 
 
+def test_by_default_no_other_origin_may_ask_and_no_question_is_kept(server, store):
+    asked = {"question": "Is the cable long?", "asin": "LAMP"}
+    for origin, status in {"https://shop.test": 403, "null": 403, server.url: 200}.items():
+        reply = server.request("POST", "/widget/answer", json=asked, headers={"Origin": origin})
+        assert reply.status_code == status and "Access-Control-Allow-Origin" not in reply.headers
+    assert "log_id" not in server.ask("Is it?").json() and logged_entries(store) is None
+    refused = server.request("POST", "/v1/feedback", json={"log_id": "a"})
+    assert refused.status_code == 404 and "--log-questions" in refused.text
+
+
 def test_a_token_guards_the_data_and_the_operator_may_show_more(store, tmp_path):
     options = "--show-history", "--log-questions"
     with running(store, tmp_path, *options, PAGEQA_TOKEN=TOKEN) as server:
@@ -227,6 +218,7 @@ def test_it_refuses_to_start_unsafely_or_without_what_it_needs(store, command, m
     assert "Put a secret in PAGEQA_TOKEN" in refusal("--host", "0.0.0.0")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "cannot listen on" in refusal("--port", taken.getsockname()[1])
+    assert "a scheme and one host" in refusal("--allow-origin", "*")
     monkeypatch.setenv("PAGEQA_TOKEN", "short")
     assert "at least 16" in refusal()
     monkeypatch.setattr(serve, "find_spec", lambda name: None)
