@@ -311,6 +311,7 @@ stages:
       - metrics/${item.category}/dataset.json
       - metrics/${item.category}/ratings.json
       - metrics/${item.category}/curves
+      - metrics/${item.category}/training
       - artifacts/${item.category}/analysis.json
       - artifacts/${item.category}/examples.parquet
       - artifacts/${item.category}/scored.parquet

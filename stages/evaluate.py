@@ -1,5 +1,6 @@
 """Score every system's answers and the controls, and test their differences."""
 
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ from pipeline.errors import print_warning
 from pipeline.evaluation.analysis import analyse
 from pipeline.evaluation.params import EvaluateParams
 from pipeline.evaluation.plan import EvaluationPlan
-from pipeline.evaluation.predictions import outside_answers
+from pipeline.evaluation.prediction_files import outside_answers
 from pipeline.evaluation.scoring import mean_scores, score_systems, scorer_for
 from pipeline.io.delimited import write_csv
 from pipeline.io.files import read_json, staged, write_json
@@ -21,25 +22,23 @@ from stages.common import run
 
 def main(category: str) -> None:
     paths, params = Paths(category), load_section("evaluate", EvaluateParams)
-    stored_plan = read_json(EVALUATION_PLAN)
-    plan = EvaluationPlan.from_json(stored_plan)
+    plan = EvaluationPlan.from_json(read_json(EVALUATION_PLAN))
     examples, device = pd.read_parquet(paths.examples), load_section("run", RunSettings).device
     answers = read_answers(paths, plan.labels, plan.seeds)
     topics = {name: read_json(paths.topics(f"{name}-{plan.seeds[0]}")) for name in plan.labels}
-    outside = outside_answers(paths.predictions, examples, plan)
-    answers = pd.concat([answers, *outside.values()])
-    stored_plan["labels"] |= {name: name for name in outside}
-    plan = EvaluationPlan.from_json(stored_plan)
+    outside = outside_answers(paths, examples, plan)
+    answers, plan = pd.concat([answers, *outside.values()]), plan.with_outside(outside)
+    swapped = pd.read_parquet(paths.swapped, columns=["example_id", "split", "history"])
     origin = read_json(WORD_VECTORS / ORIGIN)
     vectors = WORD_VECTORS / origin["file"] if "file" in origin else origin.get("package")
 
     scorer = scorer_for(examples, plan, answers["answer"], vectors, device)
     scored = score_systems(answers, scorer)
     analysis: dict[str, Any] = {
-        "plan": stored_plan | {"metric_recipes": []},  # The tables need no metric's code.
+        "plan": asdict(replace(plan, metric_recipes=[])),  # The tables need no metric's code.
         "outside": list(outside),
         "vectors": origin.get("file") or origin.get("package") or "fitted on the training text",
-        **analyse(answers, scored, topics, scorer, params.resamples),
+        **analyse(answers, scored, topics, swapped, scorer, params.resamples),
     }
     for system, warning in analysis["warnings"].items():
         print_warning(f"{system} is {warning}.")

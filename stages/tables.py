@@ -28,6 +28,7 @@ def main(category: str) -> None:
     fitted = [
         name for name in results.own_systems if read_json(paths.training_summary(f"{name}-{seed}"))
     ]
+    fitted += [name for name in results.analysis["outside"] if results.analysis["seeds"][name] > 1]
     scores = AnswerScores.of_systems(pd.read_parquet(paths.scored), results.plan, fitted)
     with staged(paths.answer_scores) as draft:
         scores.write(draft)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import scipy
 
+from pipeline.evaluation.seeds import Noise, combined
 from pipeline.evaluation.significance import LEVEL, Estimate, paired_tests
 
 BETTER, WORSE, ONE_SEED, NO_DIFFERENCE = "better", "worse", "one seed cannot tell", "not shown"
@@ -96,11 +97,9 @@ def _judge(found: Difference, test: Estimate, tests: int, margin: float) -> Diff
     least = size - scipy.stats.t.isf(tail, freedom) * question_error
     error, highest_p = question_error, min(1, tests * test.p)
     if found.seed_variance:
-        error, highest_p = math.sqrt(question_error**2 + found.seed_variance), 1
-        # Welch and Satterthwaite's.
-        freedom = error**4 / (
-            question_error**4 / freedom + found.seed_variance**2 / (sum(found.seeds) - 2)
-        )
+        luck = Noise(found.seed_variance, sum(found.seeds) - 2)
+        variance, freedom = combined([Noise(question_error**2, freedom), luck])
+        error, highest_p = math.sqrt(variance), 1
     tail_p = 2 * scipy.stats.t.sf(size / error, freedom) if error else 0
     p = float(max(test.p, min(tests * tail_p, highest_p)))
     half = float(scipy.stats.t.isf(tail, freedom) * error)

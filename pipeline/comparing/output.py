@@ -83,7 +83,7 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
 def _cells(row: Row) -> list[Cell]:
     found, digits = row.found, row.digits + 1
     change = Figure(None if found.is_identical else found.change, digits, found.interval)
-    return [Figure(found.after, digits), change, p_figure(found.p)]
+    return [Figure(found.after, digits), change, p_figure(found.p, found.resamples)]
 
 
 def _method(comparison: Comparison, margin: float) -> list[str]:

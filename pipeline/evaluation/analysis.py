@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pipeline.evaluation.comparison import contrasts, estimates, leaders_by_metric, length_controls
-from pipeline.evaluation.history_use import EARLIER, history_use
+from pipeline.evaluation.comparison import Standings, length_controls
+from pipeline.evaluation.controls import top_history
+from pipeline.evaluation.history_use import history_tests
+from pipeline.evaluation.plan import TOP_HISTORY
 from pipeline.evaluation.probes import probe_faithfulness
 from pipeline.evaluation.scoring import Scorer
 from pipeline.evaluation.topics import describe_topics
@@ -23,33 +25,47 @@ def analyse(
     answers: pd.DataFrame,
     scored: pd.DataFrame,
     topics: dict[str, dict[str, Any]],
+    swapped: pd.DataFrame,
     scorer: Scorer,
     resamples: int,
 ) -> dict[str, Any]:
-    """`topics` holds what each system's `describe_topics` gave with the first seed."""
-    plan = scorer.plan
-    first_seed = answers[(answers["history"] == "own") & (answers["seed"] == plan.seeds[0])]
-    own = answers.loc[answers["history"] == "own", ["system", "seed", "example_id", "confidence"]]
-    with_confidence = scored.merge(own, how="left")
-    warnings = warnings_of(answers)
+    """`topics` holds what each system's `describe_topics` gave with the first seed.
+
+    `swapped` has the test examples with other histories.
+    """
+    plan, own = scorer.plan, answers[answers["history"] == "own"]
+    with_confidence = scored.merge(own[["system", "seed", "example_id", "confidence"]], how="left")
+    warnings, standings = warnings_of(answers), Standings(scored, plan, resamples)
+    personal = pd.concat([answers, _top_history_answers(scorer.test, swapped)])
+    first_seed = own.drop_duplicates(["system", "example_id"])
     return {
+        "resamples": resamples,
+        "seeds": own.groupby("system")["seed"].nunique().to_dict(),
         "warnings": warnings,
         "has_ids": scorer.has_ids,
         "has_labels": scorer.has_labels,
-        "estimates": estimates(scored, plan, resamples, distrusted=warnings),
-        "leaders": leaders_by_metric(scored, plan, resamples),
-        "contrasts": contrasts(scored, plan, resamples),
-        "contrasts_t5": contrasts(scored, plan, resamples, "page_t5"),
-        "contrasts_grounded": contrasts(scored, plan, resamples, "grounded"),
+        "estimates": standings.estimates(distrusted=warnings),
+        "best_baselines": standings.best_baselines(),
+        "leaders": standings.leaders(),
+        "contrasts": standings.contrasts(plan.subject),
+        "contrasts_t5": standings.contrasts("page_t5"),
+        "contrasts_grounded": standings.contrasts("grounded"),
         "precision_curves": precision_curves(with_confidence),
         "calibration": calibration(with_confidence),
         "faithfulness_probes": probe_faithfulness(scorer, resamples),
-        "history_use": history_use(answers, scorer.test, resamples),
-        "earlier_history_use": history_use(answers, scorer.test, resamples, EARLIER),
+        **history_tests(personal, scorer.test, plan.trained, resamples),
         "length_controls": length_controls(scored, scorer, resamples),
         "topics": _shown_topics(topics, scorer.train),
-        "case": case_study(scorer.test, first_seed),
+        "case": case_study(scorer.test, first_seed, plan.subject),
     }
+
+
+def _top_history_answers(test: pd.DataFrame, swapped: pd.DataFrame) -> pd.DataFrame:
+    """The swap test shows with it how much a history is worth to a system that only copies."""
+    columns = ["example_id", "split", "history"]
+    rows = pd.concat([test.reset_index().assign(split="own")[columns], swapped[columns]])
+    answers = rows.assign(answer=top_history(rows), history=rows["split"], system=TOP_HISTORY)
+    return answers.drop(columns="split")
 
 
 def _shown_topics(topics: dict[str, dict[str, Any]], train: pd.DataFrame) -> dict[str, Any]:
@@ -75,18 +91,21 @@ def warnings_of(answers: pd.DataFrame) -> dict[str, str]:
     return found
 
 
-def case_study(test: pd.DataFrame, answers: pd.DataFrame) -> dict[str, Any]:
+def case_study(
+    test: pd.DataFrame, answers: pd.DataFrame, subject: str | None = None
+) -> dict[str, Any]:
     """Table 11's question has the most answerers with a history. `answers` are of one seed."""
     users_with_history = test["user_id"].where(test["history"].map(len) > 0)
     question_id = users_with_history.groupby(test["question_id"]).nunique().idxmax()
     rows = test[test["question_id"] == question_id].drop_duplicates("user_id")
     rows = rows.sort_values("history_posts", ascending=False, kind="stable").head(USERS)
     texts = answers.set_index(["system", "example_id"])["answer"].to_dict()
+    shown = [*SYSTEMS_SHOWN, subject]
     users = [
         {
             "history": list(row["history"][:SNIPPETS]),
             "reference": row["answer"],
-            "answers": {name: texts[name, id] for name in SYSTEMS_SHOWN if (name, id) in texts},
+            "answers": {name: texts[name, id] for name in shown if (name, id) in texts},
         }
         for id, row in rows.iterrows()
     ]

@@ -1,4 +1,4 @@
-"""Answers that take no model. A system that loses to a fixed sentence has shown little."""
+"""Answers that take no text generator. A system that loses to one of them has shown little."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,6 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pipeline.evaluation.metrics.rouge import Rouge, rouge_tokens
+from pipeline.evaluation.negation import flip_negation
+from pipeline.evaluation.plan import TOP_HISTORY
+from pipeline.grounding.prior import QuestionPrior
+from pipeline.grounding.verdicts import opening_verdict, statement_of
 from pipeline.text.sentences import sentences_of
 
 CONSTANT_SAMPLE, STOCK_SAMPLE = 200, 600
@@ -43,6 +47,8 @@ def control_answers(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.Ser
     half = " ".join(words[: (len(words) + 1) // 2])
     controls: dict[str, pd.Series | pd.DataFrame] = {
         "echo": test["question"],
+        "yes_echo": "Yes, " + test["question"],
+        "question_only": question_only(train, test),
         "constant": pd.Series(constant, test.index),
         "echo_constant": test["question"] + f" {half}",
         "stock": pd.Series(stock_answer(sample_answers(train, test, STOCK_SAMPLE)), test.index),
@@ -53,7 +59,44 @@ def control_answers(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, pd.Ser
     controls["always_yes"] = pd.Series("Yes.", test.index)
     if "labels" in test.columns:
         controls["random_fact"] = random_facts(test)
-    return controls
+    return controls | {TOP_HISTORY: top_history(test)}
+
+
+def top_history(examples: pd.DataFrame) -> pd.Series:
+    return examples["history"].map(lambda snippets: next(iter(snippets), "")).astype(str)
+
+
+def question_only(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+    """Like a cross-validated system, it learns from the other test folds too."""
+    if "fold" not in test.columns or test["fold"].isna().any():
+        return _guessed(train, test["question"])
+    return pd.concat(
+        _guessed(pd.concat([train, test[test["fold"] != fold]]), part["question"])
+        for fold, part in test.groupby("fold")
+    )
+
+
+def _guessed(train: pd.DataFrame, questions: pd.Series) -> pd.DataFrame:
+    """It says yes where that is likelier than usual. Past a half, it would hardly ever say no."""
+    verdicts = train["answer"].map(opening_verdict)
+    known = verdicts.notna()
+    says_yes = (verdicts[known] == "yes").tolist()
+    prior = QuestionPrior.fit(train.loc[known, "question"].tolist(), says_yes)
+    chances = prior.chances(questions.tolist())
+    # Rounded, so that a prior that learnt only the share always says yes.
+    usual = round((sum(says_yes) + 1) / (len(says_yes) + 2), 6)
+    answers = [
+        _restated(question, round(chance, 6) >= usual)
+        for question, chance in zip(questions, chances, strict=True)
+    ]
+    return pd.DataFrame({"answer": answers, "yes_chance": chances}, questions.index)
+
+
+def _restated(question: str, is_yes: bool) -> str:
+    statement = statement_of(question)
+    if statement is None:
+        return f"{'Yes' if is_yes else 'No'}, {question}"
+    return f"Yes, {statement}." if is_yes else f"No, {flip_negation(statement) or statement}."
 
 
 def random_facts(test: pd.DataFrame) -> pd.DataFrame:

@@ -13,4 +13,5 @@ class EvaluateParams(Section):
     resamples: int = Field(ge=100, le=100_000)
     faithfulness_model: str | None = None
     subject: str | None = None  # Of the contrasts. Empty for `page`.
-    baselines: list[str] | None = []  # Empty for those that the registry calls baselines.
+    # Empty for those that the registry calls baselines.
+    baselines: list[str] | None = Field(default_factory=list)

@@ -1,7 +1,7 @@
 """Every system's and control's answers to the test set, scored."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from numbers import Real
 from pathlib import Path
@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 
 from pipeline.errors import PageqaError
-from pipeline.evaluation.controls import control_answers
+from pipeline.evaluation.controls import control_answers, top_history
 from pipeline.evaluation.metrics.base import Background, Metric, Prediction
-from pipeline.evaluation.plan import ORACLE, SWAPPED_CONTROLS, EvaluationPlan
+from pipeline.evaluation.plan import ORACLE, PAGE, EvaluationPlan
 from pipeline.evaluation.word_vectors import load_vectors
 from pipeline.evaluation.words import scored_words, training_text
 from pipeline.grounding.verdicts import opening_verdict
@@ -101,6 +101,7 @@ class Scorer:
             None if abstained else row.get("verdict") or opening_verdict(text),
             abstained,
             ranking=list(dict.fromkeys([*citations[:1], *(row.get("ranking") or citations)])),
+            yes_chance=row.get("yes_chance"),
         )
 
     def values(self, key: str, predictions: list[Prediction]) -> list[float | None]:
@@ -122,30 +123,43 @@ def scorer_for(
 ) -> Scorer:
     """With word vectors, from `load_vectors`'s source, for the test set and these answers."""
     text, test = training_text(examples), examples[examples["split"] == "test"]
-    compared = map(scored_words, chain(answers, test["question"], test["answer"]))
+    texts = chain(answers, test["question"], test["answer"], top_history(test), ["yes no not"])
+    compared = map(scored_words, texts)
     wanted = set(chain.from_iterable(chain(compared, text)))
     return Scorer(examples, plan, Background(text, load_vectors(vectors, text, wanted), device))
 
 
 def score_systems(answers: pd.DataFrame, scorer: Scorer) -> pd.DataFrame:
     """A row per system, seed and example. `answers` has those, `history` and `answer`."""
-    runs, swapped_runs = [], []
-    by_run = answers.set_index("example_id").groupby(["system", "seed"], sort=False)
-    for (system, seed), run in by_run:
-        own, swapped = run[run["history"] == "own"], run[run["history"] == "swapped"]
-        runs.append(scorer.score(own, swapped=swapped).assign(system=system, seed=seed))
-        if system in SWAPPED_CONTROLS:
+    swapped_runs, names = [], scorer.plan.swapped_controls
+    for system, seed, own, swapped in _runs(answers):
+        if system == PAGE or (system in names and len(swapped)):
             unchanged = own.drop(swapped.index)  # These examples have no history to swap.
             scored = scorer.score(pd.concat([swapped, unchanged]))
-            swapped_runs.append(scored.assign(system=SWAPPED_CONTROLS[system], seed=seed))
+            swapped_runs.append(scored.assign(system=names[system], seed=seed))
     oracle = scorer.score(scorer.test["answer"], is_reference=True).assign(system=ORACLE)
-    tables = [*runs, score_controls(scorer), *swapped_runs, oracle]
+    tables = [score_runs(answers, scorer), score_controls(scorer), *swapped_runs, oracle]
     return pd.concat(tables, ignore_index=True).astype({"seed": "Int64"})
+
+
+def score_runs(answers: pd.DataFrame, scorer: Scorer) -> pd.DataFrame:
+    return pd.concat(
+        scorer.score(own, swapped=swapped).assign(system=system, seed=seed)
+        for system, seed, own, swapped in _runs(answers)
+    )
+
+
+def _runs(answers: pd.DataFrame) -> Iterator[tuple[str, int, pd.DataFrame, pd.DataFrame]]:
+    """Each system and seed, with its answers under the user's own history and under another's."""
+    by_run = answers.set_index("example_id").groupby(["system", "seed"], sort=False)
+    for (system, seed), run in by_run:
+        yield system, seed, run[run["history"] == "own"], run[run["history"] == "swapped"]
 
 
 def score_controls(scorer: Scorer) -> pd.DataFrame:
     controls = control_answers(scorer.train, scorer.test)
-    return pd.concat(scorer.score(texts).assign(system=name) for name, texts in controls.items())
+    scored = (scorer.score(texts).assign(system=name) for name, texts in controls.items())
+    return pd.concat(scored).assign(seed=pd.NA).astype({"seed": "Int64"})
 
 
 def mean_scores(scored: pd.DataFrame, metrics: Iterable[str]) -> dict[str, dict[str, float]]:

@@ -1,9 +1,10 @@
 """Intervals and paired tests. Answers to one question are alike, so questions are resampled.
 
 Scores are Series with a `question_id` level in their index, and NaN where undefined. `by` names
-another level to resample.
+another level to resample. `seeds` is the noise that training adds, from `seeds.py`.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import scipy  # Loads scipy.stats on first use, so the tables need not wait for it.
+
+from pipeline.evaluation.seeds import Noise, combined
 
 LEVEL = 0.05
 SEED = 0
@@ -36,10 +39,20 @@ class _Grouped(NamedTuple):
         groups = scores.dropna().groupby(level=by)
         return cls(groups.sum().to_numpy(float), groups.size().to_numpy())
 
+    @property
+    def noise(self) -> Noise:
+        """Of the mean, from the choice of questions."""
+        answers, freedom = self.counts.sum(), len(self.sums) - 1
+        pulls = (self.sums - self.counts * self.sums.sum() / answers) / answers
+        return Noise((pulls**2).sum() * (freedom + 1) / freedom, freedom)
 
-def estimate(scores: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
+
+def estimate(
+    scores: pd.Series, resamples: int, by: str = "question_id", seeds: Sequence[Noise] = ()
+) -> Estimate:
     """The mean over answers, with its percentile bootstrap interval."""
-    return _estimates([_Grouped.of(scores, by)], resamples)[0]
+    grouped = _Grouped.of(scores, by)
+    return _widened(_estimates([grouped], resamples)[0], grouped, seeds)
 
 
 def p_value(differences: pd.Series, resamples: int, by: str = "question_id") -> float | None:
@@ -47,9 +60,41 @@ def p_value(differences: pd.Series, resamples: int, by: str = "question_id") -> 
     return _p_values([_Grouped.of(differences, by)], resamples)[0]
 
 
-def compare(one: pd.Series, other: pd.Series, resamples: int, by: str = "question_id") -> Estimate:
+def least_p(resamples: int) -> float:
+    """The test gives this when no resample is as far out as the data. The true one may be lower."""
+    return 2 / (resamples + 1)
+
+
+def compare(
+    one: pd.Series,
+    other: pd.Series,
+    resamples: int,
+    by: str = "question_id",
+    seeds: Sequence[Noise] = (),
+) -> Estimate:
     """The mean of `one` minus `other` where both are defined, with its interval and p-value."""
-    return paired_tests([one - other], [resamples], by)[0]
+    grouped = _Grouped.of(one - other, by)
+    found = _estimates([grouped], resamples)[0]._replace(p=_p_values([grouped], resamples)[0])
+    return _widened(found, grouped, seeds)
+
+
+def _widened(found: Estimate, grouped: _Grouped, seeds: Sequence[Noise]) -> Estimate:
+    """A few seeds are too few to resample, so Student's t takes their place."""
+    luck, mean = combined(seeds), found.mean
+    if not luck.variance or mean is None or len(grouped.sums) < 2:
+        return found
+    total = combined([grouped.noise, luck])
+    if found.p is not None:
+        tail = scipy.stats.t.sf(abs(mean) / math.sqrt(total.variance), total.freedom)
+        found = found._replace(p=max(found.p, float(2 * tail)))
+    if found.interval:
+        normal, student = scipy.stats.t.isf(LEVEL / 2, [math.inf, total.freedom]).tolist()
+        below, above = (
+            student * math.sqrt(((end - mean) / normal) ** 2 + luck.variance)
+            for end in found.interval
+        )
+        found = found._replace(interval=(mean - below, mean + above))
+    return found
 
 
 def paired_tests(
@@ -110,25 +155,31 @@ def _p_values(samples: list[_Grouped], resamples: int) -> list[float | None]:
     return test.pvalue.tolist()
 
 
+def best_of(scores: Mapping[str, pd.Series], names: Collection[str]) -> str | None:
+    """The one with the highest mean, if any has a score."""
+    defined = [name for name, row in scores.items() if name in names and row.notna().any()]
+    return max(defined, key=lambda name: scores[name].mean(), default=None)
+
+
 def earn_daggers(
     scores: Mapping[str, pd.Series],
     systems: Collection[str],
     baselines: Collection[str],
     resamples: int,
     by: str = "question_id",
+    seeds: Mapping[str, Noise] | None = None,
 ) -> set[str]:
     """Those of `systems` that earn a †: significantly above the baseline with the highest mean.
 
-    Higher scores must be better. A control is not among `systems`, so it plays no part.
+    Higher scores must be better.
     """
-    rivals = [row for name, row in scores.items() if name in baselines and row.notna().any()]
-    if not rivals:
+    best = best_of(scores, baselines)
+    if best is None:
         return set()
-    best = max(rivals, key=pd.Series.mean)
     winners = set()
     for name, row in scores.items():
-        if name in systems and name not in baselines and (row - best).mean() > 0:
-            p = p_value(row - best, resamples, by)
+        if name in systems and name not in baselines and (row - scores[best]).mean() > 0:
+            p = compare(row, scores[best], resamples, by, noises_of(seeds, name, best)).p
             if p is not None and p < LEVEL:
                 winners.add(name)
     return winners
@@ -141,6 +192,7 @@ def find_leader(
     controls: Collection[str],
     resamples: int,
     by: str = "question_id",
+    seeds: Mapping[str, Noise] | None = None,
 ) -> dict[str, Any] | None:
     """The best of `systems`, less the next best and less the best of `controls`."""
     defined = [name for name, row in scores.items() if row.notna().any()]
@@ -150,5 +202,13 @@ def find_leader(
         return None
     best = contenders[0]
     rivals = [*contenders[1:2], *[name for name in ranked if name in controls][:1]]
-    leads = {name: compare(scores[best], scores[name], resamples, by)._asdict() for name in rivals}
-    return {"system": best, "mean": float(scores[best].mean()), "leads": leads}
+    own = scores[best]
+    leads = {
+        name: compare(own, scores[name], resamples, by, noises_of(seeds, best, name))._asdict()
+        for name in rivals
+    }
+    return {"system": best, "mean": float(own.mean()), "leads": leads, "resamples": resamples}
+
+
+def noises_of(seeds: Mapping[str, Noise] | None, *systems: str) -> list[Noise]:
+    return [seeds[system] for system in systems] if seeds else []

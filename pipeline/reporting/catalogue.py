@@ -1,8 +1,6 @@
 """Every table, in the order that the report shows them."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from pipeline.reporting import (
     correctness_tables,
@@ -15,31 +13,27 @@ from pipeline.reporting import (
 from pipeline.reporting.results import Results
 from pipeline.reporting.tables import Table
 
-MAKERS: tuple[Callable[[Results], Table | None], ...] = (
-    score_tables.generation_table,
-    correctness_tables.correctness_table,
-    correctness_tables.calibration_table,
-    correctness_tables.probe_table,
-    score_tables.personalisation_table,
-    score_tables.contrast_table,
-    partial(score_tables.contrast_table, name="contrasts_t5"),
-    partial(score_tables.contrast_table, name="contrasts_grounded"),
-    score_tables.length_table,
-    history_tables.history_table,
-    history_tables.earlier_history_table,
-    score_tables.seed_table,
-    text_tables.topic_table,
-    text_tables.case_table,
-    rating_tables.rating_table,
-    rating_tables.survey_table,
-    dataset_tables.dataset_table,
-    dataset_tables.funnel_table,
-)
-
 
 def all_tables(results: Results) -> list[Table]:
     """Less those that need a system or seed that did not run."""
-    return [_with_warnings(table, results) for make in MAKERS if (table := make(results))]
+    tables = [
+        score_tables.generation_table(results),
+        correctness_tables.correctness_table(results),
+        correctness_tables.calibration_table(results),
+        correctness_tables.probe_table(results),
+        score_tables.personalisation_table(results),
+        *score_tables.contrast_tables(results),
+        score_tables.length_table(results),
+        *history_tables.history_tables(results.analysis, results.category, results.label_of),
+        score_tables.seed_table(results),
+        text_tables.topic_table(results),
+        text_tables.case_table(results),
+        rating_tables.rating_table(results),
+        rating_tables.survey_table(results),
+        dataset_tables.dataset_table(results),
+        dataset_tables.funnel_table(results),
+    ]
+    return [_with_warnings(table, results) for table in tables if table]
 
 
 def _with_warnings(table: Table, results: Results) -> Table:

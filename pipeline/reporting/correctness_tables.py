@@ -2,7 +2,7 @@
 
 from pipeline.evaluation.metrics.entry import CORRECTNESS
 from pipeline.reporting.results import Results
-from pipeline.reporting.score_tables import DAGGER, INTERVALS, VERDICTS, score_grid, with_best
+from pipeline.reporting.score_tables import INTERVALS, VERDICTS, dagger_note, score_grid, with_best
 from pipeline.reporting.tables import Cell, Figure, Table
 
 RANKING = (
@@ -21,7 +21,7 @@ PROBES = {
 
 def correctness_table(results: Results) -> Table:
     metrics = results.metrics_in(CORRECTNESS)
-    notes = [DAGGER, INTERVALS, VERDICTS]
+    notes = [dagger_note(results, metrics), INTERVALS, VERDICTS]
     if results.analysis["has_labels"]:
         notes.append(RANKING)
     if "faithfulness" in metrics:

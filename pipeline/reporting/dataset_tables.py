@@ -11,7 +11,12 @@ COUNTS = {
     "users": ("#User", 0),
     "history_posts": ("#History", 1),
 }
-SHARES = {"with_facts": "With facts (%)", "with_history": "With history (%)"}
+SHARES = {
+    "with_facts": "With facts (%)",
+    "with_title_only": "With only a title (%)",
+    "with_history": "With history (%)",
+    "by_training_users": "By a user seen in training (%)",
+}
 
 
 def dataset_table(results: Results) -> Table:
@@ -35,8 +40,8 @@ def dataset_table(results: Results) -> Table:
             if paper:
                 row.append(Figure(paper[key][index] if key in paper else None, digits))
     title = f"The {results.category} data set"
-    notes = ["Lengths are in tokens, and history in posts."]
-    notes += results.without_ids("#User and #History are")
+    notes = ["Lengths are in tokens, and history in posts. A title alone does not count as facts."]
+    notes += results.without_ids("the figures about users are")
     if leaked := results.dataset.get("held_out_leaked"):
         notes.append(f"{leaked:,} held-out answers are also in training or in their own evidence.")
     return Table("dataset", title, header, list(rows.values()), notes, "Table 2")

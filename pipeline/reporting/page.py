@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -23,12 +23,26 @@ TEMPLATES = Environment(
 Curve = list[tuple[float, float]]
 
 
-def curve_figure(title: str, curves: dict[str, Curve], x_label: str = "Step") -> Markup:
+class Ending(NamedTuple):
+    """Of one system's training."""
+
+    kept_step: int
+    last_step: int
+    reason: str
+
+
+def curve_figure(
+    title: str,
+    curves: dict[str, Curve],
+    x_label: str = "Step",
+    endings: dict[str, Ending] | None = None,
+) -> Markup:
+    kept = {label: ending.kept_step for label, ending in (endings or {}).items()}
     xs = [x for curve in curves.values() for x, _ in curve]
     ys = [y for curve in curves.values() for _, y in curve]
     ticks = {"x_ticks": _ticks(0, max(xs)), "y_ticks": _ticks(min(ys), max(ys))}
     template = TEMPLATES.get_template("curves.svg")
-    return Markup(template.render(title=title, curves=curves, x_label=x_label, **ticks))
+    return Markup(template.render(title=title, curves=curves, x_label=x_label, kept=kept, **ticks))
 
 
 def _ticks(low: float, high: float) -> list[float]:
@@ -46,6 +60,7 @@ class ShownAnswer:
     spans: list[tuple[str, str]]  # Runs of text, each after its class in the style sheet.
     cites: list[int] = field(default_factory=list)  # Places in the example's first list.
     remarks: list[str] = field(default_factory=list)
+    is_searched: bool = True  # A text that every example has would make them all match.
 
 
 @dataclass(frozen=True)
@@ -71,6 +86,7 @@ class Page:
     examples_note: str
     figures: dict[str, Markup] = field(default_factory=dict)  # By the table that each follows.
     curves: dict[str, dict[str, Curve]] = field(default_factory=dict)  # By title, then by system.
+    endings: dict[str, Ending] = field(default_factory=dict)  # By system.
 
     def render(self) -> str:
         terms = {"Marks": MARKS} | self.terms
@@ -79,7 +95,10 @@ class Page:
             warning=SYNTHETIC if self.synthetic else "",
             terms=terms,
             meanings={term.name: term.meaning for group in terms.values() for term in group},
-            charts=[curve_figure(title, lines) for title, lines in self.curves.items()],
+            charts=[
+                curve_figure(title, lines, endings=self.endings)
+                for title, lines in self.curves.items()
+            ],
             data={
                 "examples": list(map(asdict, self.examples)),
                 "scores": list(self.scores.items()),
@@ -100,9 +119,9 @@ def finding(
             continue
         side = "ahead of" if sign * lead["mean"] >= 0 else "behind"
         verdict = "significant" if lead["p"] < LEVEL else "not significant"
-        p = str(p_figure(lead["p"]))
+        p = p_figure(lead["p"], leader["resamples"])
         sentences.append(
             f"It is {Figure(abs(lead['mean']), digits)} {side} {label_of(rival)}, which is "
-            f"{verdict} (p {p if p.startswith('<') else f'= {p}'})."
+            f"{verdict} (p {p if p.relation else f'= {p}'})."
         )
     return " ".join(sentences)

@@ -7,7 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from pipeline.evaluation.metrics.entry import CONTRASTS
-from pipeline.evaluation.plan import ORACLE
+from pipeline.evaluation.plan import FIXED_CONTROLS, ORACLE
 from pipeline.grounding.verdicts import opening_verdict
 from pipeline.ratings.forms import NOT_RATED
 from pipeline.reporting import glossary
@@ -16,6 +16,7 @@ from pipeline.reporting.glossary import Term
 from pipeline.reporting.page import (
     TEMPLATES,
     Curve,
+    Ending,
     Page,
     ShownAnswer,
     ShownExample,
@@ -33,6 +34,8 @@ SOURCES = {
     "persona": "Persona words",
 }
 CURVES = {"valid_nll": "Validation NLL per token", "train_nll": "Training NLL per token"}
+# By whether training converged.
+ENDINGS = {False: "It reached its limit of steps or epochs", True: "Validation stopped improving"}
 FIRST_METRIC = "rougeL"
 EXAMPLES_NOTE = (
     "These are the first seed's answers. A number in brackets is a fact that the answer cites. "
@@ -41,9 +44,13 @@ EXAMPLES_NOTE = (
 
 
 def render_report(
-    results: Results, test: pd.DataFrame, scored: pd.DataFrame, curves: dict[str, pd.DataFrame]
+    results: Results,
+    test: pd.DataFrame,
+    scored: pd.DataFrame,
+    curves: dict[str, pd.DataFrame],
+    summaries: dict[str, dict[str, Any]],
 ) -> str:
-    """Curves and answers are those of the first seed."""
+    """Curves, training summaries and answers are those of the first seed."""
     metrics = results.plan.metrics
     keys = sorted(results.metrics_in(CONTRASTS), key=lambda key: key != FIRST_METRIC)
     leaders = results.analysis["leaders"]
@@ -73,6 +80,13 @@ def render_report(
         examples_note=EXAMPLES_NOTE,
         figures={table: figure for table, figure in figures.items() if figure},
         curves=_curves(results, curves),
+        endings={
+            results.label_of(name): Ending(
+                each["best_step"], each["steps"], ENDINGS[bool(each["converged"])]
+            )
+            for name, each in summaries.items()
+            if each.keys() >= {"best_step", "steps", "converged"}
+        },
     ).render()
 
 
@@ -93,9 +107,11 @@ def _terms(results: Results) -> dict[str, list[Term]]:
         for name, term in glossary.CONTROLS.items()
         if name in ran
     ]
+    baselines = ", ".join(map(results.label_of, results.plan.baselines)) or "None ran"
+    meaning = f"{baselines}. A † is tested against the best of them, which each table names."
     return {
-        "Columns": [*columns, *glossary.COLUMNS],
-        "Systems": systems,
+        "Columns": [glossary.ROUGE, *columns, *glossary.COLUMNS],
+        "Systems": [Term("Baselines", meaning), *systems],
         "Controls, which show what a score is worth": [*controls, glossary.ORACLE],
     }
 
@@ -132,9 +148,8 @@ def _examples(
     for row in shown.to_dict("records"):
         scores = [None if pd.isna(row[key]) else round(row[key], 3) for key in metrics]
         cites = [] if pd.api.types.is_scalar(row["citations"]) else list(map(int, row["citations"]))
-        answer = ShownAnswer(
-            results.label_of(row["system"]), scores, _spans(row), cites, _remarks(row)
-        )
+        label, is_searched = results.label_of(row["system"]), row["system"] not in FIXED_CONTROLS
+        answer = ShownAnswer(label, scores, _spans(row), cites, _remarks(row), is_searched)
         examples[row["example_id"]].answers.append(answer)
     return list(examples.values())
 

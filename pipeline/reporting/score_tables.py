@@ -1,5 +1,6 @@
 """Tables 3-8, and three that the paper lacks: contrasts, lengths and seeds."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,14 +11,13 @@ from pipeline.evaluation.significance import LEVEL
 from pipeline.reporting.results import UNAVAILABLE, Results
 from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table
 
-INTERVALS = f"{BRACKETS}, from resampling questions."
-DAGGER = f"†: better than the best baseline, at p < {LEVEL}."
+INTERVALS = f"{BRACKETS}, over the choice of questions and, if there are several, of seeds."
+ROUGE = "R-1, R-2, R-L and R-Lsum are ROUGE's F1 scores."
 DIFFERS = f"‡: differs from zero at p < {LEVEL}, uncorrected for the number of tests."
-# By table of contrasts.
-SUBJECTS = {"contrasts": "page", "contrasts_t5": "page_t5", "contrasts_grounded": "grounded"}
 VERDICTS = (
     "Verdict acc. is the mean of the recalls of yes and of no, over the answers that give one where"
     " the references agree on one. With verdict is the share of those questions that get one."
+    " Verdict AUC needs a system's chance of a yes."
 )
 
 
@@ -25,7 +25,8 @@ def generation_table(results: Results) -> Table:
     analysis, metrics = results.analysis, results.metrics_in(GENERATION)
     systems = [system for system in analysis["estimates"] if system != ORACLE]
     notes = [
-        DAGGER,
+        ROUGE,
+        dagger_note(results, metrics),
         INTERVALS,
         VERDICTS,
         f"Word vectors: {analysis['vectors']}.",
@@ -42,7 +43,7 @@ def generation_table(results: Results) -> Table:
 def personalisation_table(results: Results) -> Table:
     systems, metrics = list(results.analysis["estimates"]), results.plan.metrics_in(PERSONALISATION)
     notes = [
-        DAGGER,
+        dagger_note(results, metrics),
         INTERVALS,
         "Coverage and uPPL are over the answers whose author has a history, and uPPL leaves out"
         " empty ones.",
@@ -61,15 +62,37 @@ def personalisation_table(results: Results) -> Table:
     return with_best(Table("personalisation", title, *grid, notes, "Tables 6–8"), results)
 
 
-def contrast_table(results: Results, name: str = "contrasts") -> Table | None:
+def dagger_note(results: Results, metrics: Sequence[str]) -> str:
+    columns = defaultdict(list)
+    for key in filter(results.analysis["best_baselines"].__contains__, metrics):
+        columns[results.analysis["best_baselines"][key]].append(results.plan.metrics[key].label)
+    if not columns:
+        return "No † is given, as no baseline has a score that can be tested."
+    rivals = [f"{results.label_of(name)} in {', '.join(each)}" for name, each in columns.items()]
+    return f"†: better, at p < {LEVEL}, than the best baseline, which is {'; '.join(rivals)}."
+
+
+def contrast_tables(results: Results) -> list[Table]:
+    return [_contrast_table(results, name, subject) for name, subject in _subjects(results).items()]
+
+
+def _subjects(results: Results) -> dict[str, str]:
+    """By table of contrasts, for those that ran."""
+    subjects = {
+        "contrasts": results.plan.subject,
+        "contrasts_t5": "page_t5",
+        "contrasts_grounded": "grounded",
+    }
+    return {table: name for table, name in subjects.items() if name and results.analysis[table]}
+
+
+def _contrast_table(results: Results, name: str, system: str) -> Table:
     contrasts, metrics = results.analysis[name], results.plan.metrics
-    if not contrasts:
-        return None
+    subject = results.label_of(system)
     rows: list[list[Cell]] = []
-    for system, differences in contrasts.items():
+    for rival, differences in contrasts.items():
         figures = [difference_figure(differences[key], metrics[key].digits) for key in differences]
-        rows.append([results.label_of(system), *figures])
-    subject = results.label_of(SUBJECTS[name])
+        rows.append([results.label_of(rival), *figures])
     shown = next(iter(contrasts.values()))
     header = [f"{subject} minus", *(metrics[key].label for key in shown)]
     title = f"{subject} against each system and control on {results.category}, paired"
@@ -99,21 +122,21 @@ def length_table(results: Results) -> Table | None:
 
 
 def seed_table(results: Results) -> Table | None:
-    seeds = results.plan.seeds
+    seeds = results.analysis["seeds"]
     metrics = {key: entry for key, entry in results.plan.metrics.items() if results.shows(key)}
-    if len(seeds) < 2:
+    if max(seeds.values()) < 2:
         return None
-    header = ["System"]
+    header = ["System", "Seeds"]
     for metric in metrics.values():
         header += [metric.label, f"{metric.label} SD"]
     rows = []
     for system, found in results.analysis["estimates"].items():
-        row: list[Cell] = [results.label_of(system)]
+        row: list[Cell] = [results.label_of(system), Figure(seeds.get(system), 0)]
         for key, metric in metrics.items():
             row.append(Figure(found[key]["mean"], metric.digits))
             row.append(Figure(found[key]["deviation"], metric.digits + 1))
         rows.append(row)
-    title = f"Mean and standard deviation over {len(seeds)} seeds on {results.category}"
+    title = f"Mean and standard deviation over seeds on {results.category}"
     notes = ["The other tables average each answer's score over the seeds."]
     return Table("seeds", title, header, rows, notes)
 
@@ -168,7 +191,7 @@ def difference_figure(found: dict[str, Any], digits: int) -> Figure:
 def _losses(results: Results) -> list[str]:
     """A sentence for each control that a subject of the contrasts is behind."""
     metrics, notes = results.plan.metrics, []
-    for table, subject in SUBJECTS.items():
+    for table, subject in _subjects(results).items():
         for rival, differences in results.analysis[table].items():
             lost = [
                 metrics[key].label
@@ -178,4 +201,4 @@ def _losses(results: Results) -> list[str]:
             is_control = rival not in results.plan.labels
             if lost and is_control:
                 notes.append(f"{results.label_of(subject)} is behind {rival} in {', '.join(lost)}.")
-    return notes
+    return list(dict.fromkeys(notes))

@@ -1,9 +1,12 @@
 """A table, and its Markdown. Whatever is not a `Figure` stays plain text."""
 
+import math
 import re
 from dataclasses import dataclass, field
 
 from tabulate import tabulate
+
+from pipeline.evaluation.significance import least_p
 
 SYNTHETIC = "Synthetic data: not comparable with published results."
 BRACKETS = "Brackets hold 95% intervals"  # Opens the note on them.
@@ -18,7 +21,7 @@ class Figure:
     interval: tuple[float, float] | None = None
     mark: str = ""
     unit: str = ""
-    below: float | None = None  # A smaller value is shown only as being under this.
+    relation: str = ""  # Such as <, if the value is only a bound.
 
     def __str__(self) -> str:
         return f"{self.headline} {self.bounds}".rstrip()
@@ -27,9 +30,7 @@ class Figure:
     def headline(self) -> str:
         if self.value is None:
             return "–"
-        if self.below and self.value < self.below:
-            return f"< {self.below}"
-        return f"{self.value:z.{self.digits}f}{self.unit}{self.mark}"
+        return f"{self.relation} {self.value:z.{self.digits}f}{self.unit}{self.mark}".lstrip()
 
     @property
     def bounds(self) -> str:
@@ -86,8 +87,12 @@ class Table:
         return [any(isinstance(cell, Figure) for cell in column) for column in self.columns]
 
 
-def p_figure(p: float | None) -> Figure:
-    return Figure(p, 3, below=0.001)
+def p_figure(p: float | None, resamples: int) -> Figure:
+    if p is not None and p < 0.001:
+        return Figure(0.001, 3, relation="<")
+    if p is not None and math.isclose(p, least_p(resamples)):
+        return Figure(math.ceil(1000 * p) / 1000, 3, relation="≤")
+    return Figure(p, 3)
 
 
 def markdown_text(cell: Cell) -> str:

@@ -68,6 +68,8 @@ def test_a_cut_answer_does_not_teach_the_model_to_stop(tmp_path):
 
 def test_table_2_by_hand():
     table = EXAMPLES.append_column("user_id", pa.array(["U", "U", "V", None]))
+    sources = pa.array([["review"], [], ["title", "review"], ["title"]])
+    table = table.append_column("facts_sources", sources)
     assert describe_splits(table.append_column("history_posts", pa.array([2, 0, 3, 0])))[
         "test"
     ] == {
@@ -76,6 +78,8 @@ def test_table_2_by_hand():
         "answer_length": 2.5,
         "users": 1,
         "history_posts": 1.5,
-        "with_facts": 1,
+        "with_facts": 0.5,
+        "with_title_only": 0.5,
         "with_history": 0.5,
+        "by_training_users": 0,
     }

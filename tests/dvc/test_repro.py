@@ -19,7 +19,8 @@ def test_the_outputs_have_their_public_names(built):
     public = "example_id split asin question_id user_id question answer facts history"
     assert set(public.split()) <= set(columns)
     scores = built.json("metrics/Demo/scores.json")
-    controls = ["echo", "constant", "echo_constant", "stock", "other_answer", "always_yes"]
+    controls = ["echo", "yes_echo", "question_only", "constant", "echo_constant", "stock"]
+    controls += ["other_answer", "always_yes", "top_history"]
     assert list(scores) == ["bm25", "tfmr", "page", *controls, "page_swapped", "oracle"]
     metrics = "rouge1 rouge2 rougeL es_extrema es_greedy es_average persona_coverage udist1 udist2"
     assert {*metrics.split(), "uppl", "new_content_f1", "length"} <= set(scores["bm25"])

@@ -28,6 +28,15 @@ def test_pages_own_answers_score_as_page_does(built, pageqa):
     assert "choose from bm25" in pageqa("score", path, "--against", "mine", fails=True)
 
 
+def test_answers_with_other_histories_take_the_swap_test_as_page_does(built, pageqa):
+    answers = pd.read_parquet(built / "artifacts/Demo/answers/page-1.parquet")
+    answers[["example_id", "history", "answer", "reference_nll"]].to_csv("mine.csv")
+    found = json.loads(pageqa("score", "mine.csv", "--json"))["history_use"][0]
+    pages = built.json("artifacts/Demo/analysis.json")["history_use"][0]
+    assert pages["system"] == "page" and found | {"system": "page"} == pages
+    assert built.table("history")["Control: top_history"]["NLL"] == ""
+
+
 def test_missing_unknown_and_repeated_ids_are_named(built, pageqa):
     first, second, *rest = built.answers("page").items()
     path = predictions(built, [second, ("stray", ""), second, *rest])

@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from pipeline.evaluation.analysis import calibration, precision_curves
 from pipeline.evaluation.metrics import faithfulness
 from pipeline.evaluation.metrics.base import Background
-from pipeline.evaluation.predictions import read_predictions
+from pipeline.evaluation.prediction_files import read_predictions
 from pipeline.evaluation.probes import change_number, flip_negation, probe_faithfulness
 from pipeline.evaluation.scoring import Scorer, score_controls
 from pipeline.evaluation.significance import estimate
@@ -27,6 +27,7 @@ def scorer_for(rows, **params):
         "facts": FACTS,
         "facts_tokens": [""] * 3,
         "facts_details": [{"source": "review", "id": id, "question": ""} for id in "012"],
+        "history": [],
         "history_tokens": [],
     }
     for name, value in lists.items():
@@ -91,6 +92,19 @@ def test_verdict_accuracy_is_balanced_and_has_the_right_interval():
     assert controls.loc["random_fact", "p_at_1"] == pytest.approx(1 / 3, abs=0.06)
 
 
+def test_verdict_auc_counts_ties_as_half_and_has_the_right_interval():
+    rng = np.random.default_rng(0)
+    truths = rng.random(400) < 0.7
+    chances = (0.7 * rng.random(400) + 0.2 * truths).round(1)
+    written = [*np.where(truths, "Yes.", "No."), "No.", "Red."]
+    scorer = scorer_for([([2, 0, 0], [text, "", ""]) for text in written])
+    scored = score(scorer, answer="", yes_chance=[*chances, None, 0.9]).set_index("question_id")
+    found = estimate(scored["verdict_auc"], 2000)
+    assert (found.mean, found.size) == (pytest.approx(roc_auc_score(truths, chances)), 400)
+    plain = [roc_auc_score(truths[at], chances[at]) for at in rng.integers(400, size=(200, 400))]
+    assert found.interval == pytest.approx(np.quantile(plain, [0.025, 0.975]), abs=0.015)
+
+
 def test_faithfulness_counts_claims_against_what_is_cited(monkeypatch):
     monkeypatch.setattr(faithfulness, "CrossEncoder", WordMatcher)
     rows = [([0, 2, 0], ["", "It does last 9 hours.", ""])] * 6
@@ -133,7 +147,7 @@ def test_predictions_may_cite_by_place_or_as_answer_prints_them(tmp_path):
             "facts": FACTS[::-1],
         },
     ]
-    read = read_predictions(write_lines(tmp_path / "p", lines), dict.fromkeys("abc", FACTS))
+    read = read_predictions(write_lines(tmp_path / "p", lines), dict.fromkeys("abc", FACTS), None)
     assert read["citations"].tolist() == [[2], [0], []]
     assert read["ranking"].tolist() == [[2, 0], [], [2, 1, 0]]
 
@@ -146,6 +160,9 @@ def test_predictions_may_cite_by_place_or_as_answer_prints_them(tmp_path):
         {"confidence": 80},
         {"verdict": "?"},
         {"facts": 3},
+        {"history": "I own a PS4."},
+        {"seed": "first"},
+        {"reference_nll": -2.5},
     ],
 )
 def test_a_field_that_means_something_else_is_ignored_with_a_warning(tmp_path, capsys, field):
@@ -153,7 +170,7 @@ def test_a_field_that_means_something_else_is_ignored_with_a_warning(tmp_path, c
     lines = [
         write_lines(tmp_path / name, [line]) for name, line in [("p", plain), ("q", plain | field)]
     ]
-    without, given = (read_predictions(path, {"a": FACTS}) for path in lines)
+    without, given = (read_predictions(path, {"a": FACTS}, None) for path in lines)
     assert given.equals(without)
     assert f"q:1 (1 in all): ignoring `{next(iter(field))}`" in capsys.readouterr().err
 

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
+from scipy.stats import ttest_1samp
 
 from pipeline.errors import PageqaError
 from pipeline.evaluation.analysis import case_study, warnings_of
-from pipeline.evaluation.comparison import contrasts, cut_to, estimates, length_controls
-from pipeline.evaluation.controls import stock_answer
+from pipeline.evaluation.comparison import Standings, cut_to, length_controls
+from pipeline.evaluation.controls import question_only, stock_answer
 from pipeline.evaluation.history_use import history_use
 from pipeline.evaluation.metrics.base import Background
 from pipeline.evaluation.metrics.length import Length
@@ -55,11 +58,14 @@ def test_systems_are_matched_by_id_and_controls_come_from_training():
     assert scored.groupby("system")["answer"].agg(list).to_dict() == {
         "page": ["it is", "it is", ""],
         "echo": ["Is it big?", "Is it big?", "Why?"],
+        "yes_echo": ["Yes, Is it big?", "Yes, Is it big?", "Yes, Why?"],
+        "question_only": ["Yes, it is big.", "Yes, it is big.", "Yes, Why?"],
         "constant": ["red green blue pink"] * 3,
         "echo_constant": ["Is it big? red green", "Is it big? red green", "Why? red green"],
         "stock": ["red green blue pink"] * 3,
         "other_answer": ["huge", "it is"],
         "always_yes": ["Yes."] * 3,
+        "top_history": ["my lens", "", ""],
         "page_swapped": ["lens", "it is", ""],
         "oracle": ["it is", "huge", "so"],
     }
@@ -68,6 +74,21 @@ def test_systems_are_matched_by_id_and_controls_come_from_training():
     assert (means["echo"]["udist1"], means["echo"]["udist1_shared"]) == (0.75, 0.5)
     assert means["page_swapped"]["persona_coverage"] > means["page"]["persona_coverage"] == 0
     assert "rouge1" not in means["oracle"]
+
+
+def test_the_question_alone_gives_a_verdict_that_is_learnt_from_other_folds_only():
+    def asked(thing, answer, count, fold=None):
+        return [(f"Is it {thing} number {n}?", answer, fold) for n in range(count)]
+
+    columns = ["question", "answer", "fold"]
+    train = pd.DataFrame(asked("red", "Yes.", 30) + asked("free", "No.", 6), columns=columns)
+    rows = asked("free", "Yes.", 1, 0) + asked("loud", "No.", 9, 0) + asked("loud", "Yes.", 1, 1)
+    guessed = question_only(train, pd.DataFrame(rows, columns=columns))
+    assert guessed.loc[[0, 10], "answer"].tolist() == [
+        "No, it is not free number 0.",
+        "No, it is not loud number 0.",
+    ]
+    assert guessed.loc[1, "yes_chance"] > 0.7 > 0.5 > guessed.loc[10, "yes_chance"]
 
 
 def test_nobodys_other_answer_is_their_own():
@@ -80,6 +101,11 @@ def ten_questions():
     return scorer_for([(f"q{n}", f"U{n}", "Q", "w x y z", n) for n in range(10)])
 
 
+def standings_of(scored, plan, resamples):
+    metrics = {key: plan.metrics[key] for key in ("rouge1", "length")}
+    return Standings(scored, replace(plan, metrics=metrics), resamples)
+
+
 def always(text, ids=range(10)):
     return dict.fromkeys(ids, text)
 
@@ -89,19 +115,64 @@ def test_a_dagger_takes_a_significant_win_over_the_best_baseline():
     runs = [(system, 1, "own", always(text), 1.0) for system, text in texts.items()]
     runs.append(("page_no_ppm", 1, "own", always("w x") | {0: "w x y z"}, 1.0))
     scored = score_systems(answers_of(*runs), ten_questions())
-    found = estimates(scored, PLAN, 2000)
+    standings = standings_of(scored, PLAN, 2000)
+    found = standings.estimates()
+    assert standings.best_baselines()["rouge1"] == "tfmr"
     assert [name for name in found if found[name]["rouge1"]["beats_baselines"]] == ["page"]
     assert not found["page"]["length"]["beats_baselines"]
-    gain = contrasts(scored, PLAN, 2000)["tfmr"]["rouge1"]
+    gain = standings.contrasts("page")["tfmr"]["rouge1"]
     assert (gain["mean"], gain["p"]) == pytest.approx((600 / 7 - 200 / 3, 2 / 1024))
 
 
 def test_seeds_give_a_mean_and_a_deviation():
     runs = [("page", seed, "own", always("w " * seed), 1.0) for seed in (1, 2, 3)]
-    found = estimates(score_systems(answers_of(*runs), ten_questions()), PLAN, 100)
+    found = standings_of(score_systems(answers_of(*runs), ten_questions()), PLAN, 100).estimates()
     length = found["page"]["length"]
     assert (length["mean"], length["deviation"], length["size"]) == (2, 1, 10)
     assert found["echo"]["length"]["deviation"] is None
+
+
+def test_a_lead_that_one_lucky_seed_makes_earns_no_mark():
+    def standings(*texts):
+        runs = [("page", seed, "own", always(text), 1.0) for seed, text in enumerate(texts)]
+        runs += [(name, 0, "own", always("w x"), 1.0) for name in ("bm25", "page_no_pis")]
+        return standings_of(score_systems(answers_of(*runs), ten_questions()), PLAN, 500)
+
+    steady, lucky = standings(*["w x y"] * 3), standings("w x", "w x", "w x y z")
+    assert steady.estimates()["page"]["rouge1"]["beats_baselines"]
+    assert not lucky.estimates()["page"]["rouge1"]["beats_baselines"]
+    assert lucky.leaders()["rouge1"]["leads"]["bm25"]["p"] > 0.05
+    gains = {name: found["rouge1"] for name, found in lucky.contrasts("page").items()}
+    # Every question agrees, so this is Student's test of the three seeds' gains: 0, 0 and 33.3.
+    assert gains["bm25"]["p"] == pytest.approx(ttest_1samp([0, 0, 1], 0).pvalue)
+    assert gains["bm25"]["interval"] == pytest.approx((-36.7, 58.9), abs=0.1)
+    # A trained system with one seed is taken to vary as PAGE does.
+    assert gains["page_no_pis"]["p"] > gains["bm25"]["p"]
+
+
+def test_the_subject_and_the_baselines_are_params():
+    chosen = {"subject": "mine", "baselines": ["yes_echo", "kobe", "page"]}
+    plan = plan_for(["bm25", "page"], evaluate=chosen).with_outside(["mine"])
+    assert (plan.subject, plan.baselines) == ("mine", ["yes_echo", "page"])
+    texts = {"bm25": "w x y z", "page": "w", "mine": "w x"}
+    runs = [(name, 1, "own", always(text), 1.0) for name, text in texts.items()]
+    scorer = ten_questions()
+    scorer.plan = plan
+    scored = score_systems(answers_of(*runs, ("mine", 1, "swapped", always("z"), 1.0)), scorer)
+    standings = standings_of(scored, plan, 500)
+    winners = [
+        name for name, row in standings.estimates().items() if row["rouge1"]["beats_baselines"]
+    ]
+    assert winners == ["bm25", "mine"]
+    assert standings.contrasts(plan.subject)["mine_swapped"]["rouge1"]["mean"] == pytest.approx(
+        80 / 3
+    )
+
+    assert plan_for(["bm25", "tfmr"], evaluate={"subject": "tfmr"}).baselines == ["bm25"]
+    assert plan_for(["bm25"]).with_outside([]).subject is None
+    for param, value in {"subject": "pgae", "baselines": ["pgae"]}.items():
+        with pytest.raises(PageqaError, match=f"evaluate.{param}: 'pgae' is neither"):
+            plan_for(["page"], evaluate={param: value}).with_outside(["mine"])
 
 
 def test_histories_are_compared_on_the_same_answers_and_by_size():
@@ -111,7 +182,7 @@ def test_histories_are_compared_on_the_same_answers_and_by_size():
         ("page", 1, "swapped", always("w", range(1, 10)), 3.0),
         ("page", 1, "none", always("w x y z", range(1, 10)), 1.5),
     )
-    rows = history_use(answers, ten_questions().test, 1000)
+    rows = history_use(answers, ten_questions().test, [], 1000)
     sizes = [(row["system"], row["size"], row["answers"]) for row in rows]
     assert sizes == [("page", "Any", 9), ("page", "1–2", 2), ("page", "3–9", 7)]
     nll, rouge = (
@@ -119,7 +190,7 @@ def test_histories_are_compared_on_the_same_answers_and_by_size():
     )
     assert (nll, rouge) == ([1, -2, -0.5], [100, 60, 0])
     assert (rows[0]["rouge1"]["swapped"]["p"], rows[0]["rouge1"]["none"]["p"]) == (2 / 512, 1)
-    assert history_use(answers[answers["system"] == "tfmr"], ten_questions().test, 100) == []
+    assert history_use(answers[answers["system"] == "tfmr"], ten_questions().test, [], 100) == []
 
 
 def test_the_case_study_takes_the_question_with_the_most_known_answerers():
@@ -192,8 +263,9 @@ def test_an_undertrained_or_degenerate_system_is_named_and_earns_no_dagger():
     assert list(warnings) == ["page", "tfmr"]
     assert warnings["tfmr"].startswith("degenerate, as 100%")
     scored = score_systems(answers, scorer_for(test))
-    assert estimates(scored, PLAN, 500)["page"]["rouge1"]["beats_baselines"]
-    assert not estimates(scored, PLAN, 500, warnings)["page"]["rouge1"]["beats_baselines"]
+    standings = standings_of(scored, PLAN, 500)
+    assert standings.estimates()["page"]["rouge1"]["beats_baselines"]
+    assert not standings.estimates(warnings)["page"]["rouge1"]["beats_baselines"]
 
 
 @pytest.mark.parametrize(

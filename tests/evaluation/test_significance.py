@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pipeline.evaluation.seeds import seed_noise
 from pipeline.evaluation.significance import compare, estimate, paired_tests
 
 
@@ -38,6 +39,17 @@ def test_equal_systems_differ_by_chance_one_time_in_twenty():
         return scores(rng.normal(size=30).repeat(3), questions)
 
     assert 1 <= sum(compare(system(), system(), 200).p < 0.05 for _ in range(100)) <= 10
+
+
+def test_a_seeds_luck_is_what_it_adds_to_every_question():
+    rng, names = np.random.default_rng(0), ["seed", "question_id"]
+    index = pd.MultiIndex.from_product([range(100), range(25)], names=names).to_frame()
+    index = pd.MultiIndex.from_frame(index.assign(example_id=index["question_id"]))
+    # Alone, this gives the seeds' means a variance of 1, which resampling questions counts.
+    scattered = pd.Series(rng.normal(0, 5, 2500), index)
+    assert 100 * seed_noise(scattered).variance < 0.25
+    lucky = seed_noise(scattered + np.tile([-1, 1], 50).repeat(25))
+    assert (100 * lucky.variance, lucky.freedom) == (pytest.approx(1, abs=0.35), 99)
 
 
 def test_too_little_gives_no_interval():

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from pipeline.evaluation.analysis import case_study
-from pipeline.evaluation.comparison import contrasts, estimates, leaders_by_metric
+from pipeline.evaluation.comparison import Standings
 from pipeline.ratings.forms import Item
 from pipeline.ratings.summary import summarise
 from pipeline.reporting.results import Results
@@ -30,7 +30,7 @@ def made_up():
         test[["example_id", "question_id", "answer"]].assign(
             system=system,
             seed=seed,
-            **dict.fromkeys(plan.metrics, level + seed + pd.Series(range(-1, 9))),
+            **dict.fromkeys(plan.metrics, level + seed / 5 + 1.2 + pd.Series(range(-1, 9))),
         )
         for system, level in levels.items()
         for seed in (1, 2)
@@ -44,12 +44,15 @@ def made_up():
     scored["confidence"] = [0.8 if each else None for each in quoted]
     scored["abstained"] = None
     topics = [{"topic": 1, "words": [MARKUP], "users": 1.0, "coherence": None}]
+    standings = Standings(scored, plan, 500)
     analysis = {
+        "seeds": {"tfmr": 2, "page": 2},
+        "best_baselines": standings.best_baselines(),
         "vectors": MARKUP,
-        "estimates": estimates(scored, plan, 500),
+        "estimates": standings.estimates(),
         "outside": [],
-        "leaders": leaders_by_metric(scored, plan, 500),
-        "contrasts": contrasts(scored, plan, 500),
+        "leaders": standings.leaders(),
+        "contrasts": standings.contrasts("page"),
         "contrasts_t5": {},
         "contrasts_grounded": {},
         "precision_curves": {"page": [(0.5, 0.9), (1.0, 0.6)]},
@@ -66,6 +69,7 @@ def made_up():
     }
     figures = dict.fromkeys(["examples", "question_length", "answer_length", "users"], 7)
     figures |= {"history_posts": 1, "with_facts": 0.5, "with_history": 0.25}
+    figures |= {"with_title_only": 0.1, "by_training_users": 0.8}
     dataset = {"synthetic": True, "answers_read": 30, "answers_helpful": 22}
     dataset |= {"dropped": {"duplicate": 1, "not_helpful": 8}}
     dataset["splits"] = dict.fromkeys(["train", "valid", "test"], figures)

@@ -21,7 +21,10 @@ def page(browser, made_up, tmp_path):
     scored.loc[(scored["system"] == "tfmr") & (scored["example_id"] == "c"), "rougeL"] = 0
     scored.loc[(scored["system"] == "tfmr") & (scored["example_id"] == "f"), "answer"] = "No, ÉCRU."
     path = tmp_path / "report.html"
-    path.write_text(render_report(made_up.results, made_up.test, scored, curves), encoding="utf-8")
+    scored.loc[scored["system"] == "constant", "answer"] = "Its weight is fine."
+    summaries = {"bm25": {}, "page": {"steps": 10, "best_step": 5, "converged": 1}}
+    report = render_report(made_up.results, made_up.test, scored, curves, summaries)
+    path.write_text(report, encoding="utf-8")
     with browser.new_context() as context:
         page, errors = context.new_page(), []
         page.on("pageerror", lambda error: errors.append(error))
@@ -52,8 +55,8 @@ def test_it_stands_alone_and_keeps_text_as_text(page, made_up):
 def test_it_opens_with_the_best_system_and_whether_that_is_significant(page):
     assert page.locator("section").first.get_attribute("id") == "findings"
     assert texts(page, "#findings li")[0] == (
-        "R-L: PAGE is best, at 25.0. It is 10.0 ahead of TFMR, which is significant (p = 0.004). "
-        "It is 10.0 behind Control: constant, which is significant (p = 0.004)."
+        "R-L: PAGE is best, at 25.0. It is 10.0 ahead of TFMR, which is significant (p ≤ 0.004). "
+        "It is 10.0 behind Control: constant, which is significant (p ≤ 0.004)."
     )
     assert "TFMR is undertrained" in texts(page, "#findings li")[-1]
 
@@ -62,7 +65,8 @@ def test_every_column_row_and_mark_is_explained(page):
     meanings = dict(zip(texts(page, "#terms dt"), texts(page, "#terms dd"), strict=True))
     for table in ("generation", "personalisation", "correctness"):
         assert set(texts(page, f"#{table} th")) - meanings.keys() == {"System"}
-    assert {"†", "‡", "Bold"} <= meanings.keys()
+    assert {"†", "‡", "Bold", "ROUGE"} <= meanings.keys()
+    assert meanings["Baselines"].startswith("TFMR. A † is tested against")
     assert "paired" in meanings["Overlapping intervals"]
     assert "bland" in meanings["uPPL"]
     assert "uPPL (lower is better)" not in page.content()
@@ -70,10 +74,10 @@ def test_every_column_row_and_mark_is_explained(page):
 
 def test_examples_sort_by_a_score_or_by_a_gap(page):
     page.get_by_label("Sort by").select_option("TFMR")
-    assert shown(page) == ("j", "1 of 10, at 19.0")
+    assert shown(page) == ("j", "1 of 10, at 19.4")
     page.locator("[name=less]").select_option("PAGE")
     page.get_by_label("Order").select_option("Lowest first")
-    assert shown(page) == ("c", "1 of 10, at -22.0")
+    assert shown(page) == ("c", "1 of 10, at -22.4")
 
 
 def test_search_covers_answers_and_evidence_too(page):
@@ -88,6 +92,33 @@ def test_search_covers_answers_and_evidence_too(page):
     assert shown(page)[1] == "No match"
 
 
+def test_search_finds_words_in_any_order_and_marks_them(page):
+    cases = {
+        "weight": ("No match", None),  # Only a control's fixed text has it.
+        "ens": ("No match", None),
+        '"red it"': ("No match", None),
+        "ecru, RED": ("1 of 1", ["red", "ÉCRU"]),
+        '"my lens" red': ("1 of 9", ["red", "my lens"]),
+        "(http://x.test) red": ("1 of 9", None),
+    }
+    for wanted, (found, marks) in cases.items():
+        page.get_by_label("Search").fill(wanted)
+        assert shown(page)[1] == found
+        assert marks is None or texts(page, "mark") == marks
+
+
+def test_a_link_keeps_the_score_and_puts_the_chosen_system_in_view(page):
+    page.set_viewport_size(PHONE)
+    page.locator("[name=score]").select_option("New F1")
+    page.get_by_label("Sort by").select_option("PAGE")
+    link = page.locator("#link").evaluate("link => link.href")
+    page.goto("about:blank")
+    page.goto(link)
+    assert (texts(page, "#score"), shown(page)[0]) == (["New F1"], "j")
+    assert texts(page, "#answers .system")[:2] == ["PAGE", "TFMR"]
+    expect(page.locator("#answers .system").first).to_be_in_viewport()
+
+
 def test_an_example_has_a_link_and_back_restores_filters_and_list_together(page):
     page.get_by_label("Search").fill("red")
     page.get_by_text("Next", exact=True).click()
@@ -99,7 +130,7 @@ def test_an_example_has_a_link_and_back_restores_filters_and_list_together(page)
         expect(page.get_by_label("Search")).to_have_value("red")
         assert shown(page) == before == ("c", "2 of 9")
     page.goto(link)
-    assert shown(page) == ("c", "3 of 10")
+    assert shown(page) == before
     page.goto(link.replace("=c", "=gone"))
     assert "no example gone" in shown(page)[1]
 
@@ -121,6 +152,16 @@ def test_curves_differ_show_values_and_can_be_picked(page):
     expect(page.get_by_label("Pick a curve")).to_have_value("TFMR")
 
 
+def test_curves_say_which_step_was_kept_and_why_training_ended(page):
+    assert texts(page, "#curves .kept") == ["PAGE: step 5 was kept"] * 2
+    assert texts(page, "#endings tbody :is(th, td)") == [
+        "PAGE",
+        "5",
+        "10",
+        "Validation stopped improving",
+    ]
+
+
 def test_on_a_phone_rows_keep_their_names_and_answers_get_the_width(page):
     page.set_viewport_size(PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
@@ -130,3 +171,7 @@ def test_on_a_phone_rows_keep_their_names_and_answers_get_the_width(page):
     name = page.locator("#generation tbody th").first.bounding_box()
     assert scrolled > 100 and 0 <= name["x"] < 20 and name["width"] < PHONE["width"] / 2
     assert page.locator("#answers .answer").first.bounding_box()["width"] > 0.85 * PHONE["width"]
+    page.set_viewport_size(PHONE | {"height": 150})
+    box = page.locator("#generation .wide")
+    assert box.evaluate("box => (box.scrollTop = 999, box.scrollTop)") > 20
+    assert box.locator("thead th").last.bounding_box()["y"] == box.bounding_box()["y"]

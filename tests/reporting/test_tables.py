@@ -14,7 +14,7 @@ from pipeline.ratings.summary import summarise
 from pipeline.reporting.catalogue import all_tables
 from pipeline.reporting.report import survey_figure
 from pipeline.reporting.table_files import write_table
-from pipeline.reporting.tables import Table
+from pipeline.reporting.tables import Table, p_figure
 
 
 def written(results, folder, synthetic=True):
@@ -36,19 +36,31 @@ def test_every_file_says_whether_it_is_synthetic(made_up, tmp_path, synthetic):
 
 def test_scores_come_with_intervals_daggers_and_losses_to_controls(made_up, tmp_path):
     files = written(made_up.results, tmp_path)
-    assert re.search(r"\| PAGE +\| +10 \| +25\.0† \[23\.\d, 26\.\d\]", files["generation.md"])
+    assert re.search(r"\| PAGE +\| +10 \| +25\.0† \[2[23]\.\d, 2[67]\.\d\]", files["generation.md"])
     assert (
         r"PAGE is behind constant in R-1, R-2, R-L, R-Lsum, New F1, P\@1, Faithful."
         in files["generation.md"]
     )
+    assert "the best baseline, which is TFMR in R-1, R-2, R-L," in files["generation.md"]
     page = rows_in(files["generation.csv"])["PAGE"]
     assert float(page["R-1 low"]) < float(page["R-1"]) == 25 < float(page["R-1 high"])
     assert (page["R-1 mark"], "R-1 (paper)" in page) == ("†", False)
     persona = rows_in(files["personalisation.csv"])
     assert (persona["PAGE"]["uPPL mark"], "ORACLE" in persona) == ("", True)
     assert rows_in(files["contrasts.csv"])["Control: constant"]["R-1"] == "-10.0"
-    assert rows_in(files["seeds.csv"])["PAGE"]["R-1 SD"] == "0.71"
+    assert rows_in(files["seeds.csv"])["PAGE"]["R-1 SD"] == "0.14"
     assert [row["Left"] for row in rows_in(files["funnel.csv"]).values()] == ["30", "29", "21"]
+
+
+def test_a_p_value_at_the_floor_of_its_resamples_is_shown_as_a_bound():
+    cases = [(2 / 1001, 1000), (4 / 1001, 1000), (2 / 1501, 1500), (2 / 2001, 2000), (None, 100)]
+    assert [str(p_figure(*case)) for case in cases] == [
+        "≤ 0.002",
+        "0.004",
+        "≤ 0.002",
+        "< 0.001",
+        "–",
+    ]
 
 
 def test_the_papers_categories_have_its_figures_beside_ours(made_up, tmp_path):
@@ -80,10 +92,10 @@ def test_latex_is_fit_to_paste_into_a_paper(made_up, tmp_path):
     files = written(replace(made_up.results, category="Home_and_Kitchen"), tmp_path)
     full, short = files["generation.tex"], files["generation-short.tex"]
     assert r"\label{tab:home-and-kitchen-generation}" in full
-    assert r"PAGE & 10 & \textbf{25.0{\textdagger}} [23." in full
+    assert r"PAGE & 10 & \textbf{25.0{\textdagger}} [2" in full
     assert "Control: one fixed answer & 10 & 35.0 [" in full
     assert r"PAGE & 10 & \textbf{25.0{\textdagger}} & " in short
-    assert "[23." not in short and "Brackets" not in short
+    assert "[2" not in short and "Brackets" not in short
     assert "$-$10.0" in files["contrasts.tex"]
     assert "Tables 3–5" in files["generation.md"]
     for name, text in files.items():

@@ -19,6 +19,7 @@ class Prediction(NamedTuple):
     abstained: bool = False
     ranking: Sequence[int] = ()  # Places in `facts`, best first. The first citation leads.
     swapped: "Prediction | None" = None  # The same system's, given another user's history.
+    yes_chance: float | None = None
 
 
 class Background(NamedTuple):

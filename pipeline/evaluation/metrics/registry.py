@@ -23,16 +23,20 @@ METRICS = Registry(
     "evaluation.metrics",
     {
         "rouge1": MetricEntry(
-            "rouge.Rouge1", "R-1", about="Words shared with the reference, as an F1 from 0 to 100."
+            "rouge.Rouge1",
+            "R-1",
+            about="ROUGE-1: words shared with the reference, as an F1 from 0 to 100.",
         ),
         "rouge2": MetricEntry(
-            "rouge.Rouge2", "R-2", about="Pairs of words shared with the reference."
+            "rouge.Rouge2", "R-2", about="ROUGE-2: pairs of words shared with the reference."
         ),
         "rougeL": MetricEntry(
-            "rouge.RougeL", "R-L", about="The longest sequence of words shared with the reference."
+            "rouge.RougeL",
+            "R-L",
+            about="ROUGE-L: the longest sequence of words shared with the reference.",
         ),
         "rougeLsum": MetricEntry(
-            "rouge.RougeLsum", "R-Lsum", about="R-L by sentence, as Deng et al. report it."
+            "rouge.RougeLsum", "R-Lsum", about="ROUGE-L by sentence, as Deng et al. report it."
         ),
         "es_extrema": _similarity(
             "similarity.Extrema",
@@ -125,6 +129,13 @@ METRICS = Registry(
             "verdicts.VerdictAccuracy",
             "Verdict acc.",
             about="How often its yes or no is the references'. Chance is 0.5.",
+            tables=(GENERATION, CORRECTNESS),
+            paired=False,
+        ),
+        "verdict_auc": _share(
+            "verdicts.VerdictAuc",
+            "Verdict AUC",
+            about="How often it gives a true yes a higher chance than a true no. Chance is 0.5.",
             tables=(GENERATION, CORRECTNESS),
             paired=False,
         ),

@@ -1,5 +1,6 @@
 """Whether a system says yes or no as the references do."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -36,6 +37,28 @@ class VerdictAccuracy(Metric):
         ]
 
 
+class VerdictAuc(Metric):
+    """Of `yes_chance`. Unlike accuracy, it does not depend on where a system draws the line."""
+
+    def score_many(self, predictions: Sequence[Prediction]) -> list[float | None]:
+        """As for accuracy, each answer gets the whole figure plus its own pull on it (DeLong's)."""
+        rows = [
+            (None, 0) if each.yes_chance is None else (_truth(each), each.yes_chance)
+            for each in predictions
+        ]
+        yes, no = (sorted(chance for truth, chance in rows if truth == side) for side in SIDES)
+        if not (yes and no):
+            return [None] * len(predictions)
+        area, counted = fmean(_share_below(no, chance) for chance in yes), len(yes) + len(no)
+
+        def pull(truth: str, chance: float) -> float:
+            if truth == "yes":
+                return (_share_below(no, chance) - area) * counted / len(yes)
+            return (1 - _share_below(yes, chance) - area) * counted / len(no)
+
+        return [area + pull(truth, chance) if truth else None for truth, chance in rows]
+
+
 class VerdictShare(Metric):
     def score(self, prediction: Prediction) -> float | None:
         return prediction.verdict in SIDES if _truth(prediction) else None
@@ -48,6 +71,11 @@ class VerdictFlips(Metric):
         if not prediction.swapped or not statement_of(prediction.example["question"]):
             return None
         return {prediction.verdict, prediction.swapped.verdict} == set(SIDES)
+
+
+def _share_below(ordered: list[float], value: float) -> float:
+    """A tie counts as a half."""
+    return (bisect_left(ordered, value) + bisect_right(ordered, value)) / (2 * len(ordered))
 
 
 def _truth(prediction: Prediction) -> str | None:

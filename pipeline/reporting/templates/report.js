@@ -3,6 +3,7 @@ const byId = (id) => document.getElementById(id);
 const { examples, scores, curves } = JSON.parse(byId("data").textContent);
 const filters = byId("filters").elements;
 let matching = examples;
+let wanted = [];
 let place = 0;
 
 function element(tag, className, ...children) {
@@ -11,14 +12,52 @@ function element(tag, className, ...children) {
   return node;
 }
 
-const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
 const scoreText = (value) => value?.toFixed(scores[filters.score.selectedIndex][1]) ?? "–";
+const answerText = ({ spans }) => spans.map(([, text]) => text).join("");
+const folded = (text) =>
+  text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").replace(/ς/g, "σ").replace(/’/g, "'");
 
-function textOf(example) {
-  const answers = example.answers.map(({ spans }) => spans.map(([, text]) => text).join(""));
-  const lists = example.lists.flatMap(([, texts]) => texts);
-  example.text ??= [example.id, example.title, example.origin, ...lists, ...answers].map(folded).join("\n");
-  return example.text;
+// A pattern for each word or "quoted phrase". In a script with spaces, it must start a word.
+function patternsOf(search) {
+  return [...folded(search).matchAll(/["“]\s*([^"”\s][^"”]*)["”]|[^\s"“”]+/g)].map(([word, phrase]) => {
+    const text = phrase?.trim() ?? (word.replace(/^\p{P}+|[.,;:!?]+$/gu, "") || word);
+    const start = /^[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}]/u.test(text) ? "(?<!\\p{L})" : "";
+    return new RegExp(start + text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "gu");
+  });
+}
+
+function isWanted(example) {
+  const answers = () => example.answers.filter((answer) => answer.is_searched).map(answerText);
+  const lists = () => example.lists.flatMap(([, texts]) => texts);
+  return wanted.every((pattern) => {
+    example.text ??= folded([example.id, example.title, example.origin, ...lists(), ...answers()].join("\0"));
+    return example.text.search(pattern) >= 0;
+  });
+}
+
+// For each of a text's UTF-16 units, whether it is part of a match.
+function matchesIn(text) {
+  const origins = []; // For each unit of the folded text.
+  let plain = "";
+  for (const { 0: letter, index } of text.matchAll(/./gsu)) {
+    plain += folded(letter);
+    while (origins.length < plain.length) origins.push(index);
+  }
+  const isMatch = Array(text.length).fill(false);
+  for (const { 0: found, index } of wanted.flatMap((pattern) => [...plain.matchAll(pattern)])) {
+    isMatch.fill(true, origins[index], origins[index + found.length]);
+  }
+  return isMatch;
+}
+
+function marked(text, isMatch = matchesIn(text)) {
+  const parts = [];
+  for (let start = 0, end = 1; end <= text.length; end++) {
+    if (end < text.length && isMatch[end] === isMatch[start]) continue;
+    parts.push(isMatch[start] ? element("mark", "", text.slice(start, end)) : text.slice(start, end));
+    start = end;
+  }
+  return parts;
 }
 
 // The chosen system's score, less the other's if one is chosen. Null if either has none.
@@ -35,16 +74,19 @@ function citation(fact) {
   return button;
 }
 
+// The systems that the examples are sorted by.
+const chosen = () => (filters.by.value ? [filters.by.value, filters.less.value] : []);
+
 function answerRow(answer) {
+  const isMatch = answer.is_searched ? matchesIn(answerText(answer)) : [];
   const words = answer.spans.flatMap(([kind, text]) => {
     const trimmed = text.trimEnd();
-    return [element("span", kind, trimmed), text.slice(trimmed.length)];
+    return [element("span", kind, ...marked(trimmed, isMatch.splice(0, text.length))), text.slice(trimmed.length)];
   });
   const remarks = element("small", "remarks", answer.remarks.join(" · "));
-  const isSorted = filters.by.value && [filters.by.value, filters.less.value].includes(answer.system);
   return element(
     "tr",
-    isSorted ? "sorted" : "",
+    chosen().includes(answer.system) ? "sorted" : "",
     element("td", "system", answer.system),
     element("td", "answer", ...words, ...answer.cites.map(citation), remarks),
     element("td", "number", scoreText(answer.scores[filters.score.selectedIndex])),
@@ -52,7 +94,7 @@ function answerRow(answer) {
 }
 
 function list([heading, texts]) {
-  const items = texts.map((text) => Object.assign(element("li", "", text), { tabIndex: -1 }));
+  const items = texts.map((text) => Object.assign(element("li", "", ...marked(text)), { tabIndex: -1 }));
   return [element("h4", "", heading), element("ol", "", ...items)];
 }
 
@@ -62,19 +104,18 @@ function show() {
   byId("position").textContent = example ? `${place + 1} of ${matching.length}` : "No match";
   if (!example) return;
   if (filters.by.value) byId("position").append(`, at ${scoreText(sortValue(example))}`);
-  byId("question").textContent = example.title;
-  byId("origin").textContent = `${example.origin}, example ${example.id}`;
-  byId("link").href = `?${new URLSearchParams({ example: example.id })}#browser`;
+  byId("question").replaceChildren(...marked(example.title));
+  byId("origin").replaceChildren(...marked(example.origin), ", example ", ...marked(example.id));
+  byId("link").href = `${address()}#browser`;
   byId("lists").replaceChildren(...example.lists.flatMap(list));
   byId("score").textContent = filters.score.value;
-  byId("answers").replaceChildren(...example.answers.map(answerRow));
+  const firsts = chosen().flatMap((name) => example.answers.filter(({ system }) => system === name));
+  byId("answers").replaceChildren(...[...new Set([...firsts, ...example.answers])].map(answerRow));
 }
 
 function filter(id) {
-  const wanted = folded(filters.search.value).trim();
-  matching = examples.filter(
-    (example) => (example.has_history || !filters.history.checked) && (!wanted || textOf(example).includes(wanted)),
-  );
+  wanted = patternsOf(filters.search.value);
+  matching = examples.filter((example) => (example.has_history || !filters.history.checked) && isWanted(example));
   filters.less.disabled = filters.order.disabled = !filters.by.value;
   if (filters.by.value) {
     const sign = filters.order.value ? 1 : -1;
@@ -88,11 +129,13 @@ function filter(id) {
 }
 
 // The address holds the filters and the example, so Back, a reload and a copied link all agree.
-function writeAddress() {
+function address() {
   const state = new URLSearchParams([...new FormData(byId("filters"))].filter(([, value]) => value));
   if (matching[place]) state.set("example", matching[place].id);
-  history.replaceState(null, "", `?${state}${location.hash}`);
+  return `?${state}`;
 }
+
+const writeAddress = () => history.replaceState(null, "", address() + location.hash);
 
 function readAddress() {
   const state = new URLSearchParams(location.search);
