@@ -16,6 +16,7 @@ REVISIONS = {
     RANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     "cross-encoder/nli-deberta-v3-small": "fa2804872c3b4bd748f38c0185cc85775361e735",
     "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
+    "HuggingFaceTB/SmolLM2-135M": "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
 }
 
 
@@ -36,7 +37,9 @@ def source_of(name: str, param: str) -> dict[str, Any]:
     }
 
 
-def load_pretrained(kind: str, name: str, param: str, root: Path) -> tuple[Any, Any]:
+def load_pretrained(
+    kind: str, name: str, param: str, root: Path, dtype: str = "float32"
+) -> tuple[Any, Any]:
     """Its tokenizer, and the model as the class `kind`. `param` is what gave the name."""
     try:
         import transformers
@@ -50,7 +53,7 @@ def load_pretrained(kind: str, name: str, param: str, root: Path) -> tuple[Any, 
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(**source)
         model, found = getattr(transformers, kind).from_pretrained(
-            **source, dtype="float32", output_loading_info=True
+            **source, dtype=dtype, output_loading_info=True
         )
     except (OSError, ValueError, SafetensorError) as error:
         raise PageqaError(f"{param}: cannot load {name}. {first_line(error)}") from error

@@ -1,1 +1,1 @@
-"""PAGE on a pretrained encoder-decoder. Only this package needs transformers."""
+"""Generators on pretrained models. Of all the generators, only these need transformers."""

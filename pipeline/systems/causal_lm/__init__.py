@@ -1,0 +1,1 @@
+"""A pretrained language model that continues a prompt of facts and history."""
