@@ -70,10 +70,12 @@ def question_only(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
     """Like a cross-validated system, it learns from the other test folds too."""
     if "fold" not in test.columns or test["fold"].isna().any():
         return _guessed(train, test["question"])
-    return pd.concat(
-        _guessed(pd.concat([train, test[test["fold"] != fold]]), part["question"])
-        for fold, part in test.groupby("fold")
-    )
+    kept_from = test.get("kept_from", test["fold"].map(lambda fold: [fold]))
+    parts = []
+    for fold, part in test.groupby("fold"):
+        others = test[[fold not in folds for folds in kept_from]]
+        parts.append(_guessed(pd.concat([train, others]), part["question"]))
+    return pd.concat(parts)
 
 
 def _guessed(train: pd.DataFrame, questions: pd.Series) -> pd.DataFrame:

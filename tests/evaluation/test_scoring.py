@@ -89,6 +89,8 @@ def test_the_question_alone_gives_a_verdict_that_is_learnt_from_other_folds_only
         "No, it is not loud number 0.",
     ]
     assert guessed.loc[1, "yes_chance"] > 0.7 > 0.5 > guessed.loc[10, "yes_chance"]
+    shared = pd.DataFrame(rows, columns=columns).assign(kept_from=[[0, 1]] * len(rows))
+    assert question_only(train, shared).loc[10, "yes_chance"] > 0.7
 
 
 def test_nobodys_other_answer_is_their_own():
