@@ -1,10 +1,13 @@
 """A shop's own answers, and which of them a question asks for. See docs/faq.md."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
+from pipeline.answering.paraphrases import SAME, SAME_OR_OPPOSITE, Paraphrases
 from pipeline.store.ids import question_key
 from pipeline.store.reading import FaqEntry, Store
+from pipeline.systems.grounded.parts import parts_of
 
 if TYPE_CHECKING:
     from pipeline.reader.reading import FactReader
@@ -18,14 +21,20 @@ class Faq:
         encoder: Callable[[], "SentenceEncoder"],
         reader: Callable[[], "FactReader"],
     ) -> None:
-        """Neither model is asked for if there are no entries, or one has the question's words."""
-        self._store = store
+        """A model is asked for only when wording alone does not settle a match."""
+        self._store, self._paraphrases = store, Paraphrases(encoder, reader)
 
     def match(self, question: str, parent: str, asin: str | None = None) -> FaqEntry | None:
         """`asin` is the variant that was asked about, whose entries come before its family's."""
-        key = question_key(question)
         entries = self._store.faq(parent, asin)
-        return next((each for each in entries if question_key(each.question) == key), None)
+        if not entries or not question_key(question):
+            return None
+        if found := self._reworded(question, entries):
+            return found
+        # A question that must be declined is not answered for being asked beside another.
+        parts = parts_of(question) if any(each.declines for each in entries) else []
+        of_parts = (self._reworded(part, entries) for part in parts if part != question)
+        return next((each for each in of_parts if each and each.declines), None)
 
     def questions(self, parent: str, asin: str | None = None) -> list[str]:
         """Those that have answers, the product's own first."""
@@ -33,3 +42,17 @@ class Faq:
         for entry in self._store.faq(parent, asin):
             first.setdefault(question_key(entry.question), entry)
         return [entry.question for entry in first.values() if not entry.declines]
+
+    def _reworded(self, question: str, entries: Sequence[FaqEntry]) -> FaqEntry | None:
+        """A product's own entry overrides one for all, even where that one has the very words."""
+        key = question_key(question)
+        for _, group in groupby(entries, lambda each: (each.asin, each.variant)):
+            own = list(group)
+            if exact := next((each for each in own if question_key(each.question) == key), None):
+                return exact
+            # The "Yes" of "Is it safe?" is wrong for "Is it harmful?", but a decline fits both.
+            tests = [SAME_OR_OPPOSITE if each.declines else SAME for each in own]
+            best = self._paraphrases.best(question, [each.question for each in own], tests)
+            if best is not None:
+                return own[best]
+        return None
