@@ -26,7 +26,7 @@ def persona_use(mixture: Mixture, states: Tensor, bow_size: int) -> dict[str, fl
     def distribution(view: View) -> Tensor:
         log_attention, _ = view.attend(states, layout)
         words = states.new_zeros(len(states), FIRST_WORD + bow_size)
-        view.add_to(words, layout, log_attention.exp())
+        view.add_to(words, layout, log_attention, states.new_ones(len(states), 1))
         return words
 
     # Each example gets the user of the example before it.

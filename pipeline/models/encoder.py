@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from pipeline.models.batch import Layout, Text
-from pipeline.models.kernels import MASKED
+from pipeline.models.kernels import MASKED, Linear
 from pipeline.models.layers import FeedForward, Memory, SelfAttention
 from pipeline.models.params import ModelSettings
 
@@ -45,7 +45,7 @@ class BiAttention(nn.Module):
     def __init__(self, size: int) -> None:
         super().__init__()
         self.similarity = nn.Parameter(torch.randn(3, size) / math.sqrt(3 * size))  # ω_U
-        self.merge = nn.Linear(4 * size, size)
+        self.merge = Linear(4 * size, size)
 
     def forward(self, states: Tensor, snippets: Text, question: Memory) -> Memory:
         layout, owners = snippets.by_sequence, snippets.grouping.rows

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,6 +19,8 @@ MASKED = -1e9
 _LEVELS = 2**16
 # For so few examples and so large a layer, laying the weights out costs more than using them.
 FEW_EXAMPLES, LARGE_LAYER = 2, 2**22
+# With fewer multiplications, compiling oneDNN's kernel for a new shape costs more than it saves.
+LARGE_PRODUCT = 2**28
 # Each layer's weights in oneDNN's layout, and which state of them that is.
 _packed: WeakKeyDictionary[nn.Linear, tuple[tuple[int, int], Tensor]] = WeakKeyDictionary()
 
@@ -46,9 +50,53 @@ def attend(query: Tensor, key: Tensor, value: Tensor, allowed: Tensor | None) ->
         # Not cuDNN's kernel, which plans for each shape: these change at every step.
         with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
             return functional.scaled_dot_product_attention(query, key, value, bias)
-    # At these short lengths the CPU's fused kernel is the slower one, above all in bf16.
+    if query.dtype == torch.float32:
+        return functional.scaled_dot_product_attention(query, key, value, bias)
+    # In bf16 and at these short lengths, the CPU's fused kernel is the slower one.
     scores = (query / math.sqrt(query.shape[-1])) @ key.mT
     return (scores if bias is None else scores.add_(bias)).softmax(-1) @ value
+
+
+class Linear(nn.Linear):
+    """torch sends fp32 products to MKL, which leaves AMD's AVX-512 unused. oneDNN uses it."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        is_large = input.ndim == 2 and len(input) * self.weight.numel() >= LARGE_PRODUCT
+        if not torch.compiler.is_compiling() and is_large and _is_cpu_fp32(self) and _is_wide_amd():
+            return _OneDnnLinear.apply(input, self.weight, self.bias)
+        return super().forward(input)
+
+
+class _OneDnnLinear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        ctx.save_for_backward(states, weight)
+        return _one_dnn_linear(states, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        (states, weight), (grad,) = ctx.saved_tensors, grads
+        # oneDNN copies a first factor that is transposed, so that one is the narrower.
+        if grad.shape[1] > states.shape[1]:
+            of_weight = _one_dnn_linear(states.T, grad.T).T
+        else:
+            of_weight = _one_dnn_linear(grad.T, states.T)
+        return _one_dnn_linear(grad, weight.T), of_weight, grad.sum(0)
+
+
+def _one_dnn_linear(states: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(states, weight, bias, "none", [], "")
+
+
+def _is_cpu_fp32(layer: nn.Linear) -> bool:
+    is_cpu = layer.weight.is_cpu and torch.backends.mkldnn.is_available()
+    return is_cpu and layer.weight.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+
+
+@cache
+def _is_wide_amd() -> bool:
+    cpu = Path("/proc/cpuinfo")
+    return cpu.exists() and {"AuthenticAMD", "avx512f"} <= set(cpu.read_text().split())
 
 
 class _GoldLogProbability(torch.autograd.Function):
@@ -76,13 +124,11 @@ def gold_log_probability(logits: Tensor, gold: Tensor) -> tuple[Tensor, Tensor]:
 
 def word_logits(layer: nn.Linear, unknown_words: int, examples: int) -> Callable[[Tensor], Tensor]:
     """The output layer while decoding, with a column of log 0 for each unknown word."""
-    is_cpu = layer.weight.is_cpu and torch.backends.mkldnn.is_available()
-    is_fp32 = layer.weight.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    if is_cpu and is_fp32 and examples <= FEW_EXAMPLES and layer.weight.numel() >= LARGE_LAYER:
+    if _is_cpu_fp32(layer) and examples <= FEW_EXAMPLES and layer.weight.numel() >= LARGE_LAYER:
         packed = _pack(layer)
 
         def from_packed(states: Tensor) -> Tensor:
-            logits = torch.ops.mkldnn._linear_pointwise(states, packed, layer.bias, "none", [], "")
+            logits = _one_dnn_linear(states, packed, layer.bias)
             return pad(logits, (0, unknown_words), value=MASKED)
 
         return from_packed

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from pipeline.dataset.vocabulary import UNK
 from pipeline.models.batch import Layout
-from pipeline.models.kernels import attend, dropout
+from pipeline.models.kernels import Linear, attend, dropout
 from pipeline.models.params import ModelSettings
 
 
@@ -47,7 +47,7 @@ class Embedding(nn.Module):
 
 
 def output_layer(settings: ModelSettings, embedding: Embedding) -> nn.Linear:
-    layer = nn.Linear(settings.hidden_size, len(embedding.weight))
+    layer = Linear(settings.hidden_size, len(embedding.weight))
     if settings.tie_embeddings:
         layer.weight = embedding.weight
     return layer
@@ -59,7 +59,7 @@ class Sublayer(nn.Module):
     def __init__(self, settings: ModelSettings, inner_size: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(settings.hidden_size)
-        self.output = nn.Linear(inner_size, settings.hidden_size)
+        self.output = Linear(inner_size, settings.hidden_size)
         self.heads, self.dropout = settings.heads, settings.dropout
 
     def add_residual(self, states: Tensor, branch: Tensor) -> Tensor:
@@ -78,7 +78,7 @@ def merge_heads(context: Tensor) -> Tensor:
 class FeedForward(Sublayer):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings, settings.ffn_size)
-        self.expand = nn.Linear(settings.hidden_size, settings.ffn_size)
+        self.expand = Linear(settings.hidden_size, settings.ffn_size)
 
     def forward(self, states: Tensor) -> Tensor:
         return self.add_residual(states, self.expand(self.norm(states)).relu_())
@@ -87,7 +87,7 @@ class FeedForward(Sublayer):
 class SelfAttention(Sublayer):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings, settings.hidden_size)
-        self.project = nn.Linear(settings.hidden_size, 3 * settings.hidden_size)
+        self.project = Linear(settings.hidden_size, 3 * settings.hidden_size)
 
     def forward(self, states: Tensor, layouts: list[Layout], causal: bool = False) -> Tensor:
         """`states` holds the tokens of each layout in turn, so each is padded to its own width."""
@@ -114,8 +114,8 @@ class SelfAttention(Sublayer):
 class CrossAttention(Sublayer):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings, settings.hidden_size)
-        self.query = nn.Linear(settings.hidden_size, settings.hidden_size)
-        self.key_value = nn.Linear(settings.hidden_size, 2 * settings.hidden_size)
+        self.query = Linear(settings.hidden_size, settings.hidden_size)
+        self.key_value = Linear(settings.hidden_size, 2 * settings.hidden_size)
 
     def read(self, memory: Memory) -> KeyValues:
         """A memory's keys and values: computed once, and shared by all steps and beams."""

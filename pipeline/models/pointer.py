@@ -32,12 +32,10 @@ class Mixture(NamedTuple):
 
     def distribution(self, from_vocabulary: Tensor) -> Tensor:
         """Turn P_v, padded with zeros for the unknown words, into P. Works in place."""
-        words = from_vocabulary.mul_(self.log_gate[:, :1].exp())
-        gates = self.log_gate[:, 1:].split(1, -1)
-        for view, log_gate, log_attention in zip(
-            self.views, gates, self.log_attention, strict=True
-        ):
-            view.add_to(words, self.layout, (log_attention + log_gate).exp_())
+        own_gate, *gates = self.log_gate.exp().split(1, -1)
+        words = from_vocabulary.mul_(own_gate)
+        for view, log_attention, gate in zip(self.views, self.log_attention, gates, strict=True):
+            view.add_to(words, self.layout, log_attention, gate)
         return words
 
 

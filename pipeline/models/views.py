@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
@@ -49,8 +50,8 @@ class View(Protocol):
     def log_probability(self, log_attention: Tensor, layout: Layout, gold: Tensor) -> Tensor:
         """Eqs. 40-41 at the gold words alone: [tokens]."""
 
-    def add_to(self, words: Tensor, layout: Layout, weights: Tensor) -> None:
-        """Eqs. 40-41 at all words: add each weight to its word in [tokens, words]."""
+    def add_to(self, words: Tensor, layout: Layout, log_attention: Tensor, gate: Tensor) -> None:
+        """Eqs. 40-41 at all words: add γ α to [tokens, words]. `gate` is [tokens, 1]."""
 
     def keep(self, examples: Tensor) -> "View": ...
 
@@ -78,8 +79,8 @@ class TokenView:
         elsewhere = self.ids[layout.rows] != gold[:, None]
         return log_attention.masked_fill(elsewhere, MASKED).logsumexp(-1)
 
-    def add_to(self, words: Tensor, layout: Layout, weights: Tensor) -> None:
-        words.scatter_add_(1, self.ids[layout.rows], weights)
+    def add_to(self, words: Tensor, layout: Layout, log_attention: Tensor, gate: Tensor) -> None:
+        words.scatter_add_(1, self.ids[layout.rows], log_attention.exp().mul_(gate))
 
     def keep(self, examples: Tensor) -> "TokenView":
         return TokenView(
@@ -93,7 +94,10 @@ class TokenView:
 
 @dataclass(frozen=True)
 class PersonaView:
-    """M_p of Eq. 27, whose row w is d′_w V_w. It is never built: d′ scales the scores instead."""
+    """M_p of Eq. 27, whose row w is d′_w V_w. It is never built: d′ scales the scores instead.
+
+    Most users have no history, so α has rows only for the `_tokens` of those who do.
+    """
 
     scorer: Scorer
     scale: Tensor | None  # d′: [examples, BoW words]
@@ -103,25 +107,39 @@ class PersonaView:
     absent: Tensor  # [examples]
 
     def attend(self, states: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
-        scores = linear(self.scorer.scaled_query(states), self.vectors)
-        scale = None if self.scale is None else self.scale.index_select(0, layout.rows)
+        tokens = self._tokens(layout)
+        rows = layout.rows[tokens]
+        scores = linear(self.scorer.scaled_query(states[tokens]), self.vectors)
+        scale = None if self.scale is None else self.scale.index_select(0, rows)
         if scale is not None:
             scores = scores * scale
         if self.prior is not None:
-            scores = scores + self.prior.index_select(0, layout.rows)
+            scores = scores + self.prior.index_select(0, rows)
         log_attention = scores.log_softmax(-1)
         weights = log_attention.exp() if scale is None else log_attention.exp() * scale
-        absent = self.absent[layout.rows, None]
-        return log_attention, (weights @ self.gate_terms).masked_fill(absent, 0)
+        terms = (weights @ self.gate_terms).masked_fill(self.absent[rows, None], 0)
+        return log_attention, terms.new_zeros(len(states), terms.shape[1]).index_copy(
+            0, tokens, terms
+        )
 
     def log_probability(self, log_attention: Tensor, layout: Layout, gold: Tensor) -> Tensor:
-        index = gold - FIRST_WORD
+        tokens = self._tokens(layout)
+        index = gold[tokens] - FIRST_WORD
         clamped = index.clamp(0, len(self.vectors) - 1)
-        outside_bow = index != clamped
-        return log_attention.gather(1, clamped[:, None])[:, 0].masked_fill(outside_bow, MASKED)
+        found = log_attention.gather(1, clamped[:, None])[:, 0].masked_fill(
+            index != clamped, MASKED
+        )
+        return found.new_full(gold.shape, MASKED).index_copy(0, tokens, found)
 
-    def add_to(self, words: Tensor, layout: Layout, weights: Tensor) -> None:
-        words[:, FIRST_WORD : FIRST_WORD + len(self.vectors)] += weights
+    def add_to(self, words: Tensor, layout: Layout, log_attention: Tensor, gate: Tensor) -> None:
+        tokens, bow = self._tokens(layout), words[:, FIRST_WORD : FIRST_WORD + len(self.vectors)]
+        bow.index_add_(0, tokens, log_attention.exp().mul_(gate[tokens]))
+
+    def _tokens(self, layout: Layout) -> Tensor:
+        """On a GPU all are kept, as counting them would make the host wait."""
+        if self.absent.is_cpu:
+            return (~self.absent[layout.rows]).nonzero()[:, 0]
+        return torch.arange(layout.tokens, device=self.absent.device)
 
     def keep(self, examples: Tensor) -> "PersonaView":
         prior = None if self.prior is None else self.prior[examples]

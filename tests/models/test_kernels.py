@@ -3,7 +3,7 @@ import torch
 from torch.nn import functional
 from torch.testing import assert_close
 
-from pipeline.models.kernels import attend, dropout, gold_log_probability, word_logits
+from pipeline.models.kernels import Linear, attend, dropout, gold_log_probability, word_logits
 
 
 def assert_same_with_gradients(fast, stock, *inputs, **tolerance):
@@ -36,6 +36,15 @@ def test_attention_equals_torchs():
         lambda *qkv: functional.scaled_dot_product_attention(*qkv, allowed),
         *inputs,
     )
+
+
+@pytest.mark.parametrize("outputs", [3, 11])
+def test_a_large_product_through_onednn_equals_torchs(monkeypatch, outputs):
+    monkeypatch.setattr("pipeline.models.kernels.LARGE_PRODUCT", 0)
+    monkeypatch.setattr("pipeline.models.kernels._is_wide_amd", lambda: True)
+    layer, states = Linear(7, outputs), torch.randn(5, 7, requires_grad=True)
+    inputs = states, layer.weight, layer.bias
+    assert_same_with_gradients(lambda *_: layer(states), functional.linear, *inputs)
 
 
 def test_gold_log_probability_equals_log_softmax():
