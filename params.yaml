@@ -118,9 +118,10 @@ split:
   by: question
   # `helpful`, or `not_downvoted` to add answers with no more downvotes than upvotes.
   train_on: helpful
-  # Hold out `helpful` answers, or those `with_history`, whatever their votes.
+  # Hold out `helpful` answers, or those `with_history`, whatever their votes. `all_with_history`
+  # cross-validates over all of those, in place of `test`, and validates on other answers.
   test_on: helpful
-  # For a labelled data set with no training part: its products are cross-validated in so many.
+  # For that, and for a labelled data set with no training part.
   folds: 5
 
 facts:
@@ -132,6 +133,8 @@ history:
   required: false
   # Use only what was posted on a day before the answer.
   older_only: false
+  # Use only what was posted about other products.
+  other_products_only: false
   # Further categories in `data.source`, whose reviews, questions and answers count as history.
   categories: []
 
@@ -161,6 +164,8 @@ vectorize:
   min_count: 12
   # The topic model's words.
   bow_size: 10000
+  # The generators read so many of the retrieved facts. Empty for all.
+  facts:
   # Models see this much of a question, and learn from this much of an answer.
   question_tokens: 100
   answer_tokens: 150
@@ -271,6 +276,26 @@ grounded:
   threshold:
   # Of users' histories.
   topics: 10
+
+# For page_guided. Its reader is `grounded.model`, and chooses `vectorize.facts` of `retrieve.facts`.
+guided:
+  # In training, the facts that share the most words with the answer come first.
+  supporting_facts: false
+  # Train only on answers whose facts hold this share of the words that they add to the question.
+  min_support: 0.0
+  # Repeat the answers with the rarer verdict, until yes and no are equally common.
+  balanced: false
+  # Whether words such as "yes" count among a user's persona words.
+  persona_verdicts: true
+  # Start the word embedding from that of the reader's base model.
+  pretrained_embeddings: false
+  # A question gets a verdict if at least this share of the answers to such questions has one.
+  verdict_from: 0.25
+  # It is yes from this chance. Empty for the share of yes in training, which favours neither side.
+  yes_from:
+  # In the test set, the reader reads only about the 30% of products that no reader learns from.
+  # Turn this off if yours learnt nothing from this data. The shipped one learnt from Video Games.
+  unseen_products_only: true
 
 # For `pageqa preset reader`.
 reader:

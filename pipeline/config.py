@@ -24,6 +24,7 @@ from pipeline.registry import Registry
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.retrieval.registry import RETRIEVERS
 from pipeline.systems.grounded.params import GroundedParams
+from pipeline.systems.guided.params import GuidedParams
 from pipeline.systems.llm.params import LlmParams
 from pipeline.systems.registry import SYSTEMS
 from pipeline.training.params import FinetuneSettings, RunSettings, TrainSettings
@@ -50,6 +51,7 @@ class Params(SelectParams):
     finetune: FinetuneSettings = FinetuneSettings()
     decode: DecodeSettings
     grounded: GroundedParams = GroundedParams()
+    guided: GuidedParams = GuidedParams()
     reader: ReaderParams = ReaderParams()
     llm: LlmParams = LlmParams()
     evaluate: EvaluateParams

@@ -11,7 +11,7 @@ from pipeline.layout import PROVENANCE, Paths, fitting_recipe, is_wanted
 from pipeline.params import load_section
 from pipeline.registry import Recipe
 from pipeline.systems.base import System, TrainingData, TrainingLog
-from pipeline.systems.folds import fit_folds, folds_for
+from pipeline.systems.folds import fit_folds, folds_for, for_main_fit
 from pipeline.tracking.provenance import Provenance
 from pipeline.training.params import RunSettings
 from pipeline.training.resume import resumable
@@ -33,10 +33,10 @@ def main(category: str, system: str, seed: int) -> None:
     learner: System = new_learner()
     with resumable(paths.checkpoint(name), made_with) as resume:
         data = TrainingData(name, seed, paths, resume, folds_for(learner, paths))
-        log = learner.fit(data) or TrainingLog()
+        log = learner.fit(for_main_fit(learner, data)) or TrainingLog()
         with _outputs(paths, name, log) as folder:
             learner.save(folder)
-            fit_folds(new_learner, data, folder)
+            fit_folds(new_learner, learner, data, folder)
             made_with.write(folder / PROVENANCE)
 
 

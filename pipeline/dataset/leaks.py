@@ -13,11 +13,13 @@ MAX_INDEXED_AUTHORS = 20_000
 
 
 class LeakGuard:
-    def __init__(self, examples: pd.DataFrame) -> None:
+    def __init__(self, examples: pd.DataFrame, has_folds: bool = False) -> None:
         self._answers: dict[str | None, set[str]] = defaultdict(set)  # By author.
         self._held_answers: dict[str | None, set[str]] = defaultdict(set)
         self._held_pairs: set[tuple[str | None, str]] = set()
         self._indexes: dict[str | None, OwnAnswers] = {}
+        test = examples[(examples["split"] == "test") & has_folds]
+        self._in_folds = set(rows_of(test, "user_id", "answer_key"))
         rows = rows_of(examples, "split", "user_id", "question_key", "answer_key")
         for split, author, question, answer in rows:
             if author:
@@ -37,8 +39,10 @@ class LeakGuard:
         held = self._held_answers.get(author)
         return held is not None and not held.isdisjoint(self.copied_by(key, author))
 
-    def withholds(self, post: Fact, key: str, question_key: str | None) -> bool:
+    def withholds(self, post: Fact, key: str, question_key: str | None, is_history: bool) -> bool:
         """Whether no example at all may see the post, whose text has this key."""
+        if is_history and (post.user_id, key) in self._in_folds:
+            return False  # Only its author's other answers see it, and they are in its fold.
         if post.question and self._distinctive.found_in(text_key(post.in_full)):
             return True
         return self.repeats_held_out(key, post.user_id, question_key)

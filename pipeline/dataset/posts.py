@@ -115,7 +115,7 @@ class PostGatherer:
             is_history = owner.startswith(USER)
             post = post.as_history() if is_history else post.as_citable()
             key, author = text_key(post.text), post.user_id
-            if self._guard.withholds(post, key, question_key):
+            if self._guard.withholds(post, key, question_key, is_history):
                 screening.withheld += 1
                 continue
             # Among a product's posts, only a copy of an answer about that product needs hiding.

@@ -14,8 +14,9 @@ import pyarrow.parquet as pq
 
 from pipeline.corpus.posts import answers_in, first_titles, questions_in, with_dates
 from pipeline.dataset.answers import annotate, distinct_answers, drop, good_enough
+from pipeline.dataset.folds import split_all_with_history, with_folds
 from pipeline.dataset.leaks import LeakGuard
-from pipeline.dataset.params.select import SelectParams
+from pipeline.dataset.params.select import HistoryParams, SelectParams
 from pipeline.dataset.posts import Owned, PostGatherer, Screening, product_parents, read_products
 from pipeline.dataset.shards import PRODUCT, USER
 from pipeline.dataset.split import ADVICE, group_column, short_hash, split_answers
@@ -74,32 +75,45 @@ def select(corpus: Corpus, params: SelectParams, posts: Path) -> tuple[pa.Table,
     titles = first_titles(rows_of(products, "asin", "title"))
     answers["title"] = [titles.get(parent) for (parent,) in rows_of(answers, "parent_asin")]
     others = _other_answers(corpus, params)
-    needs_history = params.split.test_on == "with_history"
+
+    def join(examples: pd.DataFrame, guard: LeakGuard) -> tuple[pa.Table, Screening]:
+        # With folds, the answers in test threads are much of the history.
+        barring = examples[(examples["split"] != "test") | (not params.split.is_cross_validated)]
+        qa_posts = chain(
+            _history_posts(rows, answers, barring, params),
+            _answers_as_facts(answers, examples, params),
+            _history_posts(*others, barring, params) if others else (),
+        )
+        gatherer = PostGatherer(examples, guard, corpus.reviews, corpus.other_reviews)
+        screening = gatherer.write(products, qa_posts, posts)
+        return _with_screening(examples, screening, posts, params.history), screening
+
+    needs_history = params.split.test_on != "helpful"
     if needs_history:  # Whatever the votes. Who has a history is found out below.
         candidates = _identify(answers).assign(testable=answers["user_id"].notna())
     else:
         candidates = _identify(good_enough(answers, params.split.train_on, dropped))
         candidates["testable"] = candidates["helpful"]
+    if params.split.is_cross_validated:
+        unsplit = candidates.assign(split="train")
+        table, _ = join(unsplit, LeakGuard(unsplit))
+        candidates["testable"] = candidates["had_history"] = table["history_posts"].to_numpy() > 0
     while True:
         dropped_by_split: Counter[str] = Counter()
         examples, guard = _split(candidates, params, dropped_by_split)
-        qa_posts = chain(
-            _history_posts(rows, answers, examples, params),
-            _answers_as_facts(answers, examples, params),
-            _history_posts(*others, examples, params) if others else (),
-        )
-        gatherer = PostGatherer(examples, guard, corpus.reviews, corpus.other_reviews)
-        screening = gatherer.write(products, qa_posts, posts)
-        table = _with_screening(examples, screening, posts, params.history.older_only)
+        table, screening = join(examples, guard)
         # The split decides what history is visible, and must keep its sizes: so split again.
         without_history = examples[table["history_posts"].to_numpy() == 0]
         lacking = candidates.index.to_series().isin(without_history.index)
+        is_held_out = without_history["split"] != "train"
         if params.history.required and lacking.any():
             candidates = drop(candidates, lacking, "no_history", dropped)
-        elif needs_history and (without_history["split"] != "train").any():
+        elif needs_history and (without_history["testable"] & is_held_out).any():
             candidates["testable"] &= ~lacking
         else:
             break
+    if params.split.is_cross_validated:
+        table = with_folds(table, examples, params.split)
 
     return table, {
         "answers_read": int(rows["answer"].notna().sum()),
@@ -140,12 +154,14 @@ def _identify(answers: pd.DataFrame) -> pd.DataFrame:
 def _split(
     candidates: pd.DataFrame, params: SelectParams, dropped: Counter[str]
 ) -> tuple[pd.DataFrame, LeakGuard]:
-    examples = split_answers(candidates, params.split, dropped)
-    if params.split.test_on == "with_history":
+    has_folds = params.split.is_cross_validated
+    split = split_all_with_history if has_folds else split_answers
+    examples = split(candidates, params.split, dropped)
+    if params.split.test_on != "helpful":
         examples = good_enough(
             examples, params.split.train_on, dropped, examples["split"] != "train"
         )
-    guard = LeakGuard(examples)
+    guard = LeakGuard(examples, has_folds)
     repeats = [
         side == "train" and guard.repeats_held_out(*post)
         for side, *post in rows_of(examples, "split", "answer_key", "user_id", "question_key")
@@ -155,7 +171,7 @@ def _split(
     examples = drop(examples, leaking, "copy_of_held_out", dropped)
     if not (examples["split"] == "train").any():
         raise PageqaError(f"split.valid + split.test leave no answer to train on. {ADVICE}")
-    return examples, LeakGuard(examples) if leaking.any() else guard
+    return examples, LeakGuard(examples, has_folds) if leaking.any() else guard
 
 
 def _near_held_out(rows: pd.DataFrame, examples: pd.DataFrame, group: str) -> pd.Series:
@@ -195,18 +211,23 @@ def _in_threads(posts: Iterable[Fact], rows: pd.DataFrame) -> Iterator[tuple[Fac
 
 
 def _with_screening(
-    examples: pd.DataFrame, screening: Screening, posts: Path, older_only: bool
+    examples: pd.DataFrame, screening: Screening, posts: Path, params: HistoryParams
 ) -> pa.Table:
     of_users = pc.starts_with(pc.field("owner"), USER)
     histories = Collections(pq.read_table(posts, columns=["owner", *MARKS], filters=of_users))
     rows = []
-    keys = rows_of(examples, "user_id", "question_key", "answer_key", "day")
-    for (user, question, answer, day), copied in zip(
+    keys = rows_of(examples, "user_id", "question_key", "answer_key", "day", "parent_asin")
+    for (user, question, answer, day, product), copied in zip(
         keys, rows_of(examples, *_COPIED), strict=True
     ):
         from_day = FIRST_DAY if day is None else int(day)
         wordings = sorted(screening.copies.get((user, answer), ()))
-        hidden = Hidden(wordings, [digest(question)], from_day if older_only else None)
+        hidden = Hidden(
+            wordings,
+            [digest(question)],
+            from_day if params.older_only else None,
+            [digest(product)] if params.other_products_only else None,
+        )
         span = histories.spans.get(USER + user) if user else None
         visible = int(histories.visible(span, hidden).sum()) if span else 0
         rows.append((*copied, user, visible, from_day, *hidden))

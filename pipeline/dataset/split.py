@@ -45,7 +45,7 @@ def split_answers(
     free = {key: sizes[key] for key in sorted(sizes, key=lambda key: short_hash(params.seed, key))}
     sides = {}
     for side, count in wanted.items():
-        for key in _take(free, count, params.by):
+        for key in take_groups(free, count, params.by):
             sides[key] = side
 
     answers = answers.assign(split=[sides.get(key, "train") for key in groups.tolist()])
@@ -54,7 +54,7 @@ def split_answers(
     return drop(answers, rank >= answers["split"].map(wanted), "held_out_surplus", dropped)
 
 
-def _take(free: dict[str, int], count: int, unit: str) -> list[str]:
+def take_groups(free: dict[str, int], count: int, unit: str) -> list[str]:
     """Remove groups from `free` until they hold `count` answers, overshooting only if need be."""
     taken = []
     for key, size in list(free.items()):

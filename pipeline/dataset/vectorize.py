@@ -34,7 +34,7 @@ class Vectorizer:
             return [known.get(w) or unknown.setdefault(w, size + len(unknown)) for w in words]
 
         question = ids_of(row["question_tokens"].split()[: self._params.question_tokens])
-        facts = [ids_of(line.split()) for line in row["facts_tokens"]]
+        facts = [ids_of(line.split()) for line in row["facts_tokens"][: self._params.facts]]
         history = [ids_of(line.split()) for line in row["history_tokens"]]
         words = row["answer_tokens"].split()
         answer = [known.get(w) or unknown.get(w, UNK) for w in words[: self._params.answer_tokens]]
@@ -61,7 +61,7 @@ class Vectorizer:
         params = self._params
         question = _first_tokens(row["question"], row["question_tokens"], params.question_tokens)
         answer = _first_tokens(row["answer"], row["answer_tokens"], params.answer_tokens)
-        return Texts(question, answer, row["facts"], row["history"])
+        return Texts(question, answer, row["facts"][: params.facts], row["history"])
 
 
 def vectorize(examples: pa.Table, vocabulary: Vocabulary, params: VectorizeParams) -> pa.Table:
@@ -87,6 +87,7 @@ def build_vocabulary(examples: pa.Table, params: VectorizeParams) -> Vocabulary:
     train = examples.filter(pc.equal(examples["split"], "train"))
     questions, answers, facts, history = (train[name].to_pylist() for name in TOKEN_COLUMNS)
     history += train["topic_tokens"].to_pylist()
+    facts = [lines[: params.facts] for lines in facts]
     counts = _count_words(chain(questions, answers, *facts, *history))
     frequent = (word for word in _ranked(counts) if counts[word] >= params.min_count)
     words = list(frequent)[: params.vocabulary_size]

@@ -18,6 +18,7 @@ class Preset(StrEnum):
     DEMO = "demo"
     GAMES = "games"
     PERSONAL = "personal"
+    FAIR = "fair"
     PAPER = "paper"
     PQA = "pqa"
     READER = "reader"

@@ -14,11 +14,15 @@ from pipeline.retrieval.examples import retrieve
 from pipeline.retrieval.params import RetrieveParams
 
 
-def donors(users: list[str]) -> dict[int, int]:
-    """For each row, the nearest later row of another user, or else the nearest earlier one."""
+def donors(users: list[str], folds: list[int | None] | None = None) -> dict[int, int]:
+    """For each row, the nearest later row of another user, or else the nearest earlier one.
+
+    It is in the same fold, as the row's model has learnt from the users of the others.
+    """
     found = {}
     for place, user in enumerate(users):
-        nearby = chain(range(place + 1, len(users)), reversed(range(place)))
+        rows = chain(range(place + 1, len(users)), reversed(range(place)))
+        nearby = (other for other in rows if not folds or folds[other] == folds[place])
         donor = next((other for other in nearby if users[other] != user), None)
         if donor is not None:
             found[place] = donor
@@ -38,7 +42,8 @@ def other_histories(
     user changes, but neither the amount of history nor its relevance does.
 
     A user's own posts are often about this very product, or were written later. `own_earlier` and
-    `swapped_earlier` leave both kinds out, for the examples that then still have a history.
+    `swapped_earlier` leave both kinds out, for the examples that then still have a history. They
+    are not made where the `history` params leave both out already.
     """
     search = partial(retrieve, snippets=snippets, retriever=retriever, params=params)
     wanted = (pc.field("split") == "test") & (pc.field("history_posts") > 0)
@@ -49,12 +54,13 @@ def other_histories(
     nobody = [None] * len(own)
     variants = {"swapped": swapped, "none": _with(own, history_owner=nobody, user_id=nobody)}
 
-    products = [[digest(product)] for product in test["parent_asin"].to_pylist()]
-    earlier = _with(test, hidden_from_day=test["day"].to_pylist(), hidden_products=products)
-    earlier = earlier.filter(pc.is_valid(earlier["day"]))  # Line-aligned data has no dates.
-    own, swapped = _swapped(earlier.filter(_has_history(search(earlier))))
-    kept = _has_history(search(swapped))
-    variants |= {"own_earlier": own.filter(kept), "swapped_earlier": swapped.filter(kept)}
+    if test["hidden_from_day"].null_count or test["hidden_products"].null_count:
+        products = [[digest(product)] for product in test["parent_asin"].to_pylist()]
+        earlier = _with(test, hidden_from_day=test["day"].to_pylist(), hidden_products=products)
+        earlier = earlier.filter(pc.is_valid(earlier["day"]))  # Line-aligned data has no dates.
+        own, swapped = _swapped(earlier.filter(_has_history(search(earlier))))
+        kept = _has_history(search(swapped))
+        variants |= {"own_earlier": own.filter(kept), "swapped_earlier": swapped.filter(kept)}
 
     tables = [_with(table, split=[label] * len(table)) for label, table in variants.items()]
     found = search(pa.concat_tables(tables))
@@ -67,7 +73,8 @@ def other_histories(
 
 def _swapped(test: pa.Table) -> tuple[pa.Table, pa.Table]:
     """The examples that have a donor, as they are and with the donor's id and history."""
-    pairs = donors(test["history_owner"].to_pylist())
+    folds = test["fold"].to_pylist() if "fold" in test.column_names else None
+    pairs = donors(test["history_owner"].to_pylist(), folds)
     own, lent = (test.take(pa.array(rows, pa.int64())) for rows in (pairs.keys(), pairs.values()))
     # Each history ends at its own author's answer. Whatever else either may not see stays hidden.
     swapped = ("user_id", "history_owner", "hidden_from_day")

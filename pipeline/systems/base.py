@@ -41,11 +41,24 @@ class TrainingData:
 
     def train(self) -> list[Example]:
         examples = read_split(self.paths.examples, "train")
-        if self.folds:
-            examples |= read_split(self.paths.examples, "test", self.folds)
+        if ids := self.ids_from_folds():
+            test = read_split(self.paths.examples, "test", self.folds)
+            examples |= {id: example for id, example in test.items() if id in ids}
             # In the order of their ids, which is random, so that any part is a fair sample.
             examples = dict(sorted(examples.items()))
         return list(examples.values())
+
+    def ids_from_folds(self) -> set[str]:
+        """Of the test examples that this fit may learn from."""
+        if not self.folds:
+            return set()
+        names = pq.read_schema(self.paths.examples).names
+        columns = [name for name in ("example_id", "fold", "kept_from") if name in names]
+        return {
+            row["example_id"]
+            for row in pq.read_table(self.paths.examples, columns=columns).to_pylist()
+            if {row["fold"], *row.get("kept_from", ())} <= set(self.folds)
+        }
 
     def valid(self) -> list[Example]:
         return list(read_split(self.paths.examples, "valid").values())
@@ -63,6 +76,7 @@ class System:
     Params: type[Section] = Section
     personalised = False  # Set it if answers depend on the history. That is then put to the test.
     cross_validated = False  # Set it to learn from test folds too, where the data has them.
+    fits_all_folds = True  # Unset it to save a fit: the first fold's then answers new questions.
 
     def __init__(self, params: Any, run: RunSettings) -> None:
         self.params, self.run = params, run

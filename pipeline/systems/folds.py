@@ -1,6 +1,6 @@
-"""Cross-validation, for a test set that is too small to spare labelled questions for training.
+"""Cross-validation, for a test set that is too small to spare any for training.
 
-Each fold is answered by a fit that never saw it. The model that answers new questions saw them all.
+Each fold is answered by a fit that never saw it.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,15 +17,22 @@ def folds_for(system: System, paths: Paths) -> list[int]:
     return read_folds(paths.examples) if system.cross_validated else []
 
 
-def fit_folds(new_system: Callable[[], System], data: TrainingData, model: Path) -> None:
+def for_main_fit(system: System, data: TrainingData) -> TrainingData:
+    """The fit that answers new questions."""
+    return data if system.fits_all_folds else replace(data, folds=data.folds[1:])
+
+
+def fit_folds(
+    new_system: Callable[[], System], main: System, data: TrainingData, model: Path
+) -> None:
     """Each fit starts from a new instance, so that nothing of the held-out fold is left in it."""
     for fold in data.folds:
-        system, others = new_system(), [other for other in data.folds if other != fold]
+        system, others = main, [other for other in data.folds if other != fold]
         checkpoint = data.resume.path.with_stem(f"{data.resume.path.stem}-fold-{fold}")
         with resumable(checkpoint, data.resume.key, fold) as resume:
-            system.fit(
-                replace(data, label=f"{data.label}, fold {fold}", resume=resume, folds=others)
-            )
+            if others != list(for_main_fit(main, data).folds):
+                system, label = new_system(), f"{data.label}, fold {fold}"
+                system.fit(replace(data, label=label, resume=resume, folds=others))
             (model / FOLDS / str(fold)).mkdir(parents=True)
             system.save_fold(model / FOLDS / str(fold))
 

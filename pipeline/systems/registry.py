@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from pipeline.models import registry as generators
 from pipeline.registry import Registry, SystemEntry
-from pipeline.systems.neural.entry import neural_entries
+from pipeline.systems.guided.params import GuidedTraining
+from pipeline.systems.neural.entry import NeuralEntry, neural_entries
 
 # Its threshold is left out, so that changing it refits nothing.
 _grounded = partial(
@@ -13,6 +15,7 @@ _grounded = partial(
     baseline=False,
     retrieve={"retriever": "semantic", "candidates": 96},
 )
+_GUIDED_TRAINING = [f"guided.{key}" for key in GuidedTraining.model_fields]
 
 SYSTEMS: Registry[SystemEntry] = Registry(
     "system",
@@ -20,6 +23,15 @@ SYSTEMS: Registry[SystemEntry] = Registry(
     {
         "bm25": SystemEntry("top_fact.TopFact", "BM25", runs_unfitted=True),
         **neural_entries(),  # PAGE and its baselines, from models/registry.py.
+        "page_guided": NeuralEntry(
+            "guided.answering.Guided",
+            "PAGE, guided",
+            reads=("vectorize", "decode", "guided"),
+            fit_reads=("vectorize", "grounded.model", *_GUIDED_TRAINING),
+            baseline=False,
+            generator=generators.SYSTEMS["page"],
+            fitted_by="guided.fitting.GuidedFitting",
+        ),
         "grounded": _grounded("grounded.system.Grounded", "Grounded", runs_unfitted=True),
         "grounded_unfitted": _grounded("grounded.system.Unfitted", "Grounded, unfitted"),
         "llm": SystemEntry(

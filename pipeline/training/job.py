@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
+from torch import Tensor
 
-from pipeline.dataset.vectors import Example, read_examples
+from pipeline.dataset.vectors import Example
 from pipeline.dataset.vocabulary import Vocabulary
 from pipeline.errors import print_warning
 from pipeline.models.architecture import Architecture
@@ -28,13 +28,19 @@ FEWEST_ANSWERS = 1000  # To learn a language from. A pretrained model knows one.
 LEAST_GAIN = 0.1  # Of the validation NLL that word frequencies alone would get.
 
 
+class Examples(NamedTuple):
+    train: list[Example]
+    valid: list[Example]
+
+
 class Job(NamedTuple):
     label: str
     architecture: Architecture
     model: ModelSettings
     train: TrainSettings
     vocabulary: Vocabulary
-    vectors: Path
+    examples: Examples
+    embeddings: Tensor | None = None  # The first columns of the word embedding, to start from.
 
 
 class Trained(NamedTuple):
@@ -47,8 +53,6 @@ def train_generator(
     job: Job, resume: ResumePoint, run: RunSettings, group: ProcessGroup
 ) -> Trained:
     parts, vocabulary = job.architecture, job.vocabulary
-    train = read_examples(job.vectors, "train", with_texts=parts.pretrained)
-    valid = read_examples(job.vectors, "valid", with_texts=parts.pretrained)
     in_bf16 = uses_bf16(job.train.precision, group.device)
     checkpoint = Checkpoint(resume, run.checkpoint_every, group.device, in_bf16)
 
@@ -56,8 +60,11 @@ def train_generator(
     with memory_advice(OUT_OF_MEMORY):
         torch.manual_seed(job.train.seed)
         model = build_generator(parts, job.model, len(vocabulary), vocabulary.bow_size)
+        if job.embeddings is not None:
+            words = model.get_parameter("embedding.weight").data
+            words[:, : job.embeddings.shape[1]] = job.embeddings
         model.to(group.device)
-        train, valid = model.in_own_tokens(train), model.in_own_tokens(valid)
+        train, valid = map(model.in_own_tokens, job.examples)
         model.prepare(train, vocabulary)
         record = Trainer(model, train, valid, job.train, group).run(checkpoint, job.label)
         with torch.no_grad():

@@ -3,7 +3,7 @@ import pandas as pd
 from pipeline.layout import Paths
 from pipeline.systems.answer_tables import answer_test_sets
 from pipeline.systems.base import System, TrainingData
-from pipeline.systems.folds import fit_folds, folds_for
+from pipeline.systems.folds import fit_folds, folds_for, for_main_fit
 from pipeline.systems.messages import Reply
 from pipeline.training.params import RunSettings
 from pipeline.training.resume import ResumePoint
@@ -53,9 +53,15 @@ def test_no_question_is_answered_by_a_fit_that_saw_its_fold(tmp_path):
     )
     system.fit(data)
     assert system.seen == "abcdt"
-    fit_folds(lambda: Parrot(None, None), data, paths.model("parrot-1"))
+    fit_folds(lambda: Parrot(None, None), system, data, paths.model("parrot-1"))
     answers = answer_test_sets(system, "parrot-1", paths)["answer"].to_pylist()
     assert answers == ["cdt", "cdt", "abdt", "abct"]
+
+    system.fits_all_folds, system.seen = False, ""
+    system.fit(for_main_fit(system, data))
+    assert system.seen == "cdt"
+    fit_folds(lambda: Parrot(None, None), system, data, paths.model("parrot-2"))
+    assert answer_test_sets(system, "parrot-2", paths)["answer"].to_pylist() == answers
 
     system.cross_validated, system.seen = False, ""
     system.fit(TrainingData("", 1, paths, None, folds_for(system, paths)))

@@ -4,22 +4,18 @@ import platform
 import subprocess
 import sys
 from contextlib import nullcontext
-from dataclasses import asdict
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 import torch
 
-from pipeline.dataset.vectors import VECTORS
 from pipeline.errors import PageqaError, short_errors
 from pipeline.models.registry import SYSTEMS
 from pipeline.models.storage import load_model, save_model
 from pipeline.training import checkpoint, hardware
 from pipeline.training import job as job_module
 from pipeline.training.hardware import pick_device
-from pipeline.training.job import Job, train_generator, unigram_nll, why_undertrained
+from pipeline.training.job import Examples, Job, train_generator, unigram_nll, why_undertrained
 from pipeline.training.params import RunSettings, TrainSettings
 from pipeline.training.process_group import ProcessGroup
 from pipeline.training.resume import ResumePoint, resumable
@@ -39,24 +35,18 @@ SETTINGS = TrainSettings(
 REAL_STEP = Stepper.step
 
 
-def write_vectors(path, seed=0):
-    splits = {"train": random_examples(14, seed), "valid": random_examples(6, 99)}
-    rows = [asdict(e) | {"split": split} for split, examples in splits.items() for e in examples]
-    pq.write_table(pa.Table.from_pylist(rows, VECTORS), path)
-
-
 @pytest.fixture
 def job(tmp_path, monkeypatch):
     monkeypatch.setattr(job_module, "prepare_memory", lambda device: None)
-    write_vectors(tmp_path / "vectors.parquet")
-    files = VOCABULARY, tmp_path / "vectors.parquet"
-    return Job("page", SYSTEMS["page"].architecture, TINY.replace(dropout=0.1), SETTINGS, *files)
+    monkeypatch.chdir(tmp_path)
+    data = VOCABULARY, Examples(random_examples(14, 0), random_examples(6, 99))
+    return Job("page", SYSTEMS["page"].architecture, TINY.replace(dropout=0.1), SETTINGS, *data)
 
 
 def train(job, name="state.pt", key="key"):
     run = RunSettings(checkpoint_every=5)
     return train_generator(
-        job, ResumePoint(job.vectors.with_name(name), key), run, ProcessGroup(torch.device("cpu"))
+        job, ResumePoint(Path(name), key), run, ProcessGroup(torch.device("cpu"))
     )
 
 
@@ -128,7 +118,7 @@ def test_a_full_disk_leaves_the_last_checkpoint(job, monkeypatch, capsys):
         train_until_it_fails(
             job, patch, lambda _: patch.setattr(os, "fsync", no_space), "disk is full"
         )
-    assert not list(job.vectors.parent.glob("*.partial"))
+    assert not list(Path().glob("*.partial"))
     assert_resumes_to_the_unbroken_result(job, capsys)
 
 

@@ -18,8 +18,12 @@ class SplitParams(Section):
     test: PositiveInt
     by: Literal["question", "product"]
     train_on: Literal["helpful", "not_downvoted"]
-    test_on: Literal["helpful", "with_history"] = "helpful"
+    test_on: Literal["helpful", "with_history", "all_with_history"] = "helpful"
     folds: int = Field(5, ge=2, le=20)
+
+    @property
+    def is_cross_validated(self) -> bool:
+        return self.test_on == "all_with_history"
 
 
 class FactsParams(Section):
@@ -29,6 +33,7 @@ class FactsParams(Section):
 class HistoryParams(Section):
     required: bool
     older_only: bool
+    other_products_only: bool = False
     categories: list[Name] = Field(default_factory=list)
 
 

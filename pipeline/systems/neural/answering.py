@@ -19,8 +19,9 @@ from pipeline.models.params import ModelSettings
 from pipeline.models.storage import load_model
 from pipeline.params import Section
 from pipeline.runtime.progress import progress
-from pipeline.systems.base import System
+from pipeline.systems.base import System, read_folds
 from pipeline.systems.messages import Aspect, Example, Question, Reference, Reply
+from pipeline.systems.neural.vectorizing import vectorized
 from pipeline.training.hardware import memory_advice, pick_device, prepare_memory
 from pipeline.training.params import RunSettings
 
@@ -34,6 +35,8 @@ class NeuralSystem(System):
         vectorize: VectorizeParams
         model: ModelSettings
         decode: DecodeSettings
+
+    cross_validated = True
 
     def __init__(self, params: Params, run: RunSettings, **parts: Any) -> None:
         super().__init__(params, run)
@@ -49,8 +52,8 @@ class NeuralSystem(System):
 
     @torch.inference_mode()
     def answer_many(self, questions: Sequence[Question]) -> list[Reply]:
-        vectorized = self._vectorize([Example(question, NO_REFERENCE) for question in questions])
-        batch = self._model.in_own_tokens(vectorized)
+        examples = self._vectorize([Example(question, NO_REFERENCE) for question in questions])
+        batch = self._model.in_own_tokens(examples)
         written = decode(self._model, batch, self.params.decode)
         replies = []
         for example, ids, aspects in zip(batch, written, self._aspects(batch), strict=True):
@@ -85,26 +88,12 @@ class NeuralSystem(System):
         if not self._parts.topics:
             return {}
         train = vectors.read_examples(paths.vectors, "train")
+        if read_folds(paths.examples):  # Then the test examples may have all of the histories.
+            train += vectors.read_examples(paths.vectors, "test")
         return read_topics(self._model, train, self._vocabulary)
 
     def _vectorize(self, examples: Sequence[Example]) -> list[vectors.Example]:
-        """Each one's id is its place in the list."""
-        rows = (
-            {
-                "example_id": str(place),
-                "question": question.text,
-                "question_tokens": question.tokens,
-                "answer": answer.text,
-                "answer_tokens": answer.tokens,
-                "facts": question.facts,
-                "facts_tokens": [fact.tokens for fact in question.product_facts],
-                "history": question.history,
-                "history_tokens": [fact.tokens for fact in question.history_facts],
-                "topic_tokens": question.topic_tokens,
-            }
-            for place, (question, answer, _) in enumerate(examples)
-        )
-        return [self._vectorizer.example(row, with_texts=self._parts.pretrained) for row in rows]
+        return vectorized(examples, self._vectorizer, self._parts.pretrained)
 
     def _aspects(self, batch: list[vectors.Example]) -> list[list[Aspect]]:
         model, words = self._model, self._vocabulary.bow_words

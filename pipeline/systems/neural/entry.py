@@ -14,6 +14,7 @@ from pipeline.registry import Recipe, SystemEntry, pick_params
 @dataclass(frozen=True, kw_only=True)
 class NeuralEntry(SystemEntry):
     generator: generators.System
+    fitted_by: str = "neural.fitting.NeuralFitting"
 
     def recipe(self, name: str, folder: str, params: Mapping[str, Any]) -> Recipe:
         chosen = self._model_params(name, params) | pick_params(params, self.reads)
@@ -27,7 +28,8 @@ class NeuralEntry(SystemEntry):
         chosen["train"] = {key: value for key, value in params["train"].items() if key != "seed"}
         if self.generator.architecture.pretrained:
             chosen["train"] |= params.get("finetune", {})
-        return self._recipe(name, f"{folder}.neural.fitting.NeuralFitting", chosen)
+        chosen |= pick_params(params, self.fit_reads)
+        return self._recipe(name, f"{folder}.{self.fitted_by}", chosen)
 
     def _model_params(self, name: str, params: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(self.generator.architecture, Architecture):
