@@ -3,9 +3,19 @@
 from pageqa.answerer import Answerer
 from pageqa.searcher import Searcher
 from pageqa.source import VERSION
-from pipeline.answering.messages import Answer, Citation, Query
+from pipeline.answering.messages import Answer, Citation, Overview, ProductAspect, Query
 from pipeline.errors import PageqaError
 from pipeline.systems.messages import Aspect
 
 __version__ = VERSION
-__all__ = ["Answer", "Answerer", "Aspect", "Citation", "PageqaError", "Query", "Searcher"]
+__all__ = [
+    "Answer",
+    "Answerer",
+    "Aspect",
+    "Citation",
+    "Overview",
+    "PageqaError",
+    "ProductAspect",
+    "Query",
+    "Searcher",
+]

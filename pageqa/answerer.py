@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
 from pageqa.own_code import as_ours, our_errors, own_pageqa
-from pipeline.answering.messages import Answer, GivenFact, Query
+from pipeline.answering.messages import Answer, GivenFact, Overview, Query
 from pipeline.errors import PageqaError
 from pipeline.runtime.locks import LOADING, ForkSafeLock
 
@@ -67,14 +67,45 @@ class Answerer:
                 self._responder.check(query)
         answers = []
         for start in range(0, len(asked), batch_size):
+            batch = asked[start : start + batch_size]
+            for query in batch:  # Made now, so that other threads need not wait for it.
+                if query.asin and not query.facts and self.needs_overview(query):
+                    self.overview(query.asin)
             with self._lock.held():
-                answers += self._responder.answer_batch(asked[start : start + batch_size])
+                answers += self._responder.answer_batch(batch)
         return answers
 
     def check(self, query: Query) -> None:
         """Raise PageqaError if the query cannot be answered, as for an unknown product."""
         _require_query(query)
         self._responder.check(query)
+
+    def overview(
+        self,
+        asin: str | None = None,
+        *,
+        user: str | None = None,
+        facts: Sequence[GivenFact] | None = None,
+        history: Sequence[str] | None = None,
+    ) -> Overview:
+        """What customers say. The first for a product takes seconds, but answers do not wait."""
+        query = Query("overview", asin, user, facts, history)
+        # A lock of its own, which never waits, as each lock also makes torch safe after a fork.
+        with ForkSafeLock().held():
+            return self._responder.overview(query)
+
+    def has_overview(self, asin: str) -> bool:
+        """Whether the product's overview is stored, so that it takes no time."""
+        return self._responder.has_overview(asin)
+
+    def needs_overview(self, query: Query) -> bool:
+        """Whether the question asks for an overview that is yet to be made."""
+        with ForkSafeLock().held():
+            return self._responder.needs_overview(query)
+
+    def suggestions(self, asin: str) -> list[str]:
+        """A few questions about the product that are known to have answers."""
+        return self._responder.suggestions(asin, lambda query: self.answer_many([query])[0])
 
 
 def _require_query(query: object) -> None:
@@ -112,3 +143,24 @@ class _OwnAnswerer:
             theirs = [self._own.Query(*astuple(query)) for query in queries]
             answers = self._answerer.answer_many(theirs, batch_size=len(theirs))
         return [as_ours(Answer, answer) for answer in answers]
+
+    def overview(self, query: Query) -> Overview:
+        if not hasattr(self._answerer, "overview"):
+            raise PageqaError("this folder's own code makes no overviews. Run `pageqa upgrade`.")
+        given = {name: getattr(query, name) for name in ("user", "facts", "history")}
+        with our_errors(self._own):
+            return as_ours(Overview, self._answerer.overview(query.asin, **given))
+
+    def has_overview(self, asin: str) -> bool:
+        return self._call("has_overview", asin) or False
+
+    def needs_overview(self, query: Query) -> bool:
+        return self._call("needs_overview", self._own.Query(*astuple(query))) or False
+
+    def suggestions(self, asin: str, _: object) -> list[str]:
+        return self._call("suggestions", asin) or []
+
+    def _call(self, name: str, argument: object) -> Any:
+        """None if the folder's code is of a release that lacks the method."""
+        with our_errors(self._own):
+            return getattr(self._answerer, name, lambda _: None)(argument)

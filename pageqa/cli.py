@@ -10,6 +10,7 @@ from pageqa.commands import (
     check,
     compare,
     export,
+    overview,
     run,
     score,
     search,
@@ -44,6 +45,7 @@ app.command()(upgrade.deps)
 app.command()(run.run)
 app.command()(compare.compare)
 app.command()(answer.answer)
+app.command()(overview.overview)
 app.command("list")(export.list_items)
 app.command()(export.export)
 app.command()(store.index)

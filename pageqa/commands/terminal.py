@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from pipeline.answering.messages import Answer, Citation
+from pipeline.answering.messages import Answer, Citation, Overview
 from pipeline.facts import Source
 
 LABEL_WIDTH, GAP = 10, 3
@@ -28,6 +28,18 @@ def show_answers(answers: Sequence[Answer]) -> list[str]:
             lines += _section(label, [parts[label] for parts in group], width)
     lines.append("")
     lines += _section("Facts", [_bullets(answers[0].facts) or ["None."]], width)
+    return lines
+
+
+def show_overview(overview: Overview) -> list[str]:
+    if not overview.aspects:
+        return [f"No aspect was found in its {overview.reviews} reviews."]
+    lines = [f"From {overview.reviews} reviews."]
+    for aspect in overview.aspects:
+        lines += ["", printable(f"{aspect.name}: {aspect.counts}")]
+        for side, label in (("yes", "  For"), ("no", "  Against")):
+            quotes = [_cited(each) for each in aspect.citations if each.side == side]
+            lines += _section(label, [_bullets(quotes)], _text_width())
     return lines
 
 

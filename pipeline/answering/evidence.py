@@ -1,15 +1,18 @@
 """One question's facts and history, by the pipeline's own cleaning, chunking and retriever."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from pipeline.answering.messages import GivenFact, Query, as_fact
 from pipeline.answering.snippets import Collection, CollectionCache, Withholds
+from pipeline.answering.things.meaning import Belongings
 from pipeline.corpus.cleaning import clean_post, clean_text
 from pipeline.dataset.chunking import query_of
-from pipeline.facts import Fact
+from pipeline.errors import NoEvidenceError
+from pipeline.facts import LISTING, Fact
 from pipeline.retrieval.base import (
     Reranker,
     Retriever,
@@ -23,8 +26,11 @@ from pipeline.retrieval.base import (
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.store.posts import public
 from pipeline.store.reading import Product, Store
+from pipeline.systems.grounded.weighing import ROUND
 from pipeline.systems.messages import Question
 from pipeline.text.tokens import tokens_of
+
+LISTING_FACTS = 2
 
 
 class EvidenceFinder:
@@ -35,8 +41,10 @@ class EvidenceFinder:
         retriever: Retriever,
         counts: RetrieveParams,
         reranker: Reranker | None = None,
+        favours_listing: bool = False,
     ) -> None:
         """`store` is called only once something has to be looked up."""
+        self._favours_listing = favours_listing
         self._store, self._snippet_tokens = store, snippet_tokens
         self._retriever, self._reranker, self._counts = retriever, reranker, counts
         self._cache = CollectionCache(snippet_tokens, retriever)
@@ -69,6 +77,26 @@ class EvidenceFinder:
             arrivals=posts.arrivals,
         )
 
+    def given(self, items: Sequence[GivenFact]) -> list[Fact]:
+        return [
+            public(post._replace(text=clean_post(post.text), question=clean_text(post.question)))
+            for post in map(as_fact, items)
+        ]
+
+    def user_posts(self, query: Query) -> list[Fact]:
+        """Oldest first."""
+        if query.history or not query.user:
+            return self.given(query.history or [])
+        posts = self._store().user_posts(query.user.strip())
+        return sorted(posts, key=lambda post: post.date or "")
+
+    def belongings(self, query: Query) -> Belongings:
+        """A given history takes the place of the user's posts, but not of their orders."""
+        products = []
+        with suppress(NoEvidenceError):
+            products = self._store().user_products(query.user.strip()) if query.user else []
+        return Belongings(self.user_posts(query), [title for _, title in products])
+
     def _facts(
         self, posts: Collection, asked: SearchQuery, withholds: Withholds | None, is_given: bool
     ) -> list[Fact]:
@@ -80,7 +108,15 @@ class EvidenceFinder:
         if withholds:
             visible = np.array([not withholds(posts.post_of[each]) for each in snippets], bool)
             search = search._replace(visible=visible)
-        return next(best_facts(posts.retriever, self._reranker, [search], snippets, self._counts))
+        facts = next(best_facts(posts.retriever, self._reranker, [search], snippets, self._counts))
+        if not self._favours_listing or len(snippets) <= ROUND:
+            return facts
+        # However many customers there are, the shop's best two are among the first to be read.
+        is_listing = np.array([each.source in LISTING for each in snippets])
+        search = search._replace(visible=search.visible & is_listing)
+        own = next(best_snippets(posts.retriever, [search], snippets, LISTING_FACTS))
+        first = list(dict.fromkeys([*facts[: ROUND - LISTING_FACTS], *own]))
+        return first_snippets([*first, *facts], self._counts.facts)
 
     def _history(self, query: Query, asked: SearchQuery) -> tuple[list[Fact], list[Fact]]:
         """The best of it, and all of it."""
@@ -105,8 +141,4 @@ class EvidenceFinder:
         return self._cache.get(("user", user), store.user_revision(user), posts, asked)
 
     def _given(self, items: Sequence[GivenFact]) -> Collection:
-        posts = (
-            public(post._replace(text=clean_post(post.text), question=clean_text(post.question)))
-            for post in map(as_fact, items)
-        )
-        return Collection(posts, self._snippet_tokens, self._retriever)
+        return Collection(self.given(items), self._snippet_tokens, self._retriever)

@@ -33,6 +33,13 @@ class Citation:
     side: Side | None = None
     variant: str | None = None  # The one that the post is about, such as `350 ml`.
 
+    @classmethod
+    def of(
+        cls, post: Fact, text: str, passages: tuple[str, ...], side: Side | None = None
+    ) -> "Citation":
+        details = post.id, post.date, post.rating, post.url, post.question or None
+        return cls(text, post.source, *details, post.text, passages, side, post.variant)
+
 
 def as_fact(given: object, name: str = "facts") -> Fact:
     if isinstance(given, str):
@@ -127,6 +134,13 @@ class ProductAspect:
     positive: int  # People.
     negative: int
     citations: list[Citation]  # The side of praise is yes, and that of a complaint is no.
+    estimated: bool = False  # The counts are scaled up from a sample of those who mention it.
+
+    @property
+    def counts(self) -> str:
+        people = {"for": self.positive, "against": self.negative}
+        about = "about " if self.estimated else ""
+        return ", ".join(f"{about * bool(count)}{count} {side}" for side, count in people.items())
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 import numpy as np
 
 from pipeline.dataset.chunking import snippets_of
-from pipeline.facts import Fact
+from pipeline.facts import LISTING, Fact
 from pipeline.retrieval.base import Retriever, Search, SearchQuery
 from pipeline.text.words import words_of
 
@@ -52,13 +52,14 @@ class UncutPosts:
     def __init__(self, posts: list[Fact], sieve: Retriever) -> None:
         self._posts = posts
         self._wholes = [post._replace(tokens=" ".join(words_of(post.in_full))) for post in posts]
+        self._listing = [at for at, post in enumerate(posts) if post.source in LISTING]
         self._sieve = sieve.prepared_for(self._wholes)
         self.size = 2 * len(posts)  # A post takes about as much memory as two snippets.
 
     def best_for(self, query: SearchQuery) -> list[Fact]:
         (scores,) = self._sieve.score_many([Search.of_all(query, self._wholes)], self._wholes)
         best = np.argsort(-np.asarray(scores), kind="stable")[:SIFTED_POSTS]
-        return [self._posts[at] for at in sorted(best)]
+        return [self._posts[at] for at in sorted({*best.tolist(), *self._listing})]
 
 
 class CollectionCache:

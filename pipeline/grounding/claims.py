@@ -6,7 +6,7 @@ from pipeline.grounding.verdicts import without_verdict
 from pipeline.text.sentences import sentences_of
 
 CUSTOMERS_DISAGREE, SOURCES_DISAGREE = "Customers disagree.", "The sources disagree."
-ANOTHER_POINT, ON_PART, DECLINED = "On another point,", "You ask {}:", "No answer was found."
+ON_PART, DECLINED = "You ask {}:", "No answer was found."
 ASKED_THE_SAME, ON_VARIANT = "asked the same,", "of the variant {},"
 # The sentences that give a verdict or a count, or that open a part of a double question.
 _FRAME = re.compile(
@@ -20,7 +20,7 @@ _SPEAKER = (
 _SAYS = r"(?:also )?(?:says?|said|saying|writes?|wrote|adds?|states?|mentions?|reports?|gives?)"
 _ATTRIBUTION = re.compile(
     rf"(?:\bbut )?(?:{ON_VARIANT.format('“[^”]*”')} )?"
-    rf"(?:asked “[^”]*”, |{ASKED_THE_SAME} |{ANOTHER_POINT} )?"
+    rf"(?:asked “[^”]*”, |{ASKED_THE_SAME} )?"
     rf"\b(?:{_SPEAKER}) {_SAYS}\b(?: that\b)?[:,]?"
     rf"|according to (?:{_SPEAKER}),?",
     re.IGNORECASE,

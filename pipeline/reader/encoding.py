@@ -14,6 +14,7 @@ from pipeline.text.words import one_edit_from, words_of
 # In subwords. A longer text loses its middle, as people ask and conclude at either end.
 LONGEST_QUESTION, LONGEST_PAST_QUESTION, LONGEST_FACT = 64, 36, 150
 LENGTH_STEP = 8  # On a CPU, torch compiles and keeps kernels for each shape that it meets.
+UNKNOWN = 200_000  # Past the end of the vocabulary.
 _LONG_WORD = re.compile(r"\b[A-Za-z]{6,20}\b")
 
 
@@ -40,6 +41,15 @@ class Encoder:
             return next(filter(self._knows, near), typed[0])
 
         return _LONG_WORD.sub(meant, question)
+
+    def properness(self, word: str) -> float:
+        """Above 1 if it is mostly written with capitals. The vocabulary has the commonest first."""
+        lower, *others = (
+            self._tokenizer.token_to_id(f"▁{each}") or UNKNOWN
+            for each in (word.lower(), word.title(), word.upper())
+        )
+        is_new_name = lower == UNKNOWN and not word.islower()
+        return math.inf if is_new_name else lower / min(others)
 
     def _knows(self, word: str) -> bool:
         return self._tokenizer.token_to_id(f"▁{word}") is not None

@@ -11,7 +11,7 @@ from pipeline.reader.labels import Label
 from pipeline.reader.stored import StoredReader
 from pipeline.training.hardware import pick_device, uses_bf16
 
-BATCH_SIZE = 4  # Small batches of like length waste little on padding.
+BATCH_SUBWORDS = 384  # Small batches of like length waste little on padding.
 MAX_REMEMBERED = 10_000
 
 
@@ -29,19 +29,25 @@ class FactReader:
     def read(self, question: str, facts: Sequence[Fact]) -> np.ndarray:
         """[facts, labels]: the chance of each label. Swapped histories repeat a call."""
         key = digest(question, *((fact.question, fact.variant, fact.text) for fact in facts))
-        if key not in self._remembered:
+        chances = self._remembered.get(key)
+        if chances is None:
             if len(self._remembered) >= MAX_REMEMBERED:
                 self._remembered.clear()
             asked = self._encoder.respelt(question, facts)
-            self._remembered[key] = self._run([self._encoder.encode(asked, each) for each in facts])
-        return self._remembered[key]
+            chances = self._run([self._encoder.encode(asked, each) for each in facts])
+            self._remembered[key] = chances
+        return chances
+
+    def properness(self, word: str) -> float:
+        return self._encoder.properness(word)
 
     @torch.inference_mode()
     def _run(self, rows: list[list[int]]) -> np.ndarray:
         chances = np.zeros((len(rows), len(Label)))
-        by_length = sorted(range(len(rows)), key=lambda at: len(rows[at]))
-        for start in range(0, len(rows), BATCH_SIZE):
-            batch = by_length[start : start + BATCH_SIZE]
+        waiting = sorted(range(len(rows)), key=lambda at: -len(rows[at]))
+        while waiting:
+            size = max(1, BATCH_SUBWORDS // len(rows[waiting[0]]))
+            batch, waiting = waiting[:size], waiting[size:]
             with torch.autocast(self._device.type, torch.bfloat16, enabled=self._in_bf16):
                 logits = self._network(*padded([rows[at] for at in batch], self._device))
             chances[batch] = logits.softmax(1).cpu().numpy()

@@ -46,17 +46,17 @@ class Semantic(Retriever):
     def sieve(self) -> "Semantic":
         """With no vectors, nor stems, which are slow to make and mostly among a word's likes."""
         sieve = copy(self)
-        sieve._encoder, sieve._stemmer, sieve._shortlist = self._encoder, None, 0
+        sieve.encoder, sieve._stemmer, sieve._shortlist = self.encoder, None, 0
         return sieve
 
     def prepared_for(self, snippets: Sequence[Snippet]) -> "Semantic":
         prepared = copy(self)
-        prepared._encoder = self._encoder
+        prepared.encoder = self.encoder
         prepared._kept = Index(snippets, self._stemmer)
         return prepared
 
     def save(self, folder: Path) -> None:
-        self._encoder.save(folder)
+        self.encoder.save(folder)
 
     def load(self, folder: Path) -> None:
         self._folder = folder.resolve()
@@ -83,7 +83,7 @@ class Semantic(Retriever):
                 best = np.flatnonzero(ranks < self._shortlist)
                 asked = " ".join([query.text, *(new for old, new in respelt.items() if new != old)])
                 texts = [snippets[at].in_full for at in places[best]]
-                vectors = self._encoder.vectors([asked, *texts])
+                vectors = self.encoder.vectors([asked, *texts])
                 scores[best] += 1 / (RANK_OFFSET + _ranks(vectors[1:] @ vectors[0]))
             yield scores
 
@@ -97,7 +97,7 @@ class Semantic(Retriever):
         for typed, meant in respelt.items():
             for word in meant.split():
                 compounds = ("".join(pair) for pair in pairs if typed in pair)
-                weights = self._encoder.neighbours(word) | dict.fromkeys(
+                weights = self.encoder.neighbours(word) | dict.fromkeys(
                     [word, typed, *compounds], 1
                 )
                 tf = self._counts(weights, index)[places]
@@ -107,7 +107,7 @@ class Semantic(Retriever):
 
     def _respelt(self, word: str, index: Index, places: np.ndarray) -> str:
         """A word that no dictionary has becomes the near word, or two, that most snippets hold."""
-        if word in self._encoder.words or not word.isalpha() or len(word) not in RESPELT_LENGTHS:
+        if word in self.encoder.words or not word.isalpha() or len(word) not in RESPELT_LENGTHS:
             return word
         used, cuts = index.tokens.keys(), range(SHORTEST_HALF, len(word) - SHORTEST_HALF + 1)
         guesses = [word, *sorted(used & one_edit_from(word))]
@@ -126,7 +126,7 @@ class Semantic(Retriever):
         return index.weighted_counts(by_term)
 
     @cached_property
-    def _encoder(self) -> SentenceEncoder:
+    def encoder(self) -> SentenceEncoder:
         name = str(self._folder or self.params.retrieve.encoder)
         return SentenceEncoder(name, "retrieve.encoder", in_project("."))
 

@@ -75,6 +75,7 @@ class System:
 
     Params: type[Section] = Section
     personalised = False  # Set it if answers depend on the history. That is then put to the test.
+    quotes_only = False  # Its answers then take in overviews and the asker's own things too.
     cross_validated = False  # Set it to learn from test folds too, where the data has them.
     fits_all_folds = True  # Unset it to save a fit: the first fold's then answers new questions.
 

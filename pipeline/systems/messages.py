@@ -25,7 +25,6 @@ class Question:
     # The pipeline's examples have none.
     posts: Sequence[Sequence[Fact]] = ()
     arrivals: Mapping[Fact, int] = field(default_factory=dict)  # The order in which those came.
-    ordered: Sequence[str] = ()  # Titles of the products that the user ordered or reviewed.
 
     @property
     def facts(self) -> list[str]:
@@ -92,7 +91,6 @@ class Reply:
     excerpts: Mapping[int, Sequence[str]] = field(default_factory=dict)
     warning: str = ""  # Why the system should not be trusted, such as "undertrained, as…".
     checked: bool = False  # The system has itself checked each claim against what it cites.
-    taken_as: Sequence[str] = ()  # The user's own things that it took the question to mean.
 
 
 def check_replies(system: str, questions: Sequence[Question], replies: Sequence[Reply]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.runtime.locks import ForkSafeLock
 from pipeline.text.pretrained import load_pretrained
 
 MAX_SUBWORDS, LENGTH_STEP = 96, 8
@@ -26,18 +27,20 @@ class SentenceEncoder:
         if uses_bf16("auto", torch.device("cpu")):
             self._model.bfloat16()
         self._remembered: dict[int, np.ndarray] = {}
+        self._lock = ForkSafeLock()
         self.neighbours = lru_cache(10_000)(self._neighbours)
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, width], each of length 1. A product's texts recur, so they are kept."""
-        if len(self._remembered) > MAX_REMEMBERED:
-            self._remembered.clear()
-        new = sorted({text for text in texts if hash(text) not in self._remembered})
-        new.sort(key=len)
-        for start in range(0, len(new), BATCH_SIZE):
-            batch = new[start : start + BATCH_SIZE]
-            self._remembered.update(zip(map(hash, batch), self._run(batch), strict=True))
-        return np.array([self._remembered[hash(text)] for text in texts], np.float32)
+        with self._lock.held():  # The tokenizer is not safe to share between threads.
+            if len(self._remembered) > MAX_REMEMBERED:
+                self._remembered.clear()
+            new = sorted({text for text in texts if hash(text) not in self._remembered})
+            new.sort(key=len)
+            for start in range(0, len(new), BATCH_SIZE):
+                batch = new[start : start + BATCH_SIZE]
+                self._remembered.update(zip(map(hash, batch), self._run(batch), strict=True))
+            return np.array([self._remembered[hash(text)] for text in texts], np.float32)
 
     @cached_property
     def words(self) -> dict[str, int]:

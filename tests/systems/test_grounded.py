@@ -284,5 +284,4 @@ def test_without_topics_the_historys_own_words_choose_among_equal_evidence():
         "The hinge is sturdy and solid.",
     )
     found = ask("Does it fold flat?", *facts, history=["I need a sturdy hinge for travel."])
-    assert found.citations == [1, 2]
-    assert found.text.endswith(f"On another point, one customer says: “{facts[2]}”")
+    assert found.citations == [1]

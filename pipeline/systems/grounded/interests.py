@@ -89,12 +89,6 @@ class Interests:
         shared = len(stems & self._telling)
         return shared / len(stems) if shared >= FEWEST_SHARED else 0.0
 
-    def affinity_aside(self, text: str) -> float:
-        """The best among its sentences that are on another matter than the question."""
-        sentences = sentences_of(text) if self._telling else []
-        asides = (each for each in sentences if self._is_aside(content_stems(each)))
-        return max(map(self.affinity, asides), default=0.0)
-
     def aspects(self) -> list[Aspect]:
         if not self._topics or self._shares is None:
             return []

@@ -6,15 +6,12 @@ from typing import NamedTuple
 from pipeline.facts import SHOPS_OWN, Fact
 from pipeline.grounding import wording
 from pipeline.grounding.attributes import in_words
-from pipeline.grounding.claims import ANOTHER_POINT, ASKED_THE_SAME, DECLINED, ON_PART
-from pipeline.grounding.injection import is_prompt_injection
+from pipeline.grounding.claims import ASKED_THE_SAME, DECLINED, ON_PART
 from pipeline.systems.grounded.interests import Interests, Topics
 from pipeline.systems.grounded.weighing import Conclusion, Finding
 from pipeline.systems.messages import Question, Reply
 
 AS_GOOD = 0.05  # The user's interests choose only among facts this near to the best.
-LEAST_AFFINITY = 0.5
-IRRELEVANT = 0.1  # A fact that is likelier to settle the question is no aside.
 
 
 class Part(NamedTuple):
@@ -51,10 +48,6 @@ def reply(
         sentences += [ON_PART.format(wording.quoted(part.text))] if len(parts) > 1 else []
         sentences += _say(part, cited[part.text]) if part.text in cited else [DECLINED]
     used = [each for own in cited.values() for each in own]
-    if question.history and (aside := _aside(parts, used, interests)):
-        speaker = f"{ANOTHER_POINT} {wording.speaker_of(aside.fact)}"
-        sentences.append(wording.quotation(question.text, _quote(aside), speaker))
-        used.append(aside)
     # One yes or no stands for several parts only if it is the answer to each.
     is_agreed = all(
         part.text in cited and part.conclusion.verdict == best.verdict for part in parts
@@ -82,7 +75,10 @@ def reply(
 
 
 def _to_cite(conclusion: Conclusion, interests: Interests) -> list[Finding]:
-    best = conclusion.candidates[0]
+    best, shops = conclusion.candidates[0], conclusion.shops_word
+    if shops:
+        is_opposed = shops.side and best.side and shops.side != best.side
+        return [shops, *filter(None, [best if is_opposed else conclusion.dissent])]
     equals = (each for each in conclusion.candidates if each.strength >= best.strength - AS_GOOD)
     preferred = max(equals, key=lambda each: interests.affinity(each.fact.text))
     return [preferred, *filter(None, [conclusion.dissent])]
@@ -108,19 +104,3 @@ def _say(part: Part, cited: list[Finding]) -> list[str]:
 def _quote(finding: Finding) -> Fact:
     post = in_words(finding.posts[0])
     return finding.fact._replace(text=wording.whole_thought(finding.fact.text, post.text))
-
-
-def _aside(parts: list[Part], used: list[Finding], interests: Interests) -> Finding | None:
-    """A fact that does not bear on the question, but on what the user cares about."""
-    findings = [each for part in parts for each in part.conclusion.findings]
-    taken = {each.place for each in findings if each.settles >= IRRELEVANT}
-    taken |= {each.place for each in used}
-    asides = [
-        (interests.affinity_aside(each.fact.text), each)
-        for each in findings
-        if each.place not in taken
-        and not each.fact.question
-        and not is_prompt_injection(each.fact.text)
-    ]
-    affinity, best = max(asides, key=lambda pair: pair[0], default=(0, None))
-    return best if affinity >= LEAST_AFFINITY else None

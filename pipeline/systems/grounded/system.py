@@ -12,20 +12,19 @@ from pipeline.io.files import read_json
 from pipeline.layout import EXPORT_CONFIG, in_project
 from pipeline.params import Section
 from pipeline.reader.reading import FactReader
-from pipeline.reader.stored import SHIPPED, StoredReader
+from pipeline.reader.stored import SHIPPED, Card, StoredReader
 from pipeline.systems.base import System, TrainingData
 from pipeline.systems.grounded.interests import Topics
 from pipeline.systems.grounded.params import GroundedParams
 from pipeline.systems.grounded.parts import in_context, parts_of
 from pipeline.systems.grounded.replying import Part, reply
-from pipeline.systems.grounded.weighing import Finding, conclude
+from pipeline.systems.grounded.weighing import ROUND, Finding, conclude
 from pipeline.systems.messages import Question, Reply
 from pipeline.text.sentences import sentence_bounds
 from pipeline.text.words import has_word
 from pipeline.training.params import RunSettings
 
 READER, TOPICS = "fact_reader", "topics.json"
-ROUND = 16  # Facts are read so many at a time, for as long as the later ones take sides.
 MOST_TRIMMED, UNCHANGED = 4, 0.1  # Sentences, and the change in any label's chance.
 
 
@@ -33,7 +32,7 @@ class Grounded(System):
     class Params(Section):
         grounded: GroundedParams
 
-    personalised = True
+    personalised = quotes_only = True
 
     def __init__(self, params: Params, run: RunSettings) -> None:
         super().__init__(params.grounded, run)
@@ -56,9 +55,13 @@ class Grounded(System):
         self._topics = Topics.read(folder / TOPICS) if (folder / TOPICS).exists() else None
 
     @property
+    def card(self) -> Card:
+        return self._stored.card
+
+    @property
     def threshold(self) -> float:
         own = self.params.threshold
-        return self._stored.card.threshold if own is None else own
+        return self.card.threshold if own is None else own
 
     def answer(self, question: Question) -> Reply:
         return reply(
@@ -73,7 +76,7 @@ class Grounded(System):
             text: conclude(self._findings(in_context(parts, at), question, len(parts) > 1))
             for at, text in enumerate(parts)
         }
-        calibration = self._stored.card.calibration
+        calibration = self.card.calibration
         return [
             Part(text, each, each.confidence(text, calibration)) for text, each in found.items()
         ]
@@ -82,7 +85,7 @@ class Grounded(System):
         """The facts were ranked for the whole question, so a part takes two rounds at least."""
         facts, findings = list(map(in_words, question.product_facts)), list[Finding]()
         for start in range(0, len(facts), ROUND):
-            chances = self._reader.read(asked, facts[start : start + ROUND])
+            chances = self.reader.read(asked, facts[start : start + ROUND])
             for at, each in enumerate(chances, start):
                 posts = question.posts[at] if question.posts else [facts[at]]
                 arrival = question.arrivals.get(posts[0], 0)
@@ -100,7 +103,7 @@ class Grounded(System):
         starts = sentence_bounds(fact.text)[1:-1][:MOST_TRIMMED]
         tails = [fact._replace(text=fact.text[start:]) for start in starts]
         kept = finding
-        for tail, chances in zip(tails, self._reader.read(asked, tails), strict=True):
+        for tail, chances in zip(tails, self.reader.read(asked, tails), strict=True):
             if np.abs(chances - finding.chances).max() > UNCHANGED:
                 break
             kept = finding._replace(fact=tail)
@@ -111,8 +114,13 @@ class Grounded(System):
         return StoredReader.open(in_project(self.params.model) if self.params.model else SHIPPED)
 
     @cached_property
-    def _reader(self) -> FactReader:
+    def reader(self) -> FactReader:
         return FactReader(self._stored, self.run.device)
+
+    @cached_property
+    def entailment(self) -> FactReader:
+        """The model that the reader started from, which judges a claim in place of a question."""
+        return FactReader(self._stored, self.run.device, is_trained=False)
 
 
 class Unfitted(Grounded):
@@ -122,8 +130,8 @@ class Unfitted(Grounded):
         return None
 
     @cached_property
-    def _reader(self) -> FactReader:
-        return FactReader(self._stored, self.run.device, is_trained=False)
+    def reader(self) -> FactReader:
+        return self.entailment
 
 
 def _with_base_of_older_export(reader: StoredReader, export: Path) -> StoredReader:

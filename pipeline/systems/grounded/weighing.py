@@ -13,6 +13,7 @@ from pipeline.corpus.structure.corrections import correction_in
 from pipeline.facts import SHOPS_OWN, Fact, Source
 from pipeline.reader.labels import SETTLING, SIDES, Label, Side
 
+ROUND = 16  # Facts are read so many at a time, for as long as the later ones take sides.
 LIKELY = 0.65  # The chance from which a fact counts for a side.
 FIRM = 0.8  # A verdict needs a fact that is this sure on each side that it names,
 FAINT = 0.04  # and has no more than this chance of saying something else or nothing,
@@ -64,6 +65,7 @@ class Conclusion:
     dissent: Finding | None = None  # The best on the other side.
     verdict: str | None = None
     tally: dict[str, int] | None = None
+    shops_word: Finding | None = None  # A plain statement of the shop's, which is quoted first.
 
     def signs(self, question: str) -> dict[str, float]:
         """What its confidence is made of."""
@@ -98,19 +100,27 @@ def conclude(findings: Sequence[Finding]) -> Conclusion:
     voices = _voices(ranked)
     answering = sum(each.chances[Label.ANSWERS] >= LIKELY for each in ranked)
     if not voices or (answering >= len(voices) and not ranked[0].side):
-        return Conclusion(ranked, ranked)
+        return Conclusion(ranked, ranked, shops_word=_shops_word(ranked))
     sided = sorted(voices.values(), key=lambda each: -each.merit(each.strength))
     # A tie goes to the best fact's side.
     ((leading, most),) = Counter(each.side for each in sided).most_common(1)
     agreeing = [each for each in sided if each.side == leading]
     opposing = [each for each in sided if each.side != leading]
-    is_clear = most >= CLEAR_MAJORITY * len(sided)
+    shops = _shops_word(sided)
+    # However many customers contradict the shop, both are shown.
+    is_clear = most >= CLEAR_MAJORITY * len(sided) and not (shops and shops.side != leading)
     if not (_is_firm(agreeing) and (is_clear or _is_firm(opposing))):
-        return Conclusion(ranked, agreeing)
+        return Conclusion(ranked, agreeing, shops_word=shops)
     people = Counter(each.side for voice, each in voices.items() if voice != THE_SHOP)
     tally: dict[str, int] = {side: people[side] for side in SIDES}
     verdict = leading if is_clear else "mixed"
-    return Conclusion(ranked, agreeing, next(iter(opposing), None), verdict, tally)
+    return Conclusion(ranked, agreeing, next(iter(opposing), None), verdict, tally, shops)
+
+
+def _shops_word(findings: list[Finding]) -> Finding | None:
+    """A title is a label, and no statement."""
+    own = (each for each in findings if each.fact.source in SHOPS_OWN and each.is_firm)
+    return next((each for each in own if each.fact.source != Source.TITLE), None)
 
 
 def _is_firm(side: list[Finding]) -> bool:

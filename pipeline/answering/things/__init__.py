@@ -1,0 +1,1 @@
+"""The asker's own things: what "my console" means for this user."""

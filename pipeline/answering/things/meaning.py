@@ -1,0 +1,43 @@
+"""What a user has, and what their question was taken to mean."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from pipeline.answering.things.names import could_be, is_same
+from pipeline.facts import Fact
+from pipeline.systems.messages import Question
+
+
+@dataclass(frozen=True)
+class Belongings:
+    posts: Sequence[Fact]  # The user's, oldest first.
+    titles: Sequence[str]  # Of what they ordered or reviewed.
+
+
+@dataclass(frozen=True)
+class Thing:
+    name: str
+    question: str  # With the thing named in it, as the product's posts spell it.
+
+
+@dataclass(frozen=True)
+class Meaning:
+    kind: str  # Such as "console". Empty for "mine".
+    things: list[Thing]
+    are_owned: bool  # If not, they are those that the product's posts speak of.
+    names_in: Callable[[str], list[str]]  # Of things of this kind.
+
+    def about(self, thing: Thing, question: Question) -> Question:
+        """With the facts that name it, or else its family, or else no other thing."""
+        facts, posts = question.product_facts, question.posts
+        named = [self.names_in(fact.in_full) for fact in facts]
+
+        def naming(fits: Callable[[str, str], bool]) -> list[int]:
+            return [at for at, own in enumerate(named) if any(fits(n, thing.name) for n in own)]
+
+        kept = (
+            naming(is_same) or naming(could_be) or [at for at, own in enumerate(named) if not own]
+        )
+        return replace(
+            question, product_facts=[facts[at] for at in kept], posts=[posts[at] for at in kept]
+        )
