@@ -1,13 +1,12 @@
 """A shop's own answers, and which of them a question asks for. See docs/faq.md."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from pipeline.answering.paraphrases import SAME, SAME_OR_OPPOSITE, Paraphrases
 from pipeline.store.ids import question_key
 from pipeline.store.reading import FaqEntry, Store
-from pipeline.systems.grounded.parts import parts_of
 
 if TYPE_CHECKING:
     from pipeline.reader.reading import FactReader
@@ -26,26 +25,10 @@ class Faq:
 
     def match(self, question: str, parent: str, asin: str | None = None) -> FaqEntry | None:
         """`asin` is the variant that was asked about, whose entries come before its family's."""
-        entries = self._store.faq(parent, asin)
-        if not entries or not question_key(question):
+        if not (key := question_key(question)):
             return None
-        if found := self._reworded(question, entries):
-            return found
-        # A question that must be declined is not answered for being asked beside another.
-        parts = parts_of(question) if any(each.declines for each in entries) else []
-        of_parts = (self._reworded(part, entries) for part in parts if part != question)
-        return next((each for each in of_parts if each and each.declines), None)
-
-    def questions(self, parent: str, asin: str | None = None) -> list[str]:
-        """Those that have answers, the product's own first."""
-        first: dict[str, FaqEntry] = {}
-        for entry in self._store.faq(parent, asin):
-            first.setdefault(question_key(entry.question), entry)
-        return [entry.question for entry in first.values() if not entry.declines]
-
-    def _reworded(self, question: str, entries: Sequence[FaqEntry]) -> FaqEntry | None:
-        """A product's own entry overrides one for all, even where that one has the very words."""
-        key = question_key(question)
+        # A product's own entry overrides one for all, even where that one has the very words.
+        entries = self._store.faq(parent, asin)
         for _, group in groupby(entries, lambda each: (each.asin, each.variant)):
             own = list(group)
             if exact := next((each for each in own if question_key(each.question) == key), None):
@@ -56,3 +39,10 @@ class Faq:
             if best is not None:
                 return own[best]
         return None
+
+    def questions(self, parent: str, asin: str | None = None) -> list[str]:
+        """Those that have answers, the product's own first."""
+        first: dict[str, FaqEntry] = {}
+        for entry in self._store.faq(parent, asin):
+            first.setdefault(question_key(entry.question), entry)
+        return [entry.question for entry in first.values() if not entry.declines]
