@@ -10,6 +10,7 @@ from pageqa.commands import (
     check,
     compare,
     export,
+    gaps,
     overview,
     run,
     score,
@@ -52,6 +53,7 @@ app.command()(store.index)
 app.command()(store.remove)
 app.command()(serve.serve)
 app.command()(check.check)
+app.command()(gaps.gaps)
 app.command()(score.score)
 app.command()(search.search)
 app.command()(search.study)

@@ -7,9 +7,10 @@ from tempfile import TemporaryDirectory
 import pyarrow.parquet as pq
 
 from pipeline.answering.backtest import marked_rows
-from pipeline.corpus.cleaning import clean_text
+from pipeline.answering.changes import answer_key
 from pipeline.corpus.held_out import split_of
 from pipeline.corpus.sources import Kind
+from pipeline.corpus.tables.cells import as_text
 from pipeline.facts import Fact, Source
 from pipeline.grounding.verdicts import opening_verdict
 from pipeline.io.arrow import rows_of
@@ -38,20 +39,17 @@ def past_answers(source: Path, params: Settings) -> Iterator[Fact]:
 
 def rated_cases(source: Path) -> Iterator[Case]:
     """A mark is on the whole answer, so only one that rests on a single fact labels that fact."""
+    rows = {}
     for path in sorted([*source.rglob("check.csv"), *source.rglob("check[!a-z]*.csv")]):
+        # A rating is carried from sheet to sheet. It counts once, and check.csv's is the latest.
         for row in marked_rows(path, "product", "question", "answer", "cited"):
-            if len(row.cited) != 1:
-                continue
-            if side := opening_verdict(row.cells["answer"]):
-                allowed = tuple(each for each in Label if (each == SIDES[side]) == row.is_right)
-            else:
-                allowed = SETTLES if row.is_right else DOES_NOT_SETTLE
-            asin, question = row.cells["product"].strip(), clean_text(row.cells["question"])
-            yield Case(
-                RATED,
-                split_of(asin, NO_VALIDATION),
-                question,
-                row.cited,
-                [allowed],
-                asin,
-            )
+            rows[answer_key(row), *row.cited] = row
+    for row in rows.values():
+        if len(row.cited) != 1:
+            continue
+        if side := opening_verdict(row.cells["answer"]):
+            allowed = tuple(each for each in Label if (each == SIDES[side]) == row.is_right)
+        else:
+            allowed = SETTLES if row.is_right else DOES_NOT_SETTLE
+        asin, question = row.product, as_text(row.cells["question"])
+        yield Case(RATED, split_of(asin, NO_VALIDATION), question, row.cited, [allowed], asin)

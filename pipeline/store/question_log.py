@@ -11,8 +11,7 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
-from pipeline.answering import messages
-from pipeline.answering.messages import Answer, Citation
+from pipeline.answering.messages import DECLINED_BY_SHOP, Answer, Citation
 from pipeline.corpus.cleaning import clean_text
 from pipeline.errors import NoEvidenceError, PageqaError, require_known_version
 from pipeline.facts import SHOPS_OWN
@@ -129,20 +128,20 @@ def dispute_in(answer: Answer) -> tuple[Citation, Citation] | None:
 
 def _entry(answer: Answer) -> Entry:
     outcome = DECLINED if answer.abstained else ANSWERED
-    if getattr(messages, "DECLINED_BY_SHOP", None) in answer.notes:
+    if answer.abstained and DECLINED_BY_SHOP in answer.notes:
         outcome = DECLINED_ON_PURPOSE
     product, day = _cut((answer.asin or "").strip(), ID_BYTES), datetime.now(UTC).date().isoformat()
-    question = _public(clean_text(answer.question), QUESTION_BYTES)
-    reply = "" if _may_tell_of_user(answer) else _public(answer.answer, REPLY_BYTES)
+    question = public_text(clean_text(answer.question), QUESTION_BYTES)
+    reply = "" if _may_tell_of_user(answer) else public_text(answer.answer, REPLY_BYTES)
     return Entry(product, day, question, outcome, bool(dispute_in(answer)), reply=reply)
 
 
 def _may_tell_of_user(answer: Answer) -> bool:
     """Even its quotes show which of their things was meant. And PAGE may copy from a history."""
-    return bool(getattr(answer, "taken_as", None) or (answer.history and not answer.supported))
+    return bool(answer.taken_as or (answer.history and not answer.supported))
 
 
-def _public(text: str, most_bytes: int) -> str:
+def public_text(text: str, most_bytes: int) -> str:
     """Masked before it is cut, as half of a detail would not be known for one."""
     return _cut(masked(" ".join(text.split())), most_bytes)
 
