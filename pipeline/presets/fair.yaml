@@ -42,6 +42,10 @@ decode:
   beam_size: 4
   max_tokens: 80
   length_penalty: 1.5
+guided:
+  # Chosen on the validation answers, with benchmarks/guided.py.
+  supporting_facts: true
+  pretrained_embeddings: true
 evaluate:
   resamples: 2000
 ratings:
