@@ -20,6 +20,7 @@ PROVENANCE, ORIGIN = "provenance.json", "origin.json"
 EXPORT_CONFIG, EXPORT_EVIDENCE, EXPORT_CODE = "config.json", "evidence.sqlite", "code"
 EXPORT_RETRIEVER, EXPORT_RERANKER, FOLDS = "retriever", "reranker", "folds"
 STORE_POSTS, STORE_LOCK, STORE_MODELS = "store.sqlite", "lock", "models"
+STORE_OVERVIEWS = "overviews"
 
 
 def fitting_recipe(system: str) -> Path:

@@ -10,7 +10,7 @@ from uuid import uuid4
 from pipeline.corpus.sources import Kind
 from pipeline.errors import PageqaError
 from pipeline.io.files import remove
-from pipeline.layout import EXPORT_EVIDENCE, STORE_MODELS
+from pipeline.layout import EXPORT_EVIDENCE, STORE_MODELS, STORE_OVERVIEWS
 from pipeline.store import removal
 from pipeline.store.last_read import LAST_READ, LastRead, Outcome
 from pipeline.store.reading import Store, is_store
@@ -20,8 +20,6 @@ from pipeline.store.sources import ingest_source
 from pipeline.store.updating import update
 from pipeline.store.withdrawal import Scope
 from pipeline.store.writing import TO_ERASE, save_setting, writing
-
-OVERVIEWS = "overviews"
 
 
 def index_store(
@@ -79,8 +77,8 @@ def remove_from_store(folder: Path, target: Target, names: Sequence[str], undo: 
 
 
 def drop_overviews(folder: Path) -> None:
-    """They quote posts, and are made again when they are next asked for."""
-    remove(folder / OVERVIEWS)
+    """They hold words of posts, and are made again when they are next asked for."""
+    remove(folder / STORE_OVERVIEWS)
 
 
 def copy_export(export: Path, store: Path) -> str:

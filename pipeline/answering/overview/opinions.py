@@ -135,7 +135,8 @@ def _judged(
             chance, side = max(QUOTABLE, chance * (side == "no")), "no"
         if chance >= LIKELY:
             voices[side].append((chance, passage))
-    positive, negative = (round(len(voices[side]) * people / len(sample)) for side in SIDES)
+    scale = people / max(1, len(sample))
+    positive, negative = (round(scale * len(voices[side])) for side in SIDES)
     quotes = [quote for side in SIDES for quote in _quotes(theme, side, voices[side], reviews)]
     if 2 * sum(theme.name.upper() in text for text in texts) > len(texts):  # As "DRM" is.
         theme = replace(theme, name=theme.name.upper())

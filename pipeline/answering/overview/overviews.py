@@ -13,9 +13,10 @@ from pipeline.answering.overview.aspects import Theme
 from pipeline.answering.overview.opinions import Opinions, Quote, opinions_in
 from pipeline.facts import Fact, Source, digest
 from pipeline.io.files import staged
+from pipeline.layout import STORE_OVERVIEWS
 from pipeline.store.reading import Product, Store, is_store
 
-FOLDER, FORMAT_VERSION = "overviews", 1
+FORMAT_VERSION = 1
 REMEMBERED = 1000
 _STORED = TypeAdapter(list[Opinions])
 Found = list[tuple[Theme, ProductAspect]]
@@ -92,7 +93,9 @@ class Overviews:
         }
 
     def _path(self, product: Product) -> Path:
-        return self._store().folder / FOLDER / f"{digest(product.parent) % 2**64:016x}.json"
+        return (
+            self._store().folder / STORE_OVERVIEWS / f"{digest(product.parent) % 2**64:016x}.json"
+        )
 
 
 def interest_in(theme: Theme, history: Sequence[Fact]) -> int:
