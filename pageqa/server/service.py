@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from fastapi import HTTPException
@@ -93,12 +94,15 @@ class AnswerService:
             raise full
         self._being_checked += 1
         try:
-            asked = await run_in_threadpool(self._read, records, is_batch, is_trusted)
+            asked, slow = await run_in_threadpool(self._read, records, is_batch, is_trusted)
+        finally:
+            self._being_checked -= 1
+        for query in slow:  # Or its whole batch, and the queue behind that, would wait too.
+            await self._new_overviews.run(partial(self._new_overview, query))
+        try:
             futures = self._batcher.submit([each.query for each in asked])
         except QueueFullError:
             raise full from None
-        finally:
-            self._being_checked -= 1
         with as_status(500):
             answers = await asyncio.gather(*map(asyncio.wrap_future, futures))
         return await asyncio.gather(*map(self._reply, asked, answers))
@@ -111,7 +115,7 @@ class AnswerService:
             return query, self._overview(query) if self._is_stored(query) else None
 
         query, stored = await self._stored_overviews.run(read)
-        return stored or await self._new_overviews.run(lambda: self._new_overview(query))
+        return stored or await self._new_overviews.run(partial(self._new_overview, query))
 
     async def suggestions(self, record: Any) -> list[str]:
         def suggest() -> list[str]:
@@ -119,7 +123,7 @@ class AnswerService:
                 asin = as_record(record, "the body").get("asin")
             query = self._about_product({"asin": asin}, is_trusted=False)
             with as_status(500):
-                return self._answerer.suggestions(query.asin or "")
+                return self._answerer.suggestions(_asin_of(query))
 
         return await self._suggestions.run(suggest)
 
@@ -128,12 +132,17 @@ class AnswerService:
             id = as_record(body, "feedback").get("logid")
         await offered(self._keeper).mark_unhelpful(id)
 
-    def _read(self, records: list[Any], is_batch: bool, is_trusted: bool) -> list[Asked]:
+    def _read(
+        self, records: list[Any], is_batch: bool, is_trusted: bool
+    ) -> tuple[list[Asked], list[Query]]:
+        """All the questions, and those that ask for an overview that is yet to be stored."""
         asked = []
         for number, record in enumerate(records, 1):
             with as_status(422, f"question {number}: " if is_batch else ""):
                 asked.append(self._checked(as_record(record, "a question"), is_trusted))
-        return asked
+        of_products = (each.query for each in asked if not each.query.facts)
+        with as_status(500):
+            return asked, list(filter(self._answerer.needs_overview, of_products))
 
     def _about_product(self, body: Any, is_trusted: bool) -> Query:
         """Its fields are a question's, and are checked as those are."""
@@ -163,7 +172,7 @@ class AnswerService:
 
     def _is_stored(self, query: Query) -> bool:
         with as_status(500):
-            return not query.facts and self._answerer.has_overview(query.asin or "")
+            return not query.facts and self._answerer.has_overview(_asin_of(query))
 
     def _overview(self, query: Query) -> Overview:
         with as_status(500):
@@ -175,6 +184,10 @@ class AnswerService:
         overview = self._overview(query)
         release_freed_memory()
         return overview
+
+
+def _asin_of(query: Query) -> str:
+    return (query.asin or "").strip()
 
 
 class SearchService:

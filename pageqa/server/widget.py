@@ -1,5 +1,6 @@
 """The widget's routes. They take less than those of /v1 and give less, as anyone may call them."""
 
+from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import Annotated, Any, NamedTuple
 
@@ -34,7 +35,7 @@ def widget_routes(
     routes = APIRouter(prefix=WIDGET_PREFIX.removesuffix("/"), include_in_schema=False)
     rate_limit = RateLimit(options.rate_limit)
 
-    async def admitted(request: Request) -> Call:
+    async def admitted(request: Request) -> AsyncIterator[Call]:
         is_trusted = has_token(request, options.token)
         is_shopper = not is_trusted and request.headers.get("origin") in options.origins
         if is_shopper:
@@ -49,7 +50,12 @@ def widget_routes(
         require_token_for(fields.get("user"), is_trusted)
         if (signed := fields.pop("signed_user", None)) is not None:
             fields["user"] = signed_user(signed, options.token)
-        return Call(fields, is_shopper)
+        try:
+            yield Call(fields, is_shopper)
+        except HTTPException as error:
+            if is_shopper and error.status_code == 500:  # Its cause may name a path or a service.
+                raise HTTPException(500, "the server failed. Its log says why.") from None
+            raise
 
     async def title_of(asin: object) -> str | None:
         with as_status(422):

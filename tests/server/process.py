@@ -16,6 +16,8 @@ WITH_STAND_INS = """
 import os, sys, time
 from pageqa import Answerer
 from pageqa.cli import app
+from pipeline.answering import responder
+from pipeline.errors import PageqaError
 from tests.grounding.stand_ins import WordReader, use_stand_ins
 
 def wait_at(gate):
@@ -23,15 +25,6 @@ def wait_at(gate):
         open(gate + "-reached", "w").close()
         time.sleep(0.01)
 
-#TEMP
-from pipeline.answering.messages import *
-made = {}
-def fake(self, asin=None, **_):
-    c = Citation("The cable is long.", "review", "r1", side="yes")
-    return made.setdefault(asin, Overview(asin, [ProductAspect("Cable", 2, 1, [c])], 2, False))
-Answerer.overview, Answerer.has_overview = fake, lambda self, asin: asin in made
-Answerer.suggestions = lambda self, asin: ["Is it dimmable?"]
-#END
 def gated_overview(self, asin=None, overview=Answerer.overview, **more):
     if asin and not self.has_overview(asin):
         wait_at(os.environ["GATE"] + "-overview")
@@ -42,10 +35,13 @@ class Gated(WordReader):
         wait_at(os.environ["GATE"])
         if "explode" in asked:
             raise ValueError(asked, facts)
+        if "vanish" in asked:
+            raise PageqaError("/srv/model is gone")
         return super().read(asked, facts)
 
 use_stand_ins(setattr, Gated)
 Answerer.overview = gated_overview
+responder.overview_wanted = lambda asked, _: "both" if "pros" in asked else None
 app(sys.argv[1:])
 """
 

@@ -18,8 +18,7 @@ def stocked(store):
     products += [("FAN", "Desk fan"), ("M1", f"Mug {MARKUP}"), ("M2", f"Mug {MARKUP}")]
     reviews = [("asin", "text"), ("FAN", "It is quiet.")]
     reviews += [("CASE", f"It holds {number} things.") for number in range(3)]
-    for asin, material in {"M1": "enamel", "M2": "glass"}.items():
-        reviews += [(asin, f"A fine {material} mug."), (asin, f"The mug is of {material}.")]
+    reviews += [("M1", "A fine mug."), ("M2", "A tall mug."), ("M2", "It chips.")]
     tables = write_tables(store.parent / "more", products=products, reviews=reviews)
     index_store(store, str(tables))
 
@@ -52,7 +51,7 @@ def test_by_keyboard_alone_from_a_misspelt_name_to_an_answer_that_names_it(page,
     page.keyboard.press("Tab")
     expect_product(page, "FAN")
     page.get_by_role("combobox").fill("ket")
-    expect(page.get_by_role("option")).to_have_text(["Steel kettleKETTLE · 2 texts to draw on"])
+    expect(page.get_by_role("option")).to_have_text(["Steel kettleKETTLE · 1 review · rated 2.0"])
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Tab")
     expect_product(page, "KETTLE")
@@ -76,7 +75,7 @@ def test_namesakes_are_told_apart_and_their_titles_stay_text(page, server):
     page.goto(server.url)
     page.get_by_role("combobox").fill(f"Mug {MARKUP}")
     page.keyboard.press("Tab")
-    page.get_by_role("option").filter(has_text="often mentioned: glass · M2").tap()
+    page.get_by_role("option").filter(has_text="M2 · 2 reviews").tap()
     expect_product(page, "M2")
     assert page.locator("zz").count() == 0 and page.title() == "Ask about a product"
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -87,9 +86,10 @@ def test_a_user_needs_the_token_as_typed_or_in_the_printed_address(page, server)
     page.get_by_role("option").filter(has_text="lamp").tap()
     page.get_by_text("Ask as a customer").tap()
     page.get_by_label("Their user id").fill("ann")
-    expect(page.get_by_label("token")).to_be_focused()
-    page.keyboard.type("wrong\n")
+    page.get_by_label("token").fill("wrong")
+    page.keyboard.press("Enter")
     expect(page.locator("#status")).to_have_text("That token is wrong.")
+    expect(page.get_by_label("token")).to_be_focused()
     page.goto(server.page)
     expect(page.get_by_label("token")).to_be_hidden()
     with page.expect_response("**/widget/answer") as reply:

@@ -118,7 +118,10 @@ def test_a_shopper_can_send_nothing_else_and_can_read_each_refusal(call, more, s
 
 
 def test_a_failure_and_the_rate_limit_can_be_read_too(server, shop, call):
-    assert call("/widget/answer", ASKED | {"question": "Will it explode?"}).status_code == 500
+    for question in ["Will it explode?", "Will it vanish?"]:
+        failed = call("/widget/answer", ASKED | {"question": question})
+        assert failed.status_code == 500 and "the server failed" in failed.text
+    assert "/srv/model" in server.log
     assert call("/widget/answer", ASKED | {"question": "a" * 501}).status_code == 422
     replies = (call("/widget/answer", {}) for _ in range(2 * LIMIT + 1))
     refused = next(reply for reply in replies if reply.status_code == 429)
@@ -160,7 +163,7 @@ def test_a_first_overview_waits_apart_and_its_queue_is_bounded(server):
     gate.touch()
     with ThreadPoolExecutor(2) as threads:
         try:
-            waiting = [threads.submit(overview, "JAR") for _ in range(2)]
+            waiting = [threads.submit(overview, "JAR"), threads.submit(server.ask, "pros?", "JAR")]
             wait_until(lambda: server.metric("pageqa_queue_overviews") == 2)
             assert "queue of 2 new overviews is full" in overview("TIN").text
             assert overview("LAMP").json() == stored and overview("nothing").status_code == 404
@@ -196,7 +199,7 @@ def test_by_keyboard_from_a_suggestion_to_feedback_in_the_pages_own_style(page, 
 
 @needs_browser
 def test_a_full_queue_and_then_an_answer_whose_link_opens_the_review(page, visit, server, shop):
-    with page.expect_response("**/suggestions"):
+    with page.expect_response(lambda reply: reply.url.endswith("overview") and reply.ok):
         visit("FAN", signed("ann", -5, server.token))
     with held_up(server, ["One?", "Two?"]):
         ask(page, "Is the fan quiet?")
@@ -218,8 +221,9 @@ def test_no_field_is_markup_and_long_ones_fit_a_phone(page, visit, call):
     cited |= {"source": "shop", "passages": [], "post": post}
     urls = ["javascript:1//https://a", " javascript:1", "data:text/html,a", "//shop.test", None]
     citations = [cited | {"url": url} for url in [*urls, "HTTP://shop.test/"]]
-    texts = dict.fromkeys(["answer", "title"], MARKUP) | {"taken_as": [MARKUP]}
+    texts = dict.fromkeys(["answer", "title"], MARKUP)
     aspect = {"name": MARKUP * 3, "positive": 1200, "negative": 3, "citations": citations[:1]}
+    aspect["estimated"] = True
     replies = {
         "answer": found | texts | {"citations": citations},
         "suggestions": {"title": MARKUP, "questions": [MARKUP * 3]},
@@ -231,7 +235,7 @@ def test_no_field_is_markup_and_long_ones_fit_a_phone(page, visit, call):
     page.get_by_role("button", name=MARKUP).tap()
     expect(page.locator("figcaption").first).to_contain_text(f"The shop · {MARKUP} · says yes")
     expect(page.get_by_role("link")).to_have_attribute("href", "HTTP://shop.test/")
-    page.get_by_text("1,200 for · 3 against").tap()
+    page.get_by_text("about 1,200 for · 3 against").tap()
     expect(page.locator("#overview figcaption")).to_contain_text("praise")
     expect(page.locator("#overview blockquote").first).not_to_contain_text("The end.")
     page.locator("#overview").get_by_text("Read all of it").tap()

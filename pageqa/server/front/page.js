@@ -27,7 +27,7 @@ const authorised = () => (token ? { Authorization: `Bearer ${token}` } : {});
 function lockIfRefused(response) {
   if (response.status !== 401) return response;
   byId("unlock").hidden = false;
-  byId("token").focus();
+  if (document.activeElement !== byId("user")) byId("token").focus(); // Not in mid-word.
   byId("status").textContent = token ? "That token is wrong." : "";
   return response;
 }
@@ -71,9 +71,10 @@ async function find(text) {
   }
 }
 
-function detailsOf({ asin, brand, posts, words }) {
-  const count = `${posts.toLocaleString("en")} ${posts === 1 ? "text" : "texts"} to draw on`;
-  return [brand, words.length && `often mentioned: ${words.join(", ")}`, asin, count].filter(Boolean).join(" · ");
+function detailsOf({ asin, brand, reviews, rating, answers }) {
+  const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  const details = [asin, brand, counted(reviews, "review"), rating && `rated ${rating.toFixed(1)}`];
+  return [...details, answers && counted(answers, "answer")].filter(Boolean).join(" · ");
 }
 
 function offer(products) {
@@ -118,7 +119,7 @@ async function meant() {
   const typed = field.value.trim().toLowerCase();
   if (!typed) return [];
   await search();
-  return offered.filter(({ asin, title }) => [asin, title].some((name) => name.toLowerCase() === typed));
+  return offered.filter(({ asin, title }) => [asin, title].some((name) => name?.toLowerCase() === typed));
 }
 
 async function chooseIfSure() {

@@ -27,6 +27,7 @@ if (!customElements.get("pageqa-widget")) {
   const quiet = (...children) => element("p", { className: "quiet" }, ...children);
   // So that a right-to-left name does not reorder the words around it.
   const isolated = (text) => element("bdi", {}, text);
+  const capitalised = (text) => text.replace(/^\p{Ll}(?=\P{Lu}*$)/u, (first) => first.toUpperCase());
   const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
   class Widget extends HTMLElement {
@@ -101,7 +102,9 @@ if (!customElements.get("pageqa-widget")) {
         const found = await this.#call("answer", { question }, signal);
         fill(reply, heading(found.title ?? found.asin), ...showAnswer(found), this.#isUserRefused &&
           quiet("This answer does not know who you are. Reload the page for one that does."));
-        fill(sources, ...found.citations.map((each) => showCitation(each, { yes: "says yes", no: "says no" })),
+        // Without one verdict, as for two questions in one, a side would not say what it is of.
+        const sides = found.verdict ? { yes: "says yes", no: "says no" } : {};
+        fill(sources, ...found.citations.map((each) => showCitation(each, sides)),
           found.log_id && this.#feedbackButton(found.log_id));
         sources.hidden = !sources.children.length;
       } catch (error) {
@@ -200,13 +203,12 @@ if (!customElements.get("pageqa-widget")) {
     }
   }
 
-  function showAnswer({ answer, verdict, tally, taken_as, abstained, supported }) {
+  function showAnswer({ answer, verdict, tally, abstained, supported }) {
     const lead = (verdict && answer.match(/^[^“]*?\.(?= |$)/)?.[0]) || "";
     return [
       element("p", { id: "answer", part: "answer", dir: "auto" }, lead && element("b", {}, lead), answer.slice(lead.length)),
       tally && tally.yes + tally.no > 0 && showTally(tally.yes, tally.no,
         `${counted(tally.yes, "says", "say")} yes · ${counted(tally.no, "says", "say")} no`),
-      taken_as.length > 0 && quiet("We took you to mean: ", isolated(taken_as.join(", "))),
       !supported && !abstained && element("p", { id: "caveat" }, "No review bears this out, so it may be wrong."),
     ];
   }
@@ -225,9 +227,9 @@ if (!customElements.get("pageqa-widget")) {
     return [
       element("h3", { part: "label" }, "What customers say"),
       quiet(`From ${counted(reviews, "review", "reviews")}.`, personalised && " What you write about comes first."),
-      ...aspects.map(({ name, positive, negative, citations }) => element("details", { part: "aspect" },
-        element("summary", {}, element("b", {}, isolated(name)), " ", showTally(positive, negative,
-          `${positive.toLocaleString("en")} for · ${negative.toLocaleString("en")} against`)),
+      ...aspects.map(({ name, positive, negative, citations, estimated }) => element("details", { part: "aspect" },
+        element("summary", {}, element("b", {}, isolated(capitalised(name))), " ", showTally(positive, negative,
+          `${estimated ? "about " : ""}${positive.toLocaleString("en")} for · ${negative.toLocaleString("en")} against`)),
         element("div", { className: "stack" },
           ...citations.map((each) => showCitation(each, { yes: "praise", no: "complaint" }))))),
     ];
