@@ -22,7 +22,7 @@ def said(user, day):
 
 
 def regulars():
-    """Nine users answer on three days, each day about another product. Pairs share a thread."""
+    """Nine users answer on two days, about two products. Pairs share a thread."""
     return [
         asked(
             f"P{day}",
@@ -31,8 +31,11 @@ def regulars():
             asker=None,
         )
         for user in range(9)
-        for day in (1, 2, 3)
+        for day in (2, 3)
     ]
+
+
+REVIEWS = [review("P1", said(user, 1), f"U{user}", unixReviewTime=10**9) for user in range(9)]
 
 
 def test_history_can_be_kept_to_other_products(tmp_path):
@@ -44,7 +47,7 @@ def test_history_can_be_kept_to_other_products(tmp_path):
 
 def test_every_answer_with_a_history_is_tested_by_a_fit_that_never_met_it(tmp_path):
     late = asked("P2", "Thread 0 of day 2?", answer("No history", "NEW"), asker=None)
-    table, counts = prepare_table(tmp_path, [*regulars(), late, *filler(9)], **FAIR)
+    table, counts = prepare_table(tmp_path, [*regulars(), late, *filler(9)], REVIEWS, **FAIR)
     assert len(table) + sum(counts["dropped"].values()) == counts["answers_read"]
     assert counts["dropped"]["held_out_without_history"] == 1
     paths = Paths("C", tmp_path)
@@ -71,7 +74,7 @@ def test_every_answer_with_a_history_is_tested_by_a_fit_that_never_met_it(tmp_pa
 
 def test_a_history_is_lent_within_its_fold_and_is_not_narrowed_again(tmp_path, monkeypatch):
     monkeypatch.setattr("tests.builders.retrieve", lambda examples, *_: examples)
-    table, _ = prepare_table(tmp_path, [*regulars(), *filler(9)], **FAIR)
+    table, _ = prepare_table(tmp_path, [*regulars(), *filler(9)], REVIEWS, **FAIR)
     lent = other_histories(table, tmp_path / "snippets.parquet", bm25(), params_with().retrieve)
     assert set(lent["split"].to_pylist()) == {"swapped", "none"}
     fold_of = {row["user_id"]: row["fold"] for row in table.to_pylist() if row["split"] == "test"}
@@ -81,9 +84,14 @@ def test_a_history_is_lent_within_its_fold_and_is_not_narrowed_again(tmp_path, m
 
 def test_too_few_histories_are_refused(tmp_path):
     with pytest.raises(PageqaError, match="only 2 users have an answer with a history"):
-        prepare(tmp_path, [*regulars()[:6], *filler(9)], **FAIR)
+        prepare(tmp_path, [*regulars()[:4], *filler(9)], **FAIR)
 
 
 def test_a_validation_set_that_leaves_nothing_to_train_on_is_refused(tmp_path):
     with pytest.raises(PageqaError, match=r"split\.valid is 50, but only 9 answers are left"):
-        prepare(tmp_path, regulars(), **FAIR | {"split": FAIR["split"] | {"valid": 50}})
+        prepare(
+            tmp_path,
+            [*regulars(), *filler(9)],
+            REVIEWS,
+            **FAIR | {"split": FAIR["split"] | {"valid": 50}},
+        )

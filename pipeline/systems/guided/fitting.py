@@ -41,6 +41,10 @@ class GuidedFitting(NeuralFitting):
         self._guide.save(folder)
 
     def _examples(self, data: TrainingData) -> Examples:
+        if self.params.train.vote_weight or self.params.train.helpful_steps:
+            raise PageqaError(
+                "page_guided sees no votes. Set train.vote_weight and train.helpful_steps to 0."
+            )
         params, train = self.params.guided, data.train()
         self._guide = Guide.fit(train)
         train = [guided_by_reference(each, params.supporting_facts) for each in train]
