@@ -52,8 +52,11 @@ class WordMatcher:
 class WordReader:
     """The same rule, in place of the reader. Only a yes/no question has sides."""
 
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, **options):
         pass
+
+    def properness(self, word):
+        return 0
 
     def read(self, asked, facts):
         rows = []

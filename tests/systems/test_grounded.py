@@ -239,7 +239,7 @@ def test_the_threshold_decides():
     assert ask(*facts, system=grounded(threshold=sure + 0.0001)).abstained
 
 
-def test_the_added_sentence_is_on_the_planted_aspect_and_the_verdict_never_moves():
+def test_of_equal_quotes_one_on_the_planted_aspect_is_chosen_and_the_verdict_never_moves():
     rng = Random(0)
     products = [make_product(number, rng) for number in range(20)]
     shoppers = [make_shopper(number, rng) for number in range(300)]
@@ -253,11 +253,10 @@ def test_the_added_sentence_is_on_the_planted_aspect_and_the_verdict_never_moves
     on_aspect = {"own": 0, "swapped": 0}
     for number, shopper in enumerate(shoppers[:50]):
         product = rng.choice(products)
+        asides = [post(each, product) for each in rng.sample(shoppers, 15)]
         facts = [
-            "There is a warranty.",
-            *(post(each, product) for each in rng.sample(shoppers, 15)),
+            f"{text} There is a warranty." for text in asides if "warranty" not in text.lower()
         ]
-        facts[1:] = [text for text in facts[1:] if "warranty" not in text.lower()]
         replies = {
             name: ask("Is there a warranty?", *facts, history=history, system=system)
             for name, history in {
@@ -269,10 +268,9 @@ def test_the_added_sentence_is_on_the_planted_aspect_and_the_verdict_never_moves
         assert {(each.verdict, each.confidence) for each in replies.values()} == {
             ("yes", replies["none"].confidence)
         }
-        assert len(replies["none"].citations) == 1
         for name in on_aspect:
             on_aspect[name] += not set(ASPECTS[shopper.aspect][0]).isdisjoint(
-                spelt_out_words(replies[name].text)
+                spelt_out_words(facts[replies[name].citations[0]])
             )
     assert on_aspect["own"] >= 35 and on_aspect["swapped"] <= 15, on_aspect
 

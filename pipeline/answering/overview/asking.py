@@ -23,7 +23,7 @@ EXAMPLES: dict[Wanted | None, str] = {
     "praise": """What are the pros? | What do people like about it? | What are its strengths?
         | What is the best thing about it? | What do reviewers praise? | What's good about it?
         | What do customers love most? | What are the advantages? | What are the positives?
-        | What's the best part of it? | What do owners like? | Why do people love it?""",
+        | What's the best part of it? | What do owners like most? | Why do people love it?""",
     "complaints": """What are the common complaints? | What are the cons? | Any downsides?
         | What do people dislike about it? | What are the most common problems? | Any complaints?
         | What is the worst thing about it? | What are its weaknesses? | What's bad about it?

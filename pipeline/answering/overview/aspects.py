@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from pipeline.answering.models import Models
+from pipeline.answering.things.names import PROPER
 from pipeline.facts import Fact
 from pipeline.reader.labels import Label
 from pipeline.text.sentence_encoder import SentenceEncoder
@@ -19,17 +20,17 @@ from pipeline.text.words import stem, words_of
 
 MOST_CANDIDATES, MOST_TROUBLES = 40, 80
 FEW_REVIEWS, FEW_THEMES = 10, 6
-NOUN_SHARE = 0.15  # Of those who use a word, so many must use it as a noun. A brand fails this.
-SAME_ASPECT, TOO_VAGUE = 0.68, 0.6  # Cosines between words.
+NOUN_SHARE = 0.15  # Of those who use a word, so many must use it as a noun.
+SAME_ASPECT, TOO_VAGUE = 0.68, 0.65  # Cosines between words.
 LOW_RATING = 2
 COMMONEST_WORDS = 3000  # The encoder's first, which would crowd out the names of troubles.
 # Examples of what could be said of any product. Words like them are left out too.
 VAGUE = """thing stuff way time day year month hour people person guy kid son wife friend fan
     review star rating problem issue reason point fact idea part rest lot bit end result option
     difference product item purchase version series original others own first last same whole
-    best worst good great amazing nice happy bad terrible ridiculous stupid junk hell poor
+    best worst good great amazing nice happy bad terrible ridiculous stupid junk garbage job
     disappointed waste money refund return buy bought amazon company everything nothing love
-    hate unfortunately much many well little far often want""".split()  # noqa: SIM905
+    hate unfortunately much many well poor hell little far often want""".split()  # noqa: SIM905
 
 _NOT_NAMES = STOP_WORDS | FUNCTION_WORDS
 _VERBS = r"is|are|was|were|isn|aren|wasn|feels?|felt|looks?|seems?|sounds?|works?|lasts?"
@@ -98,7 +99,10 @@ def themes_of(reviews: Sequence[Fact], title: str, models: Models) -> list[Theme
     own = {stem(word) for word, uses in itself.items() if uses > max(1, nouns[word] / 2)}
     own |= set(map(stem, words_of(title)))
     ranked = sorted(weights, key=lambda term: (-weights[term], term))
-    ranked = [term for term in ranked if stem(term.split()[-1]) not in own][:MOST_CANDIDATES]
+    ranked = [term for term in ranked if stem(term.split()[-1]) not in own]
+    # A brand is mostly a rival, whose praise is no praise of this product.
+    names = {term for term in ranked if len(term) > 3 and models.reader.properness(term) >= PROPER}
+    ranked = [term for term in ranked if term not in names][:MOST_CANDIDATES]
     spellings = defaultdict[str, set[str]](set)
     for term in people:
         spellings[_spelling(term)].add(term)

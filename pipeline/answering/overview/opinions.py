@@ -108,7 +108,8 @@ def _passages(theme: Theme, text: str) -> Iterator[tuple[int, str]]:
         for first, last in zip(bounds[::2], bounds[1::2], strict=True):
             clause = text[first:last].rstrip()
             is_statement = not clause.endswith("?") and len(clause.split()) <= LONGEST_PASSAGE
-            if is_statement and last - 1 in wanted and theme.pattern.search(clause):
+            within = max(first, wanted.start), min(last, wanted.stop)
+            if is_statement and theme.pattern.search(text, *within):
                 yield first, clause
 
 

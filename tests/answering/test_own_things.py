@@ -1,0 +1,93 @@
+"""What "my console" means, with the real models."""
+
+import pytest
+
+from pipeline.answering.things.names import could_be, distinct, is_same
+
+TITLES = {
+    "WHEEL": "Racing Wheel",
+    "PS3": "Sony PlayStation 3 320GB Console, Black",
+    "GAME": "Kart Rally 2 - PlayStation 3",
+    "STAND": "Cooling Stand for PS3",
+}
+REVIEWS = ["Works great on my PS4.", "It does not work on the PS3.", "My son loves it."]
+TABLES = {
+    "products": [("asin", "title"), *TITLES.items()],
+    "reviews": [
+        ("asin", "user_id", "text"),
+        *(("WHEEL", f"buyer{at}", text) for at, text in enumerate(REVIEWS)),
+        ("GAME", "writer", "It looks fine on my PS3."),
+    ],
+    "orders": [("asin", "user_id"), ("PS3", "owner"), ("GAME", "player"), ("STAND", "player")],
+}
+ASKED = "Will it work with my console?"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("asked", "asker", "thing", "verdict"),
+    [
+        (ASKED, {"history": ["I have a PlayStation 4"]}, "PlayStation 4", "yes"),
+        (ASKED, {"history": ["i have a ps3"]}, "ps3", "no"),
+        (ASKED, {"user": "owner"}, "Sony PlayStation 3", "no"),
+        (ASKED, {"user": "writer"}, "PS3", "no"),
+        (ASKED, {"user": "owner", "history": ["I sold my PS3 and bought a PS4."]}, "PS4", "yes"),
+        (ASKED, {"history": ["My brother has a PS3.", "I play on my PS4."]}, "PS4", "yes"),
+        (ASKED, {"history": ["I own a Wii U."]}, "Wii U", None),
+        ("Does it work with mine?", {"history": ["I have a PS4 and a Honda."]}, "PS4", "yes"),
+    ],
+)
+def test_the_answer_is_for_the_thing_that_the_user_has(shop, asked, asker, thing, verdict):
+    found = shop[1].answer(asked, asin="WHEEL", **asker)
+    assert (found.taken_as, found.verdict, found.question) == ([thing], verdict, asked)
+    assert found.answer.startswith(f"For your {thing}: {verdict or 'no answer'}")
+    assert found.personalised and found.abstained == (verdict is None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "asker",
+    [{}, {"user": "player"}, {"history": ["I am saving up for a PS4.", "I have an iPhone 12."]}],
+)
+def test_where_nothing_settles_it_each_is_answered_and_it_asks_which(shop, asker):
+    found = shop[1].answer(ASKED, asin="WHEEL", **asker)
+    assert found.verdict is None and found.tally is None and not found.taken_as
+    assert "For the PS4: yes." in found.answer and "For the PS3: no." in found.answer
+    assert found.answer.endswith("Which console do you have?")
+
+
+@pytest.mark.slow
+def test_the_owner_of_two_gets_both_answers(shop):
+    found = shop[1].answer(ASKED, asin="WHEEL", user="owner", history=["I have a PS4."])
+    assert found.verdict is None and found.taken_as == ["Sony PlayStation 3", "PS4"]
+    assert [each.side for each in found.citations] == ["no", "yes"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("asked", ["Will it work with my PS4?", "Will my son like it?"])
+def test_nothing_else_about_a_user_changes_an_answer(shop, asked):
+    plain, own = (shop[1].answer(asked, asin="WHEEL", user=user) for user in (None, "owner"))
+    assert (own.answer, own.verdict, own.taken_as) == (plain.answer, "yes", [])
+
+
+@pytest.mark.parametrize(
+    ("name", "thing", "same", "possible"),
+    [
+        ("PS4", "Sony PlayStation 4", True, True),
+        ("Sony PS4", "ps4", True, True),
+        ("Honda CRV", "CR-V", True, True),
+        ("Kitchen Aid Artisan", "KitchenAid Artisan", True, True),
+        ("Xbox", "Xbox One S", False, True),
+        ("iPhone 14", "iPhone 14 Pro", False, True),
+        ("PS4 Pro", "PS4", False, False),
+        ("PS3", "PS4", False, False),
+        ("iPhone 4", "PS4", False, False),
+        ("Xbox Series S", "Xbox Series X", False, False),
+    ],
+)
+def test_names(name, thing, same, possible):
+    assert (is_same(name, thing), could_be(name, thing)) == (same, possible)
+
+
+def test_a_family_gives_way_to_its_model():
+    assert distinct(["Xbox", "PS4", "Xbox One", "PlayStation 4"]) == ["PS4", "Xbox One"]
