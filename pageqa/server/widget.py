@@ -21,7 +21,13 @@ GIVEN = (
     *("asin", "question", "answer", "verdict", "tally", "taken_as", "citations"),
     *("abstained", "supported", "log_id"),
 )
-NO_ANSWER = {"answer": DECLINED, "verdict": None, "tally": None, "citations": [], "abstained": True}
+NO_ANSWER: dict[str, Any] = {
+    "answer": DECLINED,
+    "verdict": None,
+    "tally": None,
+    "citations": [],
+    "abstained": True,
+}
 
 
 class Call(NamedTuple):
@@ -58,9 +64,11 @@ def widget_routes(
             raise
 
     async def title_of(asin: object) -> str | None:
+        if not store:
+            return None
         with as_status(422):
-            product = store and await run_in_threadpool(store.product, str(asin).strip())
-        return product and product.title
+            product = await run_in_threadpool(store.product, str(asin).strip())
+        return product.title
 
     @routes.post("/answer")
     async def answer(call: Annotated[Call, Depends(admitted)]) -> Response:
