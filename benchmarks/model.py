@@ -8,7 +8,6 @@ from itertools import count, islice
 from pathlib import Path
 
 import torch
-from torch.nn.functional import linear
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.figures import Figure, median_seconds
@@ -16,6 +15,7 @@ from benchmarks.workloads import BATCH_SIZE, BEAM_10, paper_model, random_exampl
 from pipeline.dataset.vectors import read_examples
 from pipeline.decoding.answers import decode
 from pipeline.models.batch import to_device
+from pipeline.models.kernels import Linear
 from pipeline.training.batching import Schedule
 from pipeline.training.hardware import prepare_memory
 from pipeline.training.params import TrainSettings
@@ -26,15 +26,15 @@ REAL_STEPS = 16  # One pool of sorted batches, so a fair sample of short and lon
 
 
 def matmul_rate(dtype: torch.dtype) -> float:
-    """The best that torch reaches on a large product, in FLOP/s.
+    """The best that the model's layers reach on a large product, in FLOP/s.
 
     The best and not the median, or a slow spell would flatter the step's share of it.
     """
     rates = []
     for rows, inner, columns in MATMUL_SHAPES:
         left = torch.randn(rows, inner, dtype=dtype)
-        right = torch.randn(columns, inner, dtype=dtype)
-        seconds = min(timeit.repeat(partial(linear, left, right), number=1, repeat=8))
+        layer = Linear(inner, columns, dtype=dtype).requires_grad_(False)
+        seconds = min(timeit.repeat(partial(layer, left), number=1, repeat=8))
         rates.append(2 * rows * inner * columns / seconds)
     return max(rates)
 

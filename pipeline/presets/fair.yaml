@@ -46,6 +46,8 @@ guided:
   # Chosen on the validation answers, with benchmarks/guided.py.
   supporting_facts: true
   pretrained_embeddings: true
+  # Likewise. It gives up little verdict accuracy, and is wrong less often.
+  yes_from: 0.6
 evaluate:
   resamples: 2000
 ratings:
