@@ -129,10 +129,11 @@ def _details(gap: "Gap") -> Iterator[str]:
         yield f"Also as: {' • '.join(gap.other_wordings[:SHOWN_WORDINGS])}"
     if gap.dispute:
         shop, customer, tally = gap.dispute
-        count = f" ({tally['yes']} say yes, {tally['no']} no)" if tally else ""
         yield f"Your {'reply' if shop.source == 'shop' else shop.source}: {shop.text}"
         said = " ".join(filter(None, [customer.question, customer.text]))
-        yield f"{customer.source.capitalize()} {customer.id}{count}: {said}"
+        yield f"{customer.source.capitalize()} {customer.id}: {said}"
+        if tally:
+            yield f"Customers who say yes: {tally['yes']}. Who say no: {tally['no']}."
         return
     if row["unhelpful"]:
         yield f"Marked unhelpful: {row['unhelpful']}. {row['shoppers were told']}".rstrip()

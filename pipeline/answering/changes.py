@@ -52,7 +52,7 @@ def compared(rows: Sequence[Row], earlier: Sequence[Row], in_use: float) -> Iter
         if before:
             before = before._replace(is_right=ratings.get(answer_key(before)))
             cells["change"] = _change(before, row, in_use)
-            if answer_key(before) != answer_key(row):
+            if cells["change"] and _is_shown(before, in_use):
                 cells["earlier answer"] = before.cells["answer"]
         elif earlier:
             cells["change"] = NEW

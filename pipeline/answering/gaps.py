@@ -79,7 +79,7 @@ class Gap(NamedTuple):
     @property
     def row(self) -> dict[str, object]:
         first, entries = self.wordings[0], self.entries
-        told = [each.reply for each in entries if each.unhelpful or each.disputed]
+        told = [each.reply for each in entries if each.outcome == ANSWERED]
         return {
             "asin": id_cell(self.asin),
             "question": first.question,

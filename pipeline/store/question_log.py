@@ -120,7 +120,8 @@ def parent_of(store: Store, asin: str) -> str | None:
 
 def dispute_in(answer: Answer) -> tuple[Citation, Citation] | None:
     """The listing's or the shop's word, and a customer's on the other side."""
-    sided = [each for each in answer.citations if each.side]
+    # With no verdict of the whole, the sides may be on different parts of the question.
+    sided = [each for each in answer.citations if each.side and answer.verdict]
     own = [each for each in sided if each.source in SHOPS_OWN]
     pairs = ((one, other) for one in own for other in sided if other.source not in SHOPS_OWN)
     return next(((one, other) for one, other in pairs if one.side != other.side), None)

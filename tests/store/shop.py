@@ -37,6 +37,11 @@ def write_tables(folder, **tables):
     return folder
 
 
+def read_sheet(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def whole_shop(folder):
     return write_tables(folder, products=PRODUCTS, reviews=REVIEWS, answers=ANSWERS)
 

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from pipeline.reader.stored import SHIPPED, StoredReader
+from tests.store.shop import read_sheet, write_tables
 
 COPIED = "Yes, the base is heavy and it will never ever tip over."
 ANSWERS = [
@@ -19,8 +20,7 @@ ANSWERS = [
 def checked(store, index, command, tmp_path):
     index(answers=ANSWERS, reviews=[("asin", "text"), ("LAMP", COPIED.removeprefix("Yes, "))])
     output = command("check", store.folder, "--sheet", tmp_path / "sheet.csv", "--json")
-    with (tmp_path / "sheet.csv").open(encoding="utf-8-sig") as file:
-        return list(map(json.loads, output.splitlines())), list(csv.DictReader(file))
+    return list(map(json.loads, output.splitlines())), read_sheet(tmp_path / "sheet.csv")
 
 
 def test_a_questions_own_answers_and_their_copies_are_withheld(checked):
@@ -35,9 +35,8 @@ def test_a_questions_own_answers_and_their_copies_are_withheld(checked):
     assert "dimmable" not in by_question["Is it dimmable?"]["cited"]
 
 
-def test_a_filled_sheet_is_summed_up_and_never_overwritten(checked, store, command, tmp_path):
+def test_a_filled_sheet_is_summed_up(checked, store, command, tmp_path):
     path = tmp_path / "sheet.csv"
-    assert "may hold ratings" in command("check", store.folder, "--sheet", path, fails=True)
     assert "has no yes or no" in command("check", store.folder, "--rated", path, fails=True)
 
     def rated(*marks, fails=False):
@@ -53,6 +52,56 @@ def test_a_filled_sheet_is_summed_up_and_never_overwritten(checked, store, comma
     assert "takes yes or no, not 'maybe'" in rated("maybe", "", "", "", fails=True)
 
 
-def test_it_needs_past_answers(index, command, tmp_path):
-    index(reviews=[("asin", "text"), ("LAMP", "Good.")])
-    assert "has no past answers" in command("check", tmp_path / "store", fails=True)
+@pytest.fixture
+def check_list(index, command, folder, tmp_path, monkeypatch):
+    """Of a store with no past answers. Gives the output, and the sheet's rows by question."""
+    monkeypatch.chdir(tmp_path)
+    index(reviews=[("asin", "id", "text"), ("007", "1", "The cable is long.")])
+    (tmp_path / "list.txt").write_text("Is the cable long?\n\nis the cable long\nIs it dimmable?")
+
+    def run(*options):
+        said = command("check", folder, "--questions", "list.txt", "--asin", "007", *options)
+        return said, {row["question"]: row for row in read_sheet(tmp_path / "check.csv")}
+
+    return run
+
+
+def test_a_rating_holds_until_its_answer_changes(check_list, index, tmp_path):
+    cable, dimming = check_list()[1].values()
+    assert (cable["product"], cable["shown"], dimming["shown"]) == ("'007", "yes", "no")
+    write_tables(tmp_path, check=[list(cable), (cable | {"right": "Y"}).values(), dimming.values()])
+    rated = (tmp_path / "check.csv").read_bytes()
+
+    index(faq=[("question", "answer"), ("Is it dimmable?", "No.")])
+    said, rows = check_list()
+    assert "Newly answered: 1" in said and "keep their rating: 1. To rate: 1" in said
+    assert [row["right"] for row in rows.values()] == ["yes", ""]
+    assert (tmp_path / "check.001.csv").read_bytes() == rated
+
+    index(faq=[("question", "answer"), ("Is the cable long?", "Two metres.")])
+    for _ in range(2):  # It is shown until the new answer is rated.
+        row = check_list()[1]["Is the cable long?"]
+        assert (row["change"], row["right"]) == ("was right, has changed", "")
+        assert row["earlier answer"] == cable["answer"]
+
+
+def test_a_sheet_of_version_1_gives_its_ratings(check_list, command, folder, tmp_path):
+    answer = check_list()[1]["Is the cable long?"]["answer"]
+    header = ("id", "product", "question", "answer", "cited", "customers answered", "right")
+    cable = ("check-v1-1-95", "007", "Is the cable long?", answer, "", "", "no")
+    dimming = ("check-v1-2-90", "007", "Is it dimmable?", "Yes.", "", "", "yes")
+    write_tables(tmp_path, old=[header, cable, dimming])
+    assert '"rated": 2' in command("check", folder, "--rated", "old.csv", "--json")
+    said, rows = check_list("--earlier", "old.csv")
+    assert rows["Is the cable long?"]["right"] == "no"
+    assert "Was right, now declined: 1\n  007: Is it dimmable?" in said
+
+
+def test_a_list_names_known_products(check_list, command, folder, tmp_path):
+    def refusal(*options):
+        return command("check", folder, *options, fails=True)
+
+    assert "has no past answers" in refusal()
+    assert "names no products" in refusal("--questions", "list.txt")
+    write_tables(tmp_path, table=[("asin", "question"), ("007", "Why?"), ("FAN", "Why?")])
+    assert "table.csv:3: unknown product 'FAN'" in refusal("--questions", "table.csv")
