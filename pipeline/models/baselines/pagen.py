@@ -32,7 +32,7 @@ class Pagen(Cvae[Context]):
 
     def read(self, batch: Batch) -> Reading[Context]:
         dialogue = self.read_dialogue(batch)
-        # From the history and not from an id, as most test users are new.
+        # From the history and not from an id, so that it serves new users too.
         _, history = self.encode(batch.history)
         user = self.anyone + history
         latent = self.latent(batch, dialogue.summary, user)
