@@ -31,6 +31,7 @@ from pipeline.systems.messages import Question
 from pipeline.text.tokens import tokens_of
 
 LISTING_FACTS = 2
+MOST_BELONGINGS = 100  # Posts, and products.
 
 
 class EvidenceFinder:
@@ -95,7 +96,8 @@ class EvidenceFinder:
         products = []
         with suppress(NoEvidenceError):
             products = self._store().user_products(query.user.strip()) if query.user else []
-        return Belongings(self.user_posts(query), [title for _, title in products])
+        titles = [title for _, title in products]
+        return Belongings(self.user_posts(query)[-MOST_BELONGINGS:], titles[-MOST_BELONGINGS:])
 
     def _facts(
         self, posts: Collection, asked: SearchQuery, withholds: Withholds | None, is_given: bool

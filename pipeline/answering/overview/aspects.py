@@ -30,7 +30,9 @@ VAGUE = """thing stuff way time day year month hour people person guy kid son wi
     difference product item purchase version series original others own first last same whole
     best worst good great amazing nice happy bad terrible ridiculous stupid junk garbage job
     disappointed waste money refund return buy bought amazon company everything nothing love
-    hate unfortunately much many well poor hell little far often want""".split()  # noqa: SIM905
+    hate unfortunately much many well poor poorly ruin amount addition ability deal big itself
+    hell little far often want
+    """.split()  # noqa: SIM905
 
 _NOT_NAMES = STOP_WORDS | FUNCTION_WORDS
 _VERBS = r"is|are|was|were|isn|aren|wasn|feels?|felt|looks?|seems?|sounds?|works?|lasts?"
@@ -121,7 +123,7 @@ def themes_of(reviews: Sequence[Fact], title: str, models: Models) -> list[Theme
 def _terms(text: str) -> set[str]:
     """Its words, and its pairs of words."""
     tokens = _TOKEN.findall(text)
-    words = {token for token in tokens if len(token) > 1} - _NOT_NAMES
+    words = {token for token in tokens if re.fullmatch("[a-z-]{2,}", token)} - _NOT_NAMES
     return words | {" ".join(pair) for pair in pairwise(tokens) if words.issuperset(pair)}
 
 

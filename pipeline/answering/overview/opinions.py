@@ -28,7 +28,7 @@ MOST_THEMES = 12
 MOST_READ = 480  # Passages, over all themes. It is what bounds the time.
 PASSAGES_EACH = 2  # Of one person, on one theme.
 LONGEST_PASSAGE, BEST_LENGTH = 40, 10  # Words.
-QUOTES, QUOTABLE = 2, 0.8  # On each side; and how sure the reader must be of one.
+QUOTES, QUOTABLE = 2, 0.9  # On each side; and how sure the reader must be of one.
 MIDDLE_RATING = 3
 # "The story is good, but the ending is not" is two opinions.
 _TURN = re.compile(r"(?:[,;]? (?:but|although|though|however,?)|;|\.{3,}) ", re.IGNORECASE)

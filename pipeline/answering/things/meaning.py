@@ -15,6 +15,20 @@ class Belongings:
 
 
 @dataclass(frozen=True)
+class Reference:
+    """A "my" or a "mine" in a question."""
+
+    question: str
+    start: int
+    end: int
+    kind: str  # The words that follow, such as "console". Empty for "mine".
+
+    def asked_of(self, name: str) -> str:
+        before = self.question[: self.end] if self.kind else f"{self.question[: self.start]}my "
+        return before + name + self.question[self.end + len(self.kind) :]
+
+
+@dataclass(frozen=True)
 class Thing:
     name: str
     question: str  # With the thing named in it, as the product's posts spell it.

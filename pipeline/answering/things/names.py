@@ -11,6 +11,7 @@ _TOKEN = re.compile(r"[^\W_]+(?:[-.][^\W_]+)*\+?(?:['’]\w+|(?<=\d)\")?|\S")
 # A size, such as 500GB or 43-inch, is no part of a name.
 _MEASURE = re.compile(r"[\d.]+(?:-?(?:[gtm]b|inch|in-1|cup|speed|piece|mm|oz|v|w|k)|\")", re.I)
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
+_ROMAN = {"ii": "2", "iii": "3", "iv": "4"}
 _NOT_NAMES = (STOP_WORDS | FUNCTION_WORDS) - {"one", "s"}
 # How much a word is written with a capital: as "Xbox" is, or "Mini", which only ends a name.
 PROPER, PARTLY_PROPER = 2, 0.55
@@ -21,8 +22,8 @@ def names_in(
 ) -> list[str]:
     """`pairs` are words that go together in a name, so that "xbox one" is not cut short."""
     runs: list[list[str]] = [[]]
-    for before, token in pairwise([".", *_TOKEN.findall(text)]):
-        word = re.sub(r"['’]s$", "", token)
+    tokens = [re.sub(r"['’]s$", "", token) for token in _TOKEN.findall(text)]
+    for before, word, after in zip([".", *tokens], tokens, [*tokens[1:], "."], strict=False):
         if word.lower() in _NOT_NAMES or is_measure(word) or not _PIECE.match(word):
             is_name = False
         elif runs[-1]:
@@ -32,9 +33,9 @@ def names_in(
             has_capital = word.istitle() and before not in ".!?:"
             is_coded = not word.isalpha() and any(map(str.isdigit, word))
             is_marked = has_capital or is_coded or not word[1:].islower()
-            is_marked = is_marked or properness(word) >= PROPER
+            is_marked |= (word.lower(), after.lower()) in pairs or properness(word) >= PROPER
             is_name = is_marked and len(word) > 1 and any(map(str.isalpha, word))
-        if is_name and "'" not in word and "’" not in word:
+        if is_name and not re.search(r"['’][a-z]", word):
             runs[-1].append(word)
         elif runs[-1]:
             runs.append([])
@@ -80,6 +81,7 @@ def distinct(names: list[str]) -> list[str]:
 def _within(name: str, thing: str) -> bool:
     pieces = _pieces(thing)
     runs = {"".join(pieces[at : at + size]) for at in range(len(pieces)) for size in (2, 3)}
+    runs |= {word[0] + number for word, number in pairwise(pieces) if number.isdigit()}  # N64.
     return "".join(_pieces(name)) in runs or all(
         piece in runs or any(_alike(piece, other) for other in pieces) for piece in _pieces(name)
     )
@@ -100,4 +102,4 @@ def _alike(first: str, second: str) -> bool:
 
 
 def _pieces(name: str) -> list[str]:
-    return _PIECE.findall(name.lower().replace("-", ""))
+    return [_ROMAN.get(each, each) for each in _PIECE.findall(re.sub("[-'’]", "", name.lower()))]

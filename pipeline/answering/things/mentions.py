@@ -1,0 +1,100 @@
+"""The things that a product's posts name, of the kind that a question asks about."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import chain, compress, islice
+
+from pipeline.answering.models import Models
+from pipeline.answering.things.kinds import THINGS, Kind
+from pipeline.answering.things.meaning import Reference
+from pipeline.answering.things.names import (
+    PROPER,
+    could_be,
+    distinct,
+    is_brand_of,
+    is_same,
+    names_in,
+    pairs_in,
+)
+from pipeline.facts import Fact
+from pipeline.reader.labels import SETTLING
+from pipeline.systems.grounded.weighing import LIKELY, ROUND
+
+MOST_NAMES, MOST_TRIES = 6, 2  # That are put to the reader, and facts for each.
+NAMING_SHARE = 0.3  # If so many of the facts that answer name a thing, the answer depends on it.
+
+
+class Mentions:
+    def __init__(
+        self,
+        facts: Sequence[Fact],
+        reference: Reference,
+        kind: Kind,
+        models: Models,
+        other_texts: Sequence[str] = (),
+        sorts: Collection[str] = (),
+    ) -> None:
+        """A name in `other_texts` is known in lower case too. `sorts` count as names: "beagle"."""
+        self._facts, self._reference, self._kind = facts, reference, kind
+        self._reader, self._sorts = models.reader, set(sorts)
+        self._pairs: set[tuple[str, str]] = set()
+        texts = [*(fact.in_full for fact in facts), *other_texts]
+        self._pairs = pairs_in(chain(*map(self.any_names, texts)))
+        self._named = {fact: self.names(fact.in_full) for fact in facts}
+        counts = Counter(chain(*self._named.values()))
+        self.commonest = [name for name, _ in counts.most_common()]
+
+    def any_names(self, text: str) -> list[str]:
+        return names_in(text, self._properness, self._pairs)
+
+    def names(self, text: str) -> list[str]:
+        return self._possible(self.any_names(text))
+
+    def is_of_kind(self, name: str) -> bool:
+        """For "mine", that is whatever the product's posts speak of."""
+        is_sure = self._kind.is_known and self._kind.surely_has(name)
+        return bool(self._possible([name])) and (is_sure or self.is_answered(name))
+
+    def is_answered(self, name: str) -> bool:
+        """Whether a fact that names it settles the question, when that is asked of it."""
+        pairs = ((fact, each) for fact, names in self._named.items() for each in names)
+        naming = ((fact, each) for fact, each in pairs if could_be(each, name))
+        return any(
+            self._reader.read(self._reference.asked_of(each), [fact])[0, SETTLING].sum() >= LIKELY
+            for fact, each in islice(naming, MOST_TRIES)
+        )
+
+    def depended_on(self) -> list[str]:
+        """The things that the facts name, the commonest first, if their answers turn on them."""
+        # Most names are of something else, so those that people own must do if there are any.
+        said = " ".join(fact.in_full for fact in self._facts).lower().replace("our ", "my ")
+        likely = list(compress(self.commonest, self._kind.may_have(self.commonest, strictly=True)))
+        best = [
+            name for name in likely if self._kind.surely_has(name) or f"my {name.lower()}" in said
+        ]
+        rest = [name for name in likely if name not in best and not name.islower()]
+        names = best + rest if len(likely) <= MOST_NAMES or not best else best
+        things = list(filter(self.is_answered, distinct(names or self.commonest)[:MOST_NAMES]))
+        if not things:
+            return []
+        first = self._facts[:ROUND]
+        settles = self._reader.read(self._reference.question, first)[:, SETTLING].sum(1) >= LIKELY
+        naming = sum(bool(self._named[fact]) for fact in compress(first, settles))
+        return things if naming >= NAMING_SHARE * settles.sum() else []
+
+    def question_on(self, name: str) -> str:
+        """The reader goes by the words, so it is asked with those of the posts."""
+        same = [each for each in self.commonest if is_same(each, name)]
+        brands = [each for each in self.commonest if is_brand_of(each, name)]
+        family, _, model = name.rpartition(" ")
+        models = [f"{each} {model}" for each in self.commonest if family and is_same(each, family)]
+        return self._reference.asked_of([*same, *brands, *models, name][0])
+
+    def _possible(self, names: list[str]) -> list[str]:
+        """Less those of another kind, and those such as "TV" that name no particular one."""
+        names = [name for name in names if name.lower() not in set(THINGS) - self._sorts]
+        return list(compress(names, self._kind.may_have(names)))
+
+    def _properness(self, word: str) -> float:
+        is_sort = word.lower().removesuffix("s") in self._sorts
+        return PROPER if is_sort else self._reader.properness(word)
