@@ -246,7 +246,7 @@ train:
   processes: 1
   nodes: 1
 
-# For page_t5, these take the place of the same keys of `train`.
+# For page_t5 and causal_lm, these take the place of the same keys of `train`.
 finetune:
   epochs: 3
   max_steps:
@@ -315,6 +315,30 @@ reader:
   # The threshold is the lowest at which this share of the validation answers is useful.
   useful: 0.9
 
+# A pretrained language model that continues a prompt.
+causal_lm:
+  # A decoder's name on the Hugging Face Hub, or its folder.
+  model: HuggingFaceTB/SmolLM2-135M
+  # A line with {facts} or {history} is repeated for each snippet. One with nothing to show goes.
+  prompt: |-
+    Customers answer questions about a product that they own.
+    Product: {title}
+    From the reviews: {facts}
+    I wrote earlier: {history}
+    Question: {question}
+    My answer:
+  # Give the prompt as a user's turn in the model's chat template.
+  chat: false
+  # It is shown so many of the retrieved facts.
+  facts: 3
+  # These two take the place of `decode.max_tokens` and `decode.beam_size`.
+  answer_tokens: 80
+  beam_size: 1
+  # Above 0, it is tuned with LoRA, under the `finetune` params.
+  lora_rank: 0
+  # `fp32`, `bf16`, or `auto` for bf16 where the hardware has it.
+  precision: fp32
+
 # A language model behind an OpenAI-compatible endpoint. The key is read from OPENAI_API_KEY.
 llm:
   base_url: http://127.0.0.1:8080/v1
@@ -341,6 +365,11 @@ evaluate:
   # The entailment model for `faithfulness`, such as cross-encoder/nli-deberta-v3-small. Empty to
   # leave that metric out.
   faithfulness_model:
+  # The system that `contrasts` sets against all the others, or a file's name in predictions/.
+  # Empty for page.
+  subject:
+  # A † takes a win over the best of these systems, files or controls. Empty for the usual ones.
+  baselines: []
 
 # The sheets for people to fill in.
 ratings:

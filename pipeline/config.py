@@ -23,6 +23,7 @@ from pipeline.reader_training.params import ReaderParams
 from pipeline.registry import Registry
 from pipeline.retrieval.params import RetrieveParams
 from pipeline.retrieval.registry import RETRIEVERS
+from pipeline.systems.causal_lm.params import CausalLmParams
 from pipeline.systems.grounded.params import GroundedParams
 from pipeline.systems.guided.params import GuidedParams
 from pipeline.systems.llm.params import LlmParams
@@ -53,6 +54,7 @@ class Params(SelectParams):
     grounded: GroundedParams = GroundedParams()
     guided: GuidedParams = GuidedParams()
     reader: ReaderParams = ReaderParams()
+    causal_lm: CausalLmParams = CausalLmParams()
     llm: LlmParams = LlmParams()
     evaluate: EvaluateParams
     ratings: RatingsParams

@@ -4,6 +4,7 @@ from functools import partial
 
 from pipeline.models import registry as generators
 from pipeline.registry import Registry, SystemEntry
+from pipeline.systems.causal_lm.params import params_but
 from pipeline.systems.guided.params import GuidedTraining
 from pipeline.systems.neural.entry import NeuralEntry, neural_entries
 
@@ -31,6 +32,13 @@ SYSTEMS: Registry[SystemEntry] = Registry(
             baseline=False,
             generator=generators.SYSTEMS["page"],
             fitted_by="guided.fitting.GuidedFitting",
+        ),
+        # Answering reads the saved copy of the model, and not its name.
+        "causal_lm": SystemEntry(
+            "causal_lm.system.CausalLm",
+            "Causal LM",
+            reads=(*params_but("model"), "decode"),
+            fit_reads=(*params_but("beam_size"), "finetune"),
         ),
         "grounded": _grounded("grounded.system.Grounded", "Grounded", runs_unfitted=True),
         "grounded_unfitted": _grounded("grounded.system.Unfitted", "Grounded, unfitted"),
