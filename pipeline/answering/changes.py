@@ -8,7 +8,7 @@ from pipeline.answering.backtest import COLUMNS, MARKS, Row, sheet_rows
 from pipeline.answering.worksheets import is_unfilled, write_worksheet
 from pipeline.dataset.answers import text_key
 from pipeline.io.files import staged
-from pipeline.store.ids import product_key
+from pipeline.store.ids import product_key, question_key
 
 # The worst news first.
 CHANGES = (
@@ -24,13 +24,13 @@ CHANGES = (
 _COUNT = re.compile(r"In the \d+ posts read, [\w ]{1,100}\.")
 
 
-def question_key(row: Row) -> tuple[str, str]:
-    return product_key(row.product), text_key(row.cells["question"])
+def asked_key(row: Row) -> tuple[str, str]:
+    return product_key(row.product), question_key(row.cells["question"])
 
 
 def answer_key(row: Row) -> tuple[str, str, str]:
     answer = " ".join(row.cells["answer"].split())
-    return *question_key(row), text_key(_COUNT.sub("", answer))
+    return *asked_key(row), text_key(_COUNT.sub("", answer))
 
 
 def earlier_rows(sheet: Path, other: Path | None) -> list[Row]:
@@ -43,9 +43,9 @@ def earlier_rows(sheet: Path, other: Path | None) -> list[Row]:
 def compared(rows: Sequence[Row], earlier: Sequence[Row], in_use: float) -> Iterator[Row]:
     rated = [row for row in earlier if row.is_right is not None]
     ratings = {answer_key(row): row.is_right for row in rated}
-    last, last_rated = ({question_key(row): row for row in each} for each in (earlier, rated))
+    last, last_rated = ({asked_key(row): row for row in each} for each in (earlier, rated))
     for row in rows:
-        key, is_right = question_key(row), ratings.get(answer_key(row))
+        key, is_right = asked_key(row), ratings.get(answer_key(row))
         # Until its new answer is rated, a question is compared with the answer that was.
         before = last_rated[key] if is_right is None and key in last_rated else last.get(key)
         cells = dict(row.cells)

@@ -11,8 +11,8 @@ from pipeline.corpus.tables.cells import as_id, as_text
 from pipeline.corpus.tables.finding import TABLE_SUFFIXES
 from pipeline.corpus.tables.header import Header
 from pipeline.corpus.tables.reading import HAS_EXTRA_CELLS, Cells, read_table
-from pipeline.dataset.answers import text_key
 from pipeline.errors import PageqaError
+from pipeline.store.ids import question_key
 from pipeline.store.reading import Store
 from pipeline.text.words import has_word, name_key, words_of
 
@@ -28,7 +28,7 @@ def listed_threads(path: Path, asins: Sequence[str], store: Store) -> list[Threa
         try:
             for thread in _threads(cells, asins):
                 store.product(thread.product)
-                threads.setdefault((thread.product, text_key(thread.question)), thread)
+                threads.setdefault((thread.product, question_key(thread.question)), thread)
         except (PageqaError, MalformedError) as error:
             cell = "a cell " if isinstance(error, MalformedError) else ""
             raise PageqaError(f"{path}:{number}: {cell}{error}") from error

@@ -172,7 +172,7 @@ class Store:
             parent,
             product_key(asin or parent),
         )
-        entries = (FaqEntry(*row[:2], bool(row[2]), *row[3:]) for row in rows)
+        entries = (FaqEntry(*row)._replace(declines=bool(row[2])) for row in rows)
         return [each for each in entries if each.declines or not self._holds_banned(each.answer)]
 
     def product_revision(self, parent: str) -> Hashable:

@@ -86,6 +86,12 @@ def test_a_file_that_is_cut_off_changes_nothing(index, folder, command, tmp_path
     assert Store(folder).faq("LAMP") == [FaqEntry("Is it safe?", "Yes, if it is dry.")]
 
 
+def test_a_faq_that_is_no_table_is_named_and_stops_nothing(store, command, tmp_path):
+    (tmp_path / "shop" / "faq.txt").write_text("Ask us anything.")
+    said = command("index", store.folder, "--source", tmp_path / "shop", with_notes=True)
+    assert "not read: faq.txt" in said
+
+
 def test_a_store_of_format_3_has_none_until_it_is_given_some(store, index):
     with sqlite3.connect(store.folder / "store.sqlite") as database:
         database.executescript("DROP TABLE faq; PRAGMA user_version = 3")

@@ -1,5 +1,6 @@
 """A user's own tables of answers, reviews, products, orders and a faq."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.corpus.ingest import ingest_table
@@ -21,7 +22,7 @@ class OwnTables(Reader):
         is_searchable = held.has(Kind.META) and (held.has(Kind.REVIEWS) or held.has(Kind.ORDERS))
         if not has_answers and not is_searchable:
             return None
-        files = _tables_in(held)
+        files = _tables_in(held, CORPUS_KINDS)
         if not has_answers:
             return Found(files, f"{folder} has no answers.csv (or .tsv, .jsonl, .parquet).")
         for kind in CORPUS_KINDS:
@@ -37,7 +38,8 @@ class OwnTables(Reader):
         return Found(files) if any(files.values()) else None
 
     def find_all(self, folder: Path, category: str | None) -> list[Found]:
-        files = _tables_in(Folder(folder))
+        held = Folder(folder)  # A faq that is no table may be a page of the shop's site.
+        files = _tables_in(held, [*CORPUS_KINDS, *filter(held.has, [Kind.FAQ])])
         return [Found(files)] if any(files.values()) else []
 
     def read(
@@ -53,10 +55,8 @@ class OwnTables(Reader):
         )
 
 
-def _tables_in(folder: Folder) -> dict[Kind, list[Path]]:
-    files = {kind: folder.table(kind) for kind in CORPUS_KINDS}
-    if faq := folder.table(Kind.FAQ):
-        files[Kind.FAQ] = faq
+def _tables_in(folder: Folder, kinds: Sequence[Kind]) -> dict[Kind, list[Path]]:
+    files = {kind: folder.table(kind) for kind in kinds}
     try:
         if orders := folder.table(Kind.ORDERS):
             files[Kind.ORDERS] = orders
@@ -66,6 +66,6 @@ def _tables_in(folder: Folder) -> dict[Kind, list[Path]]:
     if read and (unread := [path.name for path in folder.files if path not in read]):
         print_warning(
             f"not read: {', '.join(unread):.500}. A table is named reviews, products, answers, "
-            "orders or faq, and is a .csv, .tsv, .jsonl or .parquet file."
+            "orders or (for a store) faq, and is a .csv, .tsv, .jsonl or .parquet file."
         )
     return files
