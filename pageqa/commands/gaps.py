@@ -40,7 +40,6 @@ def gaps(
     from pageqa.folders import StoreFolder
     from pipeline.answering.faq import Faq
     from pipeline.answering.gaps import COLUMNS, TO_FILL, Gaps
-    from pipeline.answering.models import Models
     from pipeline.answering.paraphrases import Paraphrases
     from pipeline.answering.responder import Responder
     from pipeline.answering.worksheets import is_unfilled, require_csv, write_worksheet
@@ -55,11 +54,9 @@ def gaps(
             f"{sheet} may hold your answers. Copy them to your faq table and delete it, or name "
             "another file with --sheet."
         )
-    trained, run = folder.answering(None, None), RunSettings()
-    models = Models(trained.load_system(run), trained.load_retriever())
-    loaders = (lambda: models.encoder), (lambda: models.reader)
+    responder = Responder(folder.answering(None, None), folder.store, RunSettings())
+    loaders = (lambda: responder.models.encoder), (lambda: responder.models.reader)
     finder = Gaps(folder.store(), Faq(folder.store(), *loaders), Paraphrases(*loaders))
-    responder = Responder(trained, folder.store, run)
     unanswered = finder.unanswered(entries)
     disputed = finder.disputed(entries, lambda query: responder.answer_batch([query])[0])
     # Two rows with one question could be given two answers.

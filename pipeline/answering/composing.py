@@ -62,7 +62,9 @@ def for_things(meaning: Meaning, answers: Sequence[Answer]) -> Answer:
         notes = [note for note in whole.notes if not note.startswith("Not personalised")]
         names = [name for name, _ in pairs]
         return replace(whole, taken_as=names, personalised=True, notes=notes)
-    texts = [_for(f"the {name}", each) for name, each in pairs if not each.abstained]
+    # One post may name two of them.
+    said = {each.answer: _for(f"the {name}", each) for name, each in pairs if not each.abstained}
+    texts = list(said.values())
     which = f"Which {meaning.kind or 'one'} do you have?"
     whole = _joined(answers, [*(texts or [DECLINED]), which])
     return replace(whole, verdict=None, tally=None)

@@ -50,8 +50,8 @@ class Responder:
             trained.load_reranker(run),
             favours_listing=self._system.quotes_only,
         )
-        self._models = Models(self._system, retriever)
-        self._overviews = Overviews(store, self._models)
+        self.models = Models(self._system, retriever)
+        self._overviews = Overviews(store, self.models)
         self._suggestions = Suggestions()
 
     def check(self, query: Query) -> None:
@@ -97,7 +97,7 @@ class Responder:
 
     @cached_property
     def _faq(self) -> Faq:
-        return Faq(self._store(), lambda: self._models.encoder, lambda: self._models.reader)
+        return Faq(self._store(), lambda: self.models.encoder, lambda: self.models.reader)
 
     def _plan(self, query: Query, withholds: Withholds | None) -> Plan:
         product = self._evidence.product(query)
@@ -131,7 +131,7 @@ class Responder:
             return Plan([], lambda _: replace(answer, personalised=overview.personalised))
         question = self._evidence.find(query, withholds)
         belongings = partial(self._evidence.belongings, query)
-        meaning = self._system.quotes_only and meaning_of(question, belongings, self._models)
+        meaning = self._system.quotes_only and meaning_of(question, belongings, self.models)
         if not meaning:
             return Plan([(query, question)], itemgetter(0))
         asked = []
@@ -143,7 +143,7 @@ class Responder:
     def _overview_wanted(self, query: Query) -> Wanted | None:
         if not self._system.quotes_only:
             return None
-        return overview_wanted(_text_of(query), self._models.encoder)
+        return overview_wanted(_text_of(query), self.models.encoder)
 
     def _answer(self, query: Query, question: Question, reply: Reply) -> Answer:
         history = question.history if self._system.personalised else []

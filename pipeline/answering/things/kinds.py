@@ -26,7 +26,7 @@ OTHERS = """son daughter kid baby wife husband mom friend family hand ears eyes 
 _NOT_THINGS = [*ACCESSORIES, *OTHERS]
 _EXAMPLES = [*THINGS, *_NOT_THINGS]
 # Cosines. The encoder knows few makes, so only a high one says what a name is.
-LIKE, LIKELY, PLAINLY, SYNONYMS, FAR_LESS = 0.45, 0.5, 0.6, 0.56, 0.15
+SOMEWHAT, LIKE, PLAINLY, SYNONYMS, FAR_LESS = 0.4, 0.45, 0.6, 0.56, 0.15
 
 
 def kind_in(first: str, second: str | None, encoder: SentenceEncoder) -> str | None:
@@ -69,9 +69,16 @@ class Kind:
         return own >= max(LIKE, best - 1e-3)
 
     def may_have(self, names: Sequence[str], strictly: bool = False) -> list[bool]:
-        """For each, that it is not plainly of another kind."""
-        own, best = self._nearness(names)
-        return ((best < (LIKELY if strictly else PLAINLY)) | (own > best - FAR_LESS)).tolist()
+        """For each, that it is not plainly of another kind, or no thing at all."""
+        if not names:
+            return []
+        own, thing, other = (
+            _likeness(self._encoder, names, each).max(1)
+            for each in (self._words, THINGS, _NOT_THINGS)
+        )
+        least, lead = (SOMEWHAT, 1e-3) if strictly else (LIKE, FAR_LESS)
+        is_another = (thing >= least) & (own < thing - lead)
+        return (~is_another & ((other < SYNONYMS) | (own > other - FAR_LESS))).tolist()
 
     def _nearness(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Of each text: to this kind, and to the nearest of all."""

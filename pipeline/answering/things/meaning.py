@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 
 from pipeline.answering.things.names import could_be, is_same
 from pipeline.facts import Fact
@@ -43,15 +45,17 @@ class Meaning:
 
     def about(self, thing: Thing, question: Question) -> Question:
         """With the facts that name it, or else its family, or else no other thing."""
-        facts, posts = question.product_facts, question.posts
-        named = [self.names_in(fact.in_full) for fact in facts]
+        for fits in (is_same, could_be):
+            naming = _keeping(question, partial(self._names, thing, fits))
+            if naming.product_facts:
+                return naming
+        return _keeping(question, lambda fact: not self.names_in(fact))
 
-        def naming(fits: Callable[[str, str], bool]) -> list[int]:
-            return [at for at, own in enumerate(named) if any(fits(n, thing.name) for n in own)]
+    def _names(self, thing: Thing, fits: Callable[[str, str], bool], fact: str) -> bool:
+        return any(fits(name, thing.name) for name in self.names_in(fact))
 
-        kept = (
-            naming(is_same) or naming(could_be) or [at for at, own in enumerate(named) if not own]
-        )
-        return replace(
-            question, product_facts=[facts[at] for at in kept], posts=[posts[at] for at in kept]
-        )
+
+def _keeping(question: Question, is_kept: Callable[[str], bool]) -> Question:
+    kept = list(map(is_kept, question.facts))
+    facts, posts = compress(question.product_facts, kept), compress(question.posts, kept)
+    return replace(question, product_facts=list(facts), posts=list(posts))

@@ -1,5 +1,6 @@
 """The things that a product's posts name, of the kind that a question asks about."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import chain, compress, islice
@@ -21,6 +22,7 @@ from pipeline.reader.labels import SETTLING
 from pipeline.systems.grounded.weighing import LIKELY, ROUND
 
 MOST_NAMES, MOST_TRIES = 6, 2  # That are put to the reader, and facts for each.
+MANY_NAMES = 10
 NAMING_SHARE = 0.3  # If so many of the facts that answer name a thing, the answer depends on it.
 
 
@@ -39,7 +41,10 @@ class Mentions:
         self._reader, self._sorts = models.reader, set(sorts)
         self._pairs: set[tuple[str, str]] = set()
         texts = [*(fact.in_full for fact in facts), *other_texts]
-        self._pairs = pairs_in(chain(*map(self.any_names, texts)))
+        found = list(map(self.any_names, texts))
+        self._pairs = pairs_in(chain(*found))
+        # Where posts name much, most of it is of other kinds.
+        self._is_crowded = len(set(chain(*found[: len(facts)]))) > MANY_NAMES
         self._named = {fact: self.names(fact.in_full) for fact in facts}
         counts = Counter(chain(*self._named.values()))
         self.commonest = [name for name, _ in counts.most_common()]
@@ -66,20 +71,16 @@ class Mentions:
 
     def depended_on(self) -> list[str]:
         """The things that the facts name, the commonest first, if their answers turn on them."""
-        # Most names are of something else, so those that people own must do if there are any.
-        said = " ".join(fact.in_full for fact in self._facts).lower().replace("our ", "my ")
-        likely = list(compress(self.commonest, self._kind.may_have(self.commonest, strictly=True)))
-        best = [
-            name for name in likely if self._kind.surely_has(name) or f"my {name.lower()}" in said
-        ]
-        rest = [name for name in likely if name not in best and not name.islower()]
-        names = best + rest if len(likely) <= MOST_NAMES or not best else best
-        things = list(filter(self.is_answered, distinct(names or self.commonest)[:MOST_NAMES]))
+        names = [n for n in self.commonest if not self._is_crowded or self._is_owned_or_sure(n)]
+        capitalised = [name for name in names if not name.isalpha() or not name.islower()]
+        things = list(filter(self.is_answered, distinct(capitalised or names)[:MOST_NAMES]))
         if not things:
             return []
         first = self._facts[:ROUND]
         settles = self._reader.read(self._reference.question, first)[:, SETTLING].sum(1) >= LIKELY
-        naming = sum(bool(self._named[fact]) for fact in compress(first, settles))
+        naming = sum(
+            not set(names).isdisjoint(self._named[fact]) for fact in compress(first, settles)
+        )
         return things if naming >= NAMING_SHARE * settles.sum() else []
 
     def question_on(self, name: str) -> str:
@@ -90,10 +91,14 @@ class Mentions:
         models = [f"{each} {model}" for each in self.commonest if family and is_same(each, family)]
         return self._reference.asked_of([*same, *brands, *models, name][0])
 
+    def _is_owned_or_sure(self, name: str) -> bool:
+        owned = re.compile(rf"\b(?:my|our) {re.escape(name)}", re.IGNORECASE)
+        return self._kind.surely_has(name) or any(owned.search(each.text) for each in self._facts)
+
     def _possible(self, names: list[str]) -> list[str]:
         """Less those of another kind, and those such as "TV" that name no particular one."""
         names = [name for name in names if name.lower() not in set(THINGS) - self._sorts]
-        return list(compress(names, self._kind.may_have(names)))
+        return list(compress(names, self._kind.may_have(names, self._is_crowded)))
 
     def _properness(self, word: str) -> float:
         is_sort = word.lower().removesuffix("s") in self._sorts

@@ -102,4 +102,6 @@ def _alike(first: str, second: str) -> bool:
 
 
 def _pieces(name: str) -> list[str]:
-    return [_ROMAN.get(each, each) for each in _PIECE.findall(re.sub("[-'’]", "", name.lower()))]
+    # "XM4s" is a plural, and "iPhone 6s" is not.
+    plain = re.sub(r"[-'’]|(?<=[a-z]\d)s$", "", name.lower())
+    return [_ROMAN.get(each, each) for each in _PIECE.findall(plain)]

@@ -24,7 +24,7 @@ from pipeline.text.stop_words import FUNCTION_WORDS
 
 MOST_STATEMENTS = 8  # Of a user: the latest.
 CERTAIN, SURE, LIKELY = 0.9, 0.8, 0.4  # That a sentence entails a claim.
-BRAND_WORDS = 3  # A thing's name starts within so many words of its title.
+BRAND_WORDS = 2  # So many may come before a thing's name in its title.
 _PASSING = ("I sent the {} back.", "I rented the {}.")
 _KEPT = ("I have a {} now.", "I still have my {}.", "The {} is mine.")
 # What follows says what a product goes with, or what it is like.
@@ -81,7 +81,7 @@ def _thing_sold(title: str, kind: Kind, mentions: Mentions, models: Models) -> s
 
     def describes(word: str) -> bool:
         """As "Wireless" does, or a rare word after a name that the posts know."""
-        is_rare = word.isalpha() and math.isinf(models.reader.properness(word))
+        is_rare = not word.isalpha() or math.isinf(models.reader.properness(word))
         return is_ordinary(word) or word.lower() in FUNCTION_WORDS or bool(named_until and is_rare)
 
     head = _TITLE_BREAK.split(title)[0].split()
@@ -92,7 +92,7 @@ def _thing_sold(title: str, kind: Kind, mentions: Mentions, models: Models) -> s
     is_all_name = not is_ordinary(words[-1])
     is_thing = kind.near(words[-1:]) or (is_all_name and kind.surely_has(" ".join(words)))
     spans = [span for name in mentions.commonest for span in _spans(" ".join(head), name)]
-    named_until = max((end for start, end in spans if start < BRAND_WORDS), default=0)
+    named_until = max((end for start, end in spans if start <= BRAND_WORDS), default=0)
     end = named_until + 1 if named_until else LONGEST_NAME  # One more, such as "Pro".
     rest = takewhile(lambda word: not is_measure(word), head[named_until:end])
     name = [*head[:named_until], *rest]
