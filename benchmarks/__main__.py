@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import answering, data, finding, model, shop
+from benchmarks import answering, data, finding, model, overview, shop
 from benchmarks.figures import Figure, report
 from pipeline.layout import Paths
 from pipeline.training.hardware import uses_bf16
@@ -25,6 +25,7 @@ class Part(StrEnum):
     SKEWED = "skewed"
     ANSWER = "answer"
     SHOP = "shop"
+    OVERVIEW = "overview"
     SEARCH = "search"
     FIND = "find"
 
@@ -66,6 +67,8 @@ def measure(
         yield from in_new_process(timer, trained)
     if Part.SHOP in parts and games:
         yield from shop.shop(scratch / "shop", games)
+    if Part.OVERVIEW in parts and games:
+        yield from in_new_process(overview.timings, scratch / "overview", games)
     if Part.SEARCH in parts and phones:
         yield from in_new_process(answering.train_and_search, scratch / "search", phones)
     if Part.FIND in parts and games:
@@ -90,8 +93,8 @@ def main(
 ) -> None:
     if Part.ANSWER in (only or []) and not trained:
         raise typer.BadParameter("--only answer needs --trained")
-    if {Part.SHOP, Part.FIND} & set(only or []) and not games:
-        raise typer.BadParameter("--only shop and --only find need --games")
+    if {Part.SHOP, Part.OVERVIEW, Part.FIND} & set(only or []) and not games:
+        raise typer.BadParameter("--only shop, overview and find need --games")
     if Part.SEARCH in (only or []) and not cell_phones:
         raise typer.BadParameter("--only search needs --cell-phones")
     figures = []

@@ -25,6 +25,7 @@ from pipeline.answering.models import Models
 from pipeline.answering.overview.aspects import Theme, themes_of
 from pipeline.answering.overview.opinions import MOST_THEMES
 from pipeline.answering.overview.overviews import interest_in
+from pipeline.answering.responder import Responder
 from pipeline.facts import Fact, Source
 from pipeline.store.reading import Store
 from pipeline.training.params import RunSettings
@@ -135,8 +136,8 @@ def main(
                 for each in aspect.citations:
                     print(asin, aspect.name, each.side, each.text, sep="\t")
         return
-    trained = StoreFolder(folder).answering(None, None)
-    models = Models(trained.load_system(RunSettings()), trained.load_retriever())
+    opened = StoreFolder(folder)
+    models = Responder(opened.answering(None, None), opened.store, RunSettings()).models
     scores = np.array(list(held_out_scores(Store(folder), models)))
     own, other, plain = scores[~np.isnan(scores[:, 0])].T
     print(f"{len(own)} reviews. AUC with their author's history: {own.mean():.3f}")

@@ -10,9 +10,10 @@ from pipeline.text.stop_words import FUNCTION_WORDS, STOP_WORDS
 
 # What comes in makes and models, so that an answer may depend on which one a person has.
 _KINDS = """console system handheld, computer laptop system, phone cell mobile, tablet, e-reader,
-    tv telly monitor, camera, printer, router, speaker, headphones headset, watch tracker, drone,
-    car truck, bike motorcycle, stroller, vacuum, blender mixer, cooker, coffeemaker, fridge,
-    stove, grill, washer, drill, mower, toothbrush, shaver, guitar, controller, pet dog"""
+    tv telly monitor, camera dslr, printer, router, speaker, headphones headset earbuds, watch
+    tracker, drone, car truck suv van rv, bike motorcycle, stroller, vacuum, blender mixer, cooker,
+    coffeemaker, fridge, stove, grill, washer, drill, mower, toothbrush, shaver, guitar,
+    controller, gpu, pet dog"""
 THINGS = list(dict.fromkeys(_KINDS.replace(",", "").split()))
 ANY_THING = ("device", "machine", "model", "unit")
 # What goes with those.
