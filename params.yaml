@@ -103,6 +103,10 @@ tables:
     answer: answer
     decline: decline
     status: status
+  # A shop's own words for the same thing. Only a store's search reads them.
+  synonyms:
+    term: term
+    synonym: synonym
 
 # An answer is helpful with at least this many votes, of which more than this share are up.
 helpful:

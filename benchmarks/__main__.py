@@ -28,6 +28,7 @@ class Part(StrEnum):
     OVERVIEW = "overview"
     SEARCH = "search"
     FIND = "find"
+    FIND_SPEED = "find-speed"
 
 
 def in_new_process(measure: Callable[..., list[Figure]], *arguments: Any) -> list[Figure]:
@@ -73,6 +74,8 @@ def measure(
         yield from in_new_process(answering.train_and_search, scratch / "search", phones)
     if Part.FIND in parts and games:
         yield from finding.finding(scratch / "find", games)
+    if Part.FIND_SPEED in parts and games:
+        yield from finding.speed(scratch / "find-speed", games)
 
 
 def main(
@@ -93,8 +96,8 @@ def main(
 ) -> None:
     if Part.ANSWER in (only or []) and not trained:
         raise typer.BadParameter("--only answer needs --trained")
-    if {Part.SHOP, Part.OVERVIEW, Part.FIND} & set(only or []) and not games:
-        raise typer.BadParameter("--only shop, overview and find need --games")
+    if {Part.SHOP, Part.OVERVIEW, Part.FIND, Part.FIND_SPEED} & set(only or []) and not games:
+        raise typer.BadParameter("--only shop, overview, find and find-speed need --games")
     if Part.SEARCH in (only or []) and not cell_phones:
         raise typer.BadParameter("--only search needs --cell-phones")
     figures = []

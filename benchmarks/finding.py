@@ -1,13 +1,15 @@
 """Free-text search in a store: whether a title finds its product, and how fast."""
 
+import subprocess
+import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 from pathlib import Path
 from random import Random
 from statistics import fmean
-from zlib import crc32
 
 from benchmarks.data import watch
 from benchmarks.figures import Figure, latency_figures
@@ -16,29 +18,37 @@ from pipeline.facts import Source
 from pipeline.io.delimited import write_csv
 from pipeline.search.hybrid.known_items import FORMS, shortened
 from pipeline.search.text.terms import typed_words
+from pipeline.search.typed.fitting import is_held_out
+from pipeline.search.typed.queries import by_category
 from pipeline.store.reading import Store
 
 PRODUCTS, USERS, REVIEWS, ORDERS, BRANDS = 100_000, 100_000, 200_000, 500_000, 2000
-QUERIES, FIRST = 1000, 3
+QUERIES, FIRST, UPDATES, SETTLING_SECONDS = 1000, 3, 3, 5
 Titles = dict[str, str]  # By asin.
 
 
 def finding(scratch: Path, games: Path) -> Iterator[Figure]:
-    scratch.mkdir()
-    watch(["pageqa", "index", "games", "--source", str(games.resolve())], scratch)
-    store = Store(scratch / "games")
-    yield from known_items(store.folder)
-    _write_shop(scratch / "tables", store)
+    yield from known_items(_games_store(scratch, games))
+
+
+def speed(scratch: Path, games: Path) -> Iterator[Figure]:
+    _write_shop(scratch / "tables", Store(_games_store(scratch, games)))
     usage = watch(["pageqa", "index", "large", "--source", "tables"], scratch)
     yield Figure("Index 100,000 products", usage.seconds, "s")
-    yield from speed(scratch / "large")
+    yield from searches(scratch / "large")
+
+
+def _games_store(scratch: Path, games: Path) -> Path:
+    scratch.mkdir()
+    watch(["pageqa", "index", "games", "--source", str(games.resolve())], scratch)
+    return scratch / "games"
 
 
 def known_items(store: Path) -> Iterator[Figure]:
-    """On half of the titles. The default weights were chosen on the other half."""
+    """On the half of the titles that the default weights did not learn from."""
     titles, searcher = _titles(Store(store)), Searcher(store)
     users = [row["user"] for row in Store(store).listing("users", "", 0)]
-    asked = {asin: title for asin, title in titles.items() if crc32(title.encode()) % 2}
+    asked = {asin: title for asin, title in titles.items() if is_held_out(title)}
     split = map(typed_words, titles.values())
     starts = Counter(tuple(words[: end + 1]) for words in split for end in range(len(words)))
     for form, query_of in FORMS.items():
@@ -64,22 +74,74 @@ def known_items(store: Path) -> Iterator[Figure]:
                 yield Figure(f"{what} in the first three, for {who}", 100 * fmean(hits), "%")
 
 
-def speed(store: Path) -> Iterator[Figure]:
-    """Ten products with their reasons. Each query is new, and is a title or a category."""
-    rng, titles = Random(0), list(_titles(Store(store)).values())
-    queries = []
-    for title in rng.sample(titles, QUERIES + 1):
-        query_of = rng.choice([*FORMS.values(), lambda title, rng: _category(title.split(), rng)])
-        queries.append(query_of(title, rng) or title)
-    for who in ("no user", "a user"):
-        searcher, seconds = Searcher(store), []
-        for query in queries:
-            user = None if who == "no user" else f"U{rng.randrange(USERS)}"
+def searches(store: Path) -> Iterator[Figure]:
+    """Ten products with their reasons, as a server searches. Each query is new."""
+    rng, searcher, start = Random(0), Searcher(store), time.perf_counter()
+    searcher.warm_up()
+    yield Figure("Load 100,000 products", time.perf_counter() - start, "s")
+    queries = _queries(list(_titles(Store(store)).values()), rng)
+    for who, has_user in {"no user": False, "a user": True}.items():
+        seconds = [_timed(searcher, next(queries), has_user, rng) for _ in range(QUERIES)]
+        yield from latency_figures(f"A title or a category, for {who}", seconds)
+    typed = by_category()["Video_Games"]
+    for what, is_need in {"name": False, "need": True}.items():
+        texts = [query.text for query in typed if (query.kind == "need") == is_need]
+        seconds = [_timed(searcher, text, False, rng) for text in texts]
+        yield from latency_figures(f"A typed {what}", seconds)
+
+    seconds, updates = [], []
+    with ThreadPoolExecutor(1) as thread:
+        for number in range(UPDATES):
+            source = _write_update(store.with_name("update"), number, rng)
+            command = [
+                sys.executable,
+                "-m",
+                "pageqa",
+                "index",
+                store,
+                "--source",
+                source,
+                "--partial",
+            ]
             start = time.perf_counter()
-            searcher.search(query, user=user)
-            seconds.append(time.perf_counter() - start)
-        yield Figure(f"The first search, for {who}", seconds[0], "s")
-        yield from latency_figures(f"One search of 100,000 products, for {who}", seconds)
+            updating = thread.submit(subprocess.run, command, check=True, capture_output=True)
+            while not updating.done():
+                seconds.append(_timed(searcher, next(queries), len(seconds) % 2 == 0, rng))
+            updating.result()
+            updates.append(time.perf_counter() - start)
+            end = time.perf_counter() + SETTLING_SECONDS
+            while time.perf_counter() < end:
+                seconds.append(_timed(searcher, next(queries), len(seconds) % 2 == 0, rng))
+            if searcher.search(f"Novelty {number}-0").products[0].asin != f"NEW{number}-0":
+                raise RuntimeError("search did not see the update")
+    yield Figure("An update of 100 products, 1,000 reviews and 1,000 orders", fmean(updates), "s")
+    yield Figure("Searches during and just after three updates", len(seconds), "queries")
+    yield from latency_figures("Those", seconds)
+    yield Figure("The slowest of those", 1000 * max(seconds), "ms")
+
+
+def _queries(titles: list[str], rng: Random) -> Iterator[str]:
+    while True:
+        query_of = rng.choice([*FORMS.values(), lambda title, rng: _category(title.split(), rng)])
+        title = rng.choice(titles)
+        yield query_of(title, rng) or title
+
+
+def _timed(searcher: Searcher, query: str, has_user: bool, rng: Random) -> float:
+    user, start = f"U{rng.randrange(USERS)}" if has_user else None, time.perf_counter()
+    searcher.search(query, user=user)
+    return time.perf_counter() - start
+
+
+def _write_update(folder: Path, number: int, rng: Random) -> Path:
+    folder.mkdir(exist_ok=True)
+    products = [[f"NEW{number}-{n}", f"Novelty {number}-{n}"] for n in range(100)]
+    bought = [[f"P{rng.randrange(PRODUCTS)}", f"U{rng.randrange(USERS)}"] for _ in range(2000)]
+    reviews = [[*each, f"A fine game, and my {rng.random()} best."] for each in bought[1000:]]
+    write_csv(folder / "products.csv", [["asin", "title"], *products])
+    write_csv(folder / "reviews.csv", [["asin", "user_id", "text"], *reviews])
+    write_csv(folder / "orders.csv", [["asin", "user_id"], *bought[:1000]])
+    return folder
 
 
 def _titles(store: Store) -> Titles:

@@ -39,6 +39,11 @@ class Searcher:
 
                 self._find = open_finder(folder, category, system, device)
 
+    def warm_up(self) -> None:
+        """Load now what a store's first searches would otherwise wait for."""
+        with self._lock.held():
+            getattr(self._find, "warm_up", lambda: None)()
+
     def search(self, query: str, *, user: str | None = None, top: int = 10) -> Results:
         """If no word of the query is known, `hybrid` finds nothing and other systems raise."""
         with self._lock.held():

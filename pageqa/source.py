@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.layout import READER_PIPELINE
+from pipeline.layout import READER_PIPELINE, TYPED_PIPELINE
 from pipeline.tracking.digests import Snapshot, source_files
 
 VERSION = "0.3.0"
@@ -40,7 +40,7 @@ def project_files() -> dict[str, Path]:
     files = {
         name: path
         for name, path in code.items()
-        if path.name != "dvc.lock" and name != READER_PIPELINE
+        if path.name != "dvc.lock" and name not in (READER_PIPELINE, TYPED_PIPELINE)
     }
     files |= {name: ROOT / name for name in _CONFIGURATION}
     files[".github/workflows/compare.yml"] = ROOT / "pageqa/project/workflow.yml"

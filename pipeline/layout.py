@@ -7,6 +7,7 @@ LIBRARY, STAGES = "pipeline", "stages"
 MAIN_PIPELINE, SEARCH_PIPELINE = "dvc.yaml", "stages/search/dvc.yaml"
 SEARCH_LOCK, NOT_RUN = "stages/search/dvc.lock", "not run yet"  # The latter in place of a command.
 READER_PIPELINE, READER_SETTINGS = "stages/reader/dvc.yaml", Path("artifacts/reader-settings")
+TYPED_PIPELINE, TYPED_SETTINGS = "stages/typed/dvc.yaml", Path("artifacts/typed-settings")
 SETTINGS, SEARCH_SETTINGS = Path("artifacts/settings"), Path("artifacts/search-settings")
 READER_RECIPES, RETRIEVER_RECIPE = SETTINGS / "readers.json", SETTINGS / "retriever.json"
 RERANKER_RECIPE, EVALUATION_PLAN = SETTINGS / "reranker.json", SETTINGS / "evaluation.json"
@@ -155,6 +156,13 @@ class SearchPaths:
     def summary(self, name: str) -> Path:
         """`benchmark`, `scores`, `fidelity` or `study`."""
         return self.metrics / f"{name}.json"
+
+
+class TypedPaths:
+    """The files of the benchmark of typed queries."""
+
+    stores, ranks = Path("artifacts/typed/stores"), Path("artifacts/typed/ranks.parquet")
+    weights, tables = Path("metrics/typed/weights.json"), Path("metrics/typed/tables")
 
 
 class ReaderPaths:

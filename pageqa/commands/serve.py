@@ -4,6 +4,7 @@ import logging
 import os
 import secrets
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -103,9 +104,12 @@ def serve(
 def _searcher(model: Path, category: str | None) -> Searcher | str:
     """Or why there is none. Many models only answer, so that is said only to whoever searches."""
     try:
-        return Searcher(model, category=category)
+        searcher = Searcher(model, category=category)
     except PageqaError as error:
         return f"this server cannot search: {error}"
+    with suppress(PageqaError):  # An update may yet put it right.
+        searcher.warm_up()
+    return searcher
 
 
 def _keeper(model: Path, log_questions: bool) -> "QuestionKeeper | str":

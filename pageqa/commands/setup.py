@@ -16,8 +16,8 @@ from pipeline.corpus.readers.base import find_other_category, find_source
 from pipeline.corpus.readers.registry import READERS
 from pipeline.corpus.sources import Kind, is_url
 from pipeline.errors import PageqaError, print_warning
-from pipeline.layout import READER_PIPELINE, SEARCH_LOCK, SEARCH_PIPELINE
-from pipeline.presets import FOR_SEARCH, Preset, apply_preset
+from pipeline.layout import SEARCH_LOCK, SEARCH_PIPELINE
+from pipeline.presets import FOR_SEARCH, OWN_PIPELINES, Preset, apply_preset
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
@@ -48,27 +48,27 @@ def preset(
         folder = Path(source).expanduser()
         if not folder.is_dir():
             raise PageqaError(f"--source {source} is neither a folder nor an http(s) URL")
-    if name is Preset.READER and (source is None or not Path(source).is_dir()):
-        raise PageqaError("the reader preset needs --source, a folder with its data")
+    if name in OWN_PIPELINES and (source is None or not Path(source).is_dir()):
+        raise PageqaError(f"the {name.value} preset needs --source, a folder with its data")
     apply_preset(Path("params.yaml"), name, source)
-    _place_reader_pipeline(is_wanted=name is Preset.READER)
+    _place_own_pipeline(name)
     note_unrun_search(Path.cwd())
-    lacks = source_problems(name) if source is not None and name is not Preset.READER else []
+    lacks = source_problems(name) if source is not None and name not in OWN_PIPELINES else []
     for problem in lacks:
         print_warning(problem)
     target = f" {SEARCH_PIPELINE}" if name in FOR_SEARCH else ""
-    target = f" {READER_PIPELINE}" if name is Preset.READER else target
+    target = f" {OWN_PIPELINES[name]}" if name in OWN_PIPELINES else target
     first = "put that right, in the folder or in params.yaml, then " if lacks else ""
     print(f"params.yaml now holds the {name.value} preset. Next: {first}dvc repro{target}")
 
 
-def _place_reader_pipeline(is_wanted: bool) -> None:
-    """It depends on `data.source` as a folder, which another preset's need not be."""
-    pipeline = Path(READER_PIPELINE)
-    if is_wanted:
-        shutil.copyfile(pipeline.with_name("template.yaml"), pipeline)
-    else:
-        pipeline.unlink(missing_ok=True)
+def _place_own_pipeline(chosen: Preset) -> None:
+    for each, name in OWN_PIPELINES.items():
+        pipeline = Path(name)
+        if each is chosen:
+            shutil.copyfile(pipeline.with_name("template.yaml"), pipeline)
+        else:
+            pipeline.unlink(missing_ok=True)
 
 
 def source_problems(preset: Preset) -> list[str]:

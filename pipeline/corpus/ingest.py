@@ -34,6 +34,7 @@ SCHEMAS = {
     Kind.META: records.PRODUCTS,
     Kind.ORDERS: records.ORDERS,
     Kind.FAQ: records.FAQ,
+    Kind.SYNONYMS: records.SYNONYMS,
 }
 _MORE = {
     Kind.QA: records.MORE_OF_ANSWERS,
@@ -41,6 +42,7 @@ _MORE = {
     Kind.META: records.MORE_OF_PRODUCTS,
     Kind.ORDERS: records.LEFT_OUT,
     Kind.FAQ: records.LEFT_OUT,
+    Kind.SYNONYMS: records.LEFT_OUT,
 }
 STORE_SCHEMAS = {kind: pa.unify_schemas([SCHEMAS[kind], pa.schema(_MORE[kind])]) for kind in Kind}
 AMAZON_PARSERS = {

@@ -61,6 +61,7 @@ ORDERS = pa.schema({"asin": pa.string(), "user_id": pa.string()})
 FAQ = pa.schema(
     {"asin": pa.string(), "question": pa.string(), "answer": pa.string(), "declines": pa.bool_()}
 )
+SYNONYMS = pa.schema({"term": pa.string(), "synonym": pa.string()})
 # A row goes on with these, which only a store keeps.
 LEFT_OUT = {"left_out": pa.string()}  # Why, if it is no evidence.
 # Before cleaning, if that changed it. Stores of formats 1 and 2 knew a post by another cleaning.

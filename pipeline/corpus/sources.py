@@ -16,6 +16,7 @@ class Kind(StrEnum):
     META = "meta"
     ORDERS = "orders"  # Only a shop has these, and only search reads them.
     FAQ = "faq"  # A shop's own answers, which only a store reads.
+    SYNONYMS = "synonyms"  # For a store's search.
 
 
 CORPUS_KINDS = (Kind.QA, Kind.REVIEWS, Kind.META)
@@ -43,6 +44,7 @@ TABLE_NAMES = {
     Kind.META: "products",
     Kind.ORDERS: "orders",
     Kind.FAQ: "faq",
+    Kind.SYNONYMS: "synonyms",
 }
 SPLITS = ("train", "valid", "test")
 BENCHMARK_NAMES = (

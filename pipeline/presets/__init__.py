@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 
 from pipeline.config import validate
 from pipeline.io.files import staged
+from pipeline.layout import READER_PIPELINE, TYPED_PIPELINE
 from pipeline.params import read_yaml
 
 # Holds every key, with its comment. The other presets hold what differs from it.
@@ -25,9 +26,12 @@ class Preset(StrEnum):
     MAGAZINES = "magazines"
     CELL_PHONES = "cell-phones"
     SEARCH_PAPER = "search-paper"
+    TYPED = "typed"
 
 
 FOR_SEARCH = {Preset.MAGAZINES, Preset.CELL_PHONES, Preset.SEARCH_PAPER}
+# These depend on `data.source` as a folder, so each is in place only while its preset is.
+OWN_PIPELINES = {Preset.READER: READER_PIPELINE, Preset.TYPED: TYPED_PIPELINE}
 
 
 def apply_preset(path: Path, preset: Preset, source: str | None = None) -> None:

@@ -12,7 +12,6 @@ from pipeline.store.schema import FIRST_MASKED, LISTED, MIGRATIONS, STORE_VERSIO
 _SOURCES = ", ".join(repr(each.value) for each in LISTING)
 _AFTER_MASKING = (
     "DROP TABLE earlier_posts",
-    "DELETE FROM words",  # They are counted again, from the masked texts.
     "DELETE FROM orders WHERE is_removed(user)",
     "UPDATE OR REPLACE orders SET user = stored_user(user) WHERE user != stored_user(user)",
     f"""UPDATE products SET state = '{LISTED}', url = web_url(url) WHERE url IS NOT NULL

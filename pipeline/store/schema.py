@@ -3,7 +3,7 @@
 from pipeline.search.text.terms import WORD_TABLES
 from pipeline.text.words import words_of
 
-FIRST_WITH_SEARCH, FIRST_MASKED, FIRST_WITH_FAQ = 2, 3, 4
+FIRST_WITH_SEARCH, FIRST_MASKED, FIRST_WITH_FAQ, FIRST_WITH_ARRAYS = 2, 3, 4, 5
 # A product's `state`. It has none if only posts have named it.
 LISTED, WITHDRAWN, HIDDEN = "listed", "withdrawn", "hidden"  # The last, by its own status.
 UNSEEN = WITHDRAWN, HIDDEN
@@ -68,8 +68,13 @@ _FAQ_TABLES = (
         answer TEXT NOT NULL, declines INTEGER NOT NULL, UNIQUE (product, sku, wording)
     )""",
 )
+_ARRAY_TABLES = (
+    "DELETE FROM words",  # They are counted again, by today's rules.
+    "CREATE TABLE search_arrays (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
+    "CREATE TABLE synonyms (term TEXT NOT NULL, synonym TEXT NOT NULL, UNIQUE (term, synonym))",
+)
 # The nth takes a store from format n to the next.
-MIGRATIONS = (_FIRST_TABLES, _SEARCH_TABLES, _PUBLIC_TABLES, _FAQ_TABLES)
+MIGRATIONS = (_FIRST_TABLES, _SEARCH_TABLES, _PUBLIC_TABLES, _FAQ_TABLES, _ARRAY_TABLES)
 STORE_VERSION = len(MIGRATIONS)
 
 

@@ -7,20 +7,23 @@ from contextlib import contextmanager
 from pipeline.facts import Source
 from pipeline.search.text.terms import Field
 from pipeline.search.text.writing import Text, write_words
+from pipeline.store.search_arrays import write_arrays
 
-# Answers are left out, as they often name what a product is not.
+# An answer gives only its question, as its own text often names what a product is not.
 FIELDS = {
     Source.TITLE: Field.TITLE,
     Source.DESCRIPTION: Field.DESCRIPTION,
     Source.FEATURE: Field.DESCRIPTION,
     Source.REVIEW: Field.REVIEW,
+    Source.ANSWER: Field.QUESTION,
     Field.BRAND: Field.BRAND,
     Field.CATEGORY: Field.CATEGORY,
 }
+POST_TEXT = f"iif({{0}}source = '{Source.ANSWER}', {{0}}question, {{0}}text)"
 _WATCH = (
     "CREATE TEMP TABLE changes (product TEXT, source TEXT, text TEXT, sign INTEGER)",
-    """CREATE TEMP TRIGGER post_gone AFTER DELETE ON posts WHEN old.row <= {last_row} BEGIN
-        INSERT INTO changes VALUES (old.product, old.source, old.text, -1);
+    f"""CREATE TEMP TRIGGER post_gone AFTER DELETE ON posts WHEN old.row <= {{last_row}} BEGIN
+        INSERT INTO changes VALUES (old.product, old.source, {POST_TEXT.format("old.")}, -1);
     END""",
     f"""CREATE TEMP TRIGGER relisted AFTER UPDATE ON listings BEGIN
         INSERT INTO changes VALUES
@@ -49,12 +52,14 @@ def indexing_changes(store: sqlite3.Connection, is_new: bool) -> Iterator[None]:
     (last_number,) = store.execute("SELECT coalesce(max(number), 0) FROM listings").fetchone()
     write_words(store, _changed_texts(store, last_row), last_number + 1)
     store.execute(f"DELETE FROM listings WHERE {_GONE}")
+    write_arrays(store)
 
 
 def _changed_texts(store: sqlite3.Connection, last_row: int) -> Iterator[Text]:
     changes = store.execute(
-        """SELECT number, source, text, sign FROM (
-            SELECT * FROM changes UNION ALL SELECT product, source, text, 1 FROM posts WHERE row > ?
+        f"""SELECT number, source, text, sign FROM (
+            SELECT * FROM changes
+            UNION ALL SELECT product, source, {POST_TEXT.format("")}, 1 FROM posts WHERE row > ?
         ) CROSS JOIN listings ON asin = product""",
         [last_row],
     )

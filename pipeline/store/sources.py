@@ -61,7 +61,7 @@ def ingest_source(
 
 def _in_order(all_found: list[Found]) -> Iterator[tuple[Kind, list[Path]]]:
     """The listing comes first, as in the pipeline, and so wins a tie in retrieval."""
-    for kind in (Kind.META, Kind.REVIEWS, Kind.QA, Kind.ORDERS, Kind.FAQ):
+    for kind in (Kind.META, Kind.REVIEWS, Kind.QA, Kind.ORDERS, Kind.FAQ, Kind.SYNONYMS):
         yield from ((kind, found.files[kind]) for found in all_found if found.files.get(kind))
 
 

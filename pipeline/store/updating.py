@@ -20,6 +20,7 @@ from pipeline.store.last_read import Outcome
 from pipeline.store.post_update import PostUpdate
 from pipeline.store.product_update import ProductUpdate
 from pipeline.store.removal import Removed
+from pipeline.store.synonyms_update import update_synonyms
 from pipeline.store.withdrawal import Scope
 from pipeline.store.writing import TO_ERASE, read_setting, save_setting
 
@@ -47,6 +48,8 @@ def update(
             counts = _add_orders(store, table, removed)
         elif table.kind is Kind.META:
             counts = ProductUpdate(store, table, removed).run(own_scope)
+        elif table.kind is Kind.SYNONYMS:
+            counts = update_synonyms(store, table, own_scope)
         elif table.kind is Kind.FAQ:
             _require_joined(store, table, removed, has_products)
             counts = FaqUpdate(store, table, removed).run(own_scope)

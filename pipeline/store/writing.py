@@ -17,7 +17,7 @@ from pipeline.io.files import DRAFT, remove
 from pipeline.layout import STORE_LOCK, STORE_POSTS
 from pipeline.store.migration import migrate, version_of
 from pipeline.store.reading import Store, is_store, require_whole_file
-from pipeline.store.schema import FIRST_MASKED, STORE_VERSION
+from pipeline.store.schema import FIRST_MASKED, FIRST_WITH_ARRAYS, STORE_VERSION
 from pipeline.store.search_index import indexing_changes
 
 CACHE_KIB = 256 * 1024
@@ -50,7 +50,7 @@ class StoreWriter:
             if is_dry_run:
                 yield store
                 return
-            with indexing_changes(store, is_new=version < FIRST_MASKED):
+            with indexing_changes(store, is_new=version < FIRST_WITH_ARRAYS):
                 yield store
             save_setting(store, "revision", uuid4().hex)  # A running search then loads again.
             is_to_erase = read_setting(store, TO_ERASE)

@@ -22,6 +22,8 @@ from pipeline.layout import (
     SEARCH_SETTINGS,
     SETTINGS,
     STAGES,
+    TYPED_PIPELINE,
+    TYPED_SETTINGS,
 )
 from pipeline.tracking.digests import code_digest
 from pipeline.tracking.import_graph import ImportGraph
@@ -30,6 +32,7 @@ CODE_FOLDERS = {
     MAIN_PIPELINE: SETTINGS / "code",
     SEARCH_PIPELINE: SEARCH_SETTINGS / "code",
     READER_PIPELINE: READER_SETTINGS / "code",
+    TYPED_PIPELINE: TYPED_SETTINGS / "code",
 }
 CONFIGURE = "configure"
 _STAGE_COMMAND = re.compile(rf"python -m ({STAGES}\.[\w.]+)")

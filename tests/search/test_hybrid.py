@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from pipeline.errors import PageqaError
@@ -11,9 +12,9 @@ from pipeline.search.hybrid.categories import NamedCategories
 from pipeline.search.hybrid.explainer import Purchases
 from pipeline.search.hybrid.finder import find
 from pipeline.search.hybrid.fitting import Inputs, fit_hybrid, topic_scorer
-from pipeline.search.hybrid.graph import graph_signals
+from pipeline.search.hybrid.graph import Circles, graph_signals
 from pipeline.search.hybrid.ranker import DEFAULT_WEIGHTS
-from pipeline.search.hybrid.shop import Listed, Shop
+from pipeline.search.hybrid.shop import Listed, Shop, listed_array
 from pipeline.search.hybrid.storage import TRAINING, WHOLE, load_hybrid
 from pipeline.search.hybrid.weights import Example, learn_weights
 from pipeline.search.params import HybridParams, SearchParams
@@ -25,14 +26,16 @@ PARAMS = SearchParams(hybrid=HybridParams(known_items=40))
 UNSOLD = {"asin": "NEW", "title": "Sonic WH-1000XM5 Headphones", "brand": "Sonic"}
 # Ann has A and B, and Bob has A and C. A's page lists D, and both list a product from elsewhere.
 SMALL = Shop(
-    [
-        Listed("A", None, "Acme", ["Home", "Desk Lamps"]),
-        Listed("B", None, "ACME", ["Home", "Floor Lamps"]),
-        Listed("C", None, None, ["Home", "Desk Lamps"]),
-        Listed("D", None, None, ["Home"]),
-    ],
+    listed_array(
+        [
+            Listed("A", None, "Acme", ["Home", "Desk Lamps"]),
+            Listed("B", None, "ACME", ["Home", "Floor Lamps"]),
+            Listed("C", None, None, ["Home", "Desk Lamps"]),
+            Listed("D", None, None, ["Home"]),
+        ]
+    ),
     np.array([2, 1, 1, 0]),
-    {"ann": 0, "bob": 1},
+    pa.array(["ann", "bob"]),
     Ragged.of([[0, 1], [0, 2]]),
     Ragged.of([[3, 4], [], [], [4]]),
 )
@@ -69,7 +72,7 @@ def test_each_graph_signal_matches_values_worked_by_hand():
         "same_brand": [1, 1, 0, 0],
         "same_category": [1, 0, 1, 0],
     }
-    for name, signal in graph_signals(SMALL).items():
+    for name, signal in graph_signals(SMALL, Circles(SMALL)).items():
         (parts,) = signal.parts("", np.array([0]), np.arange(4))
         assert parts == pytest.approx(expected[name]), name
         assert signal.total("", np.array([0])) == pytest.approx(np.sqrt(parts))
@@ -78,7 +81,7 @@ def test_each_graph_signal_matches_values_worked_by_hand():
 def test_a_category_is_named_only_by_all_its_words():
     named = NamedCategories(SMALL).signals("the desk lamp")
     assert named["named_words"].tolist() == named["named_categories"].tolist() == [1, 0, 1, 0]
-    assert not NamedCategories(SMALL).signals("lamp")["named_words"].any()
+    assert not NamedCategories(SMALL).signals("lamp")
 
 
 def test_weights_follow_the_examples_and_keep_their_defaults_without_any():

@@ -73,7 +73,8 @@ def test_a_model_number_is_neither_split_nor_corrected(searcher):
         ("スピーカー", []),
         ("コート", ["COAT"]),
         ("sku-9", ["SKU-9"]),
-        ("5", ["CABLE"]),
+        ("5", ["5"]),
+        ("1.5", ["CABLE"]),
         ("77", ["77"]),
     ],
 )

@@ -82,6 +82,11 @@ class FaqColumns(Section):
     status: str | None = "status"
 
 
+class SynonymColumns(Section):
+    term: str = "term"
+    synonym: str = "synonym"
+
+
 class TablesParams(Section):
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     date_order: Literal["day_first", "month_first"] | None = None
@@ -92,3 +97,4 @@ class TablesParams(Section):
     products: ProductColumns = ProductColumns()
     orders: OrderColumns = OrderColumns()
     faq: FaqColumns = FaqColumns()
+    synonyms: SynonymColumns = SynonymColumns()

@@ -1,4 +1,4 @@
-"""A user's own tables of answers, reviews, products, orders and a faq."""
+"""A user's own tables of answers, reviews, products, orders, a faq and synonyms."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,7 +39,7 @@ class OwnTables(Reader):
 
     def find_all(self, folder: Path, category: str | None) -> list[Found]:
         held = Folder(folder)  # A faq that is no table may be a page of the shop's site.
-        files = _tables_in(held, [*CORPUS_KINDS, *filter(held.has, [Kind.FAQ])])
+        files = _tables_in(held, [*CORPUS_KINDS, *filter(held.has, [Kind.FAQ, Kind.SYNONYMS])])
         return [Found(files)] if any(files.values()) else []
 
     def read(
@@ -66,6 +66,6 @@ def _tables_in(folder: Folder, kinds: Sequence[Kind]) -> dict[Kind, list[Path]]:
     if read and (unread := [path.name for path in folder.files if path not in read]):
         print_warning(
             f"not read: {', '.join(unread):.500}. A table is named reviews, products, answers, "
-            "orders or (for a store) faq, and is a .csv, .tsv, .jsonl or .parquet file."
+            "orders or (for a store) faq or synonyms, and is a .csv, .tsv, .jsonl or .parquet file."
         )
     return files

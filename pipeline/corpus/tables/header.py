@@ -18,6 +18,8 @@ OTHER_NAMES = {
     "variant": "variant_title|variant_name",
     "reply": "shop_reply|store_reply|owner_response",
     "sku": "variant_sku",
+    "term": "word|terms|keyword",
+    "synonym": "synonyms",
 }
 # No param maps these. They tell of the rows around.
 CONTEXT = ("order", "comment_parent", "guest")

@@ -1,5 +1,6 @@
 """A user's table, converted to the rows that Amazon's records give."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -44,6 +45,7 @@ REQUIRED = {
     Kind.META: ("asin",),
     Kind.ORDERS: ("asin", "user_id"),
     Kind.FAQ: ("question", "answer"),
+    Kind.SYNONYMS: ("term", "synonym"),
 }
 CONTEXT_OF = {Kind.ORDERS: ["order"], Kind.REVIEWS: ["comment_parent", "guest"]}
 APPROVED, CURATED = f"{MARK}commentapproved", f"{MARK}curated"
@@ -62,6 +64,8 @@ IDENTITY = (
 FOOTERS = ("total", "totals", "grand total", "sum", "```")
 NOT_ANSWERS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "NaN", "nan")
 TEXT_COLUMNS = ("question", "answer", "text", "title", "description", "features")
+MOST_SYNONYMS = 30
+_BETWEEN_SYNONYMS = re.compile(r"[;|\n]|,(?!\d{3})")
 Value = TypeVar("Value")
 
 
@@ -119,6 +123,8 @@ def table_rows(kind: Kind, params: TablesParams, cells: Cells) -> list[Row]:
     asin, *other_ids = _product_ids(cells, layout) or [""]
     if kind is Kind.FAQ:
         return [_faq_entry(cells, asin, left_out)]
+    if kind is Kind.SYNONYMS:
+        return _synonyms(cells, left_out)
     if not asin:
         # An app's export has reviews of the shop itself, and orders have tips and gift cards.
         if not left_out and (not layout or kind is Kind.META):
@@ -233,6 +239,23 @@ def _faq_entry(cells: Cells, asin: str, left_out: str | None) -> Row:
     if not left_out and not has_word(question):
         raise MalformedError("no question")
     return asin, question, answer, declines, left_out
+
+
+def _synonyms(cells: Cells, left_out: str | None) -> list[Row]:
+    """A row for each pair, as either cell may list several."""
+    terms, others = (
+        [
+            each.strip()
+            for each in _BETWEEN_SYNONYMS.split(_read(cells, name, as_text))
+            if has_word(each)
+        ]
+        for name in REQUIRED[Kind.SYNONYMS]
+    )
+    if not terms or not others:
+        raise MalformedError("no synonym" if terms else "no term")
+    if max(len(terms), len(others), *map(len, map(words_of, terms + others))) > MOST_SYNONYMS:
+        raise MalformedError(f"over {MOST_SYNONYMS} synonyms in a cell, or words in a synonym")
+    return [(term, other, left_out) for term in terms for other in others]
 
 
 def _group(cells: Cells, group: str) -> Cells:

@@ -23,15 +23,20 @@ class Influence:
     """
 
     def __init__(
-        self, hybrid: Hybrid, request: Request, signals: dict[str, Scores], products: Sequence[int]
+        self,
+        hybrid: Hybrid,
+        request: Request,
+        signals: dict[str, Scores],
+        for_anyone: Scores,
+        products: Sequence[int],
     ) -> None:
-        query, match, common, self._purchases = request
+        query, _, found, _, self._purchases = request
         self._lifts: dict[str, Scores] = {}  # By signal: [products].
         self._parts: dict[str, Scores] = {}  # By signal: [purchases, products].
         self._leads: dict[str, Scores] = {}  # The same, less what the rivals get.
         if not len(self._purchases) or not len(products):
             return
-        rivals = best_found(hybrid.combined(request, common), match, self._purchases, RIVALS)
+        rivals = best_found(for_anyone, found, self._purchases, RIVALS)
         both, count = np.concatenate([products, rivals]), max(1, len(rivals))
         for name, signal in hybrid.personal.items():
             lead = signals[name][list(products)] - signals[name][rivals].sum() / count
@@ -53,7 +58,8 @@ class Influence:
 
     def is_linked(self, relation: str, purchase: int, column: int) -> bool:
         row = int(np.argmax(self._purchases == purchase))
-        return any(self._parts[name][row, column] > 0 for name in _evidence_of(relation))
+        evidence = self._parts.keys() & _evidence_of(relation)
+        return any(self._parts[name][row, column] > 0 for name in evidence)
 
 
 class Purchases:
@@ -70,7 +76,9 @@ class Purchases:
         return self._hybrid.scores(request)[: self._items]
 
     def explain(self, request: Request, items: Sequence[int]) -> list[list[Statement]]:
-        influence = Influence(self._hybrid, request, self._hybrid.signals(request), items)
+        hybrid = self._hybrid
+        for_anyone = hybrid.combined(request, request.common)
+        influence = Influence(hybrid, request, hybrid.signals(request), for_anyone, items)
         return [influence.statements(column) for column in range(len(items))]
 
     def citable(self, request: Request, relation: str) -> Ids:
@@ -83,7 +91,8 @@ class Purchases:
 
     def exists(self, relation: str, entities: Ids, user: int, item: int) -> Ids:
         signals, products = self._hybrid.personal, np.array([item])
-        parts = [signals[name].parts("", entities, products) for name in _evidence_of(relation)]
+        evidence = signals.keys() & _evidence_of(relation)
+        parts = [signals[name].parts("", entities, products) for name in evidence]
         user_has = np.isin(entities, self._hybrid.shop.bought[user])
         return np.stack([user_has, np.max(parts, 0)[:, 0] > 0], 1).astype(int)
 

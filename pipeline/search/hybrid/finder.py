@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark.ragged import NONE, Ids
 from pipeline.search.explanations.statements import listed, product_name, quoted
 from pipeline.search.hybrid.explainer import Influence
-from pipeline.search.hybrid.ranker import Hybrid, best_found
+from pipeline.search.hybrid.meaning import LEAST_LIKENESS
+from pipeline.search.hybrid.ranker import MEANING, Hybrid, Request, best_found
 from pipeline.search.hybrid.shop import Shop
 from pipeline.search.results import (
     ALL_BOUGHT,
@@ -17,18 +20,21 @@ from pipeline.search.results import (
     not_personalised,
     require_searchable,
 )
+from pipeline.search.runs import Scores
 from pipeline.search.text.matching import Match
 from pipeline.search.text.terms import PROSE, Field, typed_words
 from pipeline.text.stop_words import STOP_WORDS
 
 NAMED = 3  # A query whose words more products have names none of them,
 WHOLE_TITLE = 0.8  # unless it is this share of a title.
+REPEAT_PENALTY, VARIANTS_PASSED = 12, 200
 PLACES = {
     Field.TITLE: "Its title matches {names}.",
     Field.BRAND: "Its brand matches {names}.",
     Field.CATEGORY: "Its category matches {names}.",
     Field.DESCRIPTION: "Its description mentions {names}.",
     Field.REVIEW: "Its reviews mention {names}.",
+    Field.QUESTION: "Questions about it mention {names}.",
 }
 LINKS = {
     "same_buyers": "You bought {names}, whose other buyers also bought this.",
@@ -40,23 +46,26 @@ LINKS = {
     "drem_hgn": "You bought {names}, which DREM-HGN links to this.",
 }
 BY_ID = Reason("This is its id.", "in_id", None, [])
+BY_MEANING = Reason("It is close in meaning to what was asked.", "in_meaning", None, [])
 OWNED = Reason("You have bought this before.", "owned", None, [])
 
 
 def find(hybrid: Hybrid, query: str, user: str | None, top: int) -> Results:
-    """Only products that have a word of the query. So there may be fewer than `top`, or none."""
+    """Only products that match the query. So there may be fewer than `top`, or none."""
     require_searchable(query, user, top)
     if not typed_words(query):
         raise PageqaError(f"{query!r:.60} has no word to search by")
     shop = hybrid.shop
-    user_id = shop.users.get((user or "").strip(), NONE)
+    user_id = shop.user_id(user)
     request = hybrid.request(query, user_id)
     match, signals, owned = request.match, hybrid.signals(request), request.purchases
-    scores, hidden = hybrid.combined(request, signals), _not_named(match, owned)
-    if len(hidden) < len(owned):  # Or a purchase would be lifted by its likeness to itself.
-        scores[owned] = hybrid.combined(request, request.common)[owned]
+    for_anyone, hidden = hybrid.combined(request, request.common), _not_named(match, owned)
+    scores = hybrid.added(
+        for_anyone, {name: signals[name] for name in signals if name not in request.common}
+    )
+    scores[owned] = for_anyone[owned]  # Or a purchase would be lifted by its likeness to itself.
 
-    best = best_found(scores, match, hidden, top).tolist()
+    best = _varied(hybrid, request, scores, hidden, top)
     # A number is more often part of a name than an id.
     by_id = None if best and query.strip().isdecimal() else shop.place_of(query)
     if by_id is not None:
@@ -64,21 +73,34 @@ def find(hybrid: Hybrid, query: str, user: str | None, top: int) -> Results:
         scores[by_id] = scores.max(initial=0)
 
     products = []
-    influence = Influence(hybrid, request, signals, best)
+    influence = Influence(hybrid, request, signals, for_anyone, best)
     for column, item in enumerate(best):
-        reasons = [BY_ID] if item == by_id else list(text_reasons(match, item))
+        asin, title, brand, _ = shop.listed(item)
+        reasons = [BY_ID] if item == by_id else list(text_reasons(match, item, bool(title)))
+        if MEANING in signals and signals[MEANING][item] >= LEAST_LIKENESS:
+            reasons.append(BY_MEANING)
         reasons += [OWNED] if item in owned else personal_reasons(shop, influence, column)
-        asin, title, brand, _ = shop.products[item]
         score = round(float(scores[item]), 4)
         products.append(Product(column + 1, asin, title, brand, score, reasons))
-    notes = _notes(match, has_results=bool(best)) if by_id is None else []
+    notes = _notes(request, has_results=bool(best)) if by_id is None else []
     if user is not None and user_id == NONE:
         notes.append(not_personalised(user))
     return Results(query, user, user_id != NONE, notes, products)
 
 
+def _varied(hybrid: Hybrid, request: Request, scores: Scores, hidden: Ids, top: int) -> list[int]:
+    """The best. The score falls for each but the first of a name, unless that name was typed."""
+    best = best_found(scores, request.found, hidden, top + VARIANTS_PASSED)
+    is_repeat = request.match.signals["title_share"][best] < WHOLE_TITLE
+    is_repeat[np.unique(hybrid.names.family[best], return_index=True)[1]] = False
+    scores[best[is_repeat]] -= REPEAT_PENALTY
+    return best[np.argsort(-scores[best], kind="stable")][:top].tolist()
+
+
 def _not_named(match: Match, owned: Ids) -> Ids:
     """Those that the query does not single out. Whoever types a name wants it, even again."""
+    if not len(owned):
+        return owned
     coverage = match.signals["anywhere"]
     has_most_words = coverage == coverage.max(initial=0)
     is_named = has_most_words[owned]
@@ -87,8 +109,9 @@ def _not_named(match: Match, owned: Ids) -> Ids:
     return owned[~is_named]
 
 
-def _notes(match: Match, has_results: bool) -> list[str]:
-    if not match.found.any():
+def _notes(request: Request, has_results: bool) -> list[str]:
+    match = request.match
+    if not request.found.any():
         return [f"No product matches {listed(list(map(quoted, match.unknown))) or 'this'}."]
     notes = [
         f"Also searched for {listed(list(map(quoted, guesses)))}, in place of {quoted(word)}."
@@ -99,12 +122,16 @@ def _notes(match: Match, has_results: bool) -> list[str]:
     return notes if has_results else [*notes, ALL_BOUGHT]
 
 
-def text_reasons(match: Match, product: int) -> Iterator[Reason]:
+def text_reasons(match: Match, product: int, has_title: bool) -> Iterator[Reason]:
     """Prose is named only for the words that no earlier field has."""
     seen: set[str] = set()
     only_stop_words = STOP_WORDS.issuperset(term.word for term in match.terms)
     for field, sentence in PLACES.items():
         words = match.words_in(field, product)
+        if not has_title and field is Field.TITLE:  # Its name is the start of its description.
+            continue
+        if not has_title and field is Field.DESCRIPTION:
+            words = list(dict.fromkeys([*match.words_in(Field.TITLE, product), *words]))
         if field in PROSE:
             words = [word for word in words if word not in seen]
         if STOP_WORDS.issuperset(words) and not only_stop_words:
@@ -120,7 +147,7 @@ def personal_reasons(shop: Shop, influence: Influence, column: int) -> Iterator[
     for relation, cited, *_ in influence.statements(column):
         entities = []
         for purchase in cited:
-            asin, title, brand, _ = shop.products[purchase]
+            asin, title, brand, _ = shop.listed(purchase)
             is_linked = influence.is_linked(relation, purchase, column)
             entities.append(Entity(product_name(asin, title, brand), True, is_linked))
         names = listed([quoted(entity.name) for entity in entities])

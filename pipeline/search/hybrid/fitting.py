@@ -39,6 +39,7 @@ def fit_hybrid(benchmark: Benchmark, inputs: Inputs, params: SearchParams, folde
     shutil.copyfile(training, whole)
     indexing.write_index(whole, reviews.others(), len(products))
     write_json(folder / storage.PRODUCTS, products)
+    indexing.write_names(folder / storage.NAMES, products, listings)
 
     hybrid = storage.open_hybrid(folder, benchmark, inputs.drem_hgn, "cpu", storage.TRAINING)
     examples = chain(

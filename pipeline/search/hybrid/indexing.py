@@ -6,14 +6,17 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.search.benchmark.catalogue import Listing
 from pipeline.search.benchmark.data import LINKS, Benchmark
 from pipeline.search.benchmark.purchases import read_purchases, review_texts
 from pipeline.search.benchmark.ragged import Ids, Ragged
-from pipeline.search.hybrid.shop import Listed, Shop
+from pipeline.search.hybrid.shop import Listed, Shop, listed_array
+from pipeline.search.text.names import Names, name_columns
 from pipeline.search.text.terms import WORD_TABLES, Field
+from pipeline.search.text.titles import name_of
 from pipeline.search.text.writing import Text, write_words
 
 
@@ -43,12 +46,27 @@ def shop_of(benchmark: Benchmark, products: list[Listed], splits: Iterable[str])
     users = benchmark.names["user"]
     buyers, sold = np.concatenate([benchmark.purchases[split] for split in splits]).T
     return Shop(
-        products,
+        listed_array(products),
         np.bincount(sold, minlength=len(products)),
-        {users[id]: id for id in np.unique(buyers).tolist()},
+        pa.array(users, pa.string(), mask=np.bincount(buyers, minlength=len(users)) == 0),
         Ragged.grouped(buyers, sold, len(users)),
         Ragged.grouped(owners, related_ids[related], len(products)),
     )
+
+
+def write_names(path: Path, products: list[Listed], listings: dict[str, Listing]) -> None:
+    """As one row of lists, since they differ in length."""
+    firsts = (listings.get(each.asin, {}).get("description", [None])[0] for each in products)
+    names = [[name_of(each.title, first)] for each, first in zip(products, firsts, strict=True)]
+    labels = {label for each in products for label in [each.brand or "", *each.categories]}
+    columns = name_columns(names, labels).items()
+    lists = {name: pa.ListArray.from_arrays([0, len(each)], each) for name, each in columns}
+    pq.write_table(pa.table(lists), path)
+
+
+def read_names(path: Path) -> Names:
+    table = pq.read_table(path)
+    return Names({name: table[name][0].values for name in table.column_names})
 
 
 def listing_texts(products: list[Listed], listings: dict[str, Listing]) -> Iterator[Text]:

@@ -11,12 +11,12 @@ from pipeline.io.sqlite import ReadOnlyDatabase
 from pipeline.layout import SEARCH_PIPELINE
 from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.hybrid.graph import PersonalSignal
-from pipeline.search.hybrid.indexing import shop_of
+from pipeline.search.hybrid.indexing import read_names, shop_of
 from pipeline.search.hybrid.ranker import Hybrid
 from pipeline.search.hybrid.shop import Listed
 from pipeline.search.text.index import WordIndex
 
-PRODUCTS, SPEC = "products.json", "model.json"
+PRODUCTS, NAMES, SPEC = "products.json", "names.parquet", "model.json"
 
 
 class Knowledge(NamedTuple):
@@ -36,7 +36,8 @@ def open_hybrid(
     count = len(products)
     index = WordIndex(ReadOnlyDatabase(folder / knows.words).select, np.arange(count), count)
     taste = _taste(drem_hgn, benchmark, count, device) if drem_hgn else None
-    return Hybrid(shop_of(benchmark, products, knows.splits), index, taste)
+    shop = shop_of(benchmark, products, knows.splits)
+    return Hybrid(shop, index, read_names(folder / NAMES), taste=taste)
 
 
 def load_hybrid(

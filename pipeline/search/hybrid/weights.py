@@ -32,25 +32,23 @@ def validation_examples(hybrid: Hybrid, benchmark: Benchmark) -> Iterator[Exampl
         for topic in np.flatnonzero(queries == query).tolist():
             bought = benchmark.bought[users[topic]]
             hidden = np.concatenate([bought, unranked])
-            yield from _example(hybrid, asked._replace(purchases=bought), hidden, relevant[topic])
+            yield from example(hybrid, asked._replace(purchases=bought), hidden, relevant[topic])
 
 
 def known_item_examples(hybrid: Hybrid, count: int, seed: int) -> Iterator[Example]:
     """Category queries alone would teach nothing of titles. Random users ask these."""
     rng, shop = Random(seed), hybrid.shop
-    titled = [(item, product.title) for item, product in enumerate(shop.products) if product.title]
+    titled = [each for each in enumerate(shop.products.field("title").to_pylist()) if each[1]]
     for item, title in rng.sample(titled, min(count, len(titled))):
         query = rng.choice(list(FORMS.values()))(title, rng) or title
         user = rng.randrange(len(shop.bought)) if len(shop.bought) else NONE
-        yield from _example(
-            hybrid, hybrid.request(query, user), np.array([], int), np.array([item])
-        )
+        yield from example(hybrid, hybrid.request(query, user), np.array([], int), np.array([item]))
 
 
-def _example(hybrid: Hybrid, request: Request, hidden: Ids, wanted: Ids) -> Iterator[Example]:
+def example(hybrid: Hybrid, request: Request, hidden: Ids, wanted: Ids) -> Iterator[Example]:
     """None if the wanted product is not among the best. It is never put there."""
     signals = hybrid.signals(request)
-    best = best_found(hybrid.combined(request, signals), request.match, hidden, CANDIDATES)
+    best = best_found(hybrid.combined(request, signals), request.found, hidden, CANDIDATES)
     is_wanted = np.isin(best, wanted)
     if is_wanted.any():
         grid = np.zeros((CANDIDATES, len(DEFAULT_WEIGHTS)))

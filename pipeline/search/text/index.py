@@ -2,30 +2,19 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import NONE, Ids
-from pipeline.search.text.terms import (
-    HYPHEN,
-    LENGTH,
-    NAMES,
-    POSTING,
-    POSTING_BYTES,
-    PROSE,
-    Field,
-    term_stem,
-)
-from pipeline.text.stop_words import STOP_WORDS
-from pipeline.text.words import one_edit_from
+from pipeline.search.text.terms import LENGTH, POSTING, Field, term_stem
+from pipeline.search.text.variants import noun_forms
 
 Values = NDArray[np.float32]
-SHORTEST_MISTYPED, LONGEST_MISTYPED, MOST_READINGS = 3, 30, 5
-# A word that the shop has is taken for a slip only if a name's word is so many times as common.
-LIKELIER = 10
+Select = Callable[..., list[Any]]  # From a query and its values to the rows.
+_FIELDS = {field.value: field for field in Field}  # An older store has another.
 
 
 class Hits(NamedTuple):
@@ -41,8 +30,8 @@ class Hits(NamedTuple):
     def add_to(self, totals: Values, weight: float) -> None:
         np.add.at(totals, self.products, np.float32(weight) * self.values)
 
-    def once(self) -> "Hits":
-        return Hits(self.products, np.ones_like(self.values))
+
+Counts = dict[Field, Hits]
 
 
 def merged(parts: Sequence[Hits], combine: np.ufunc) -> Hits:
@@ -56,8 +45,28 @@ def merged(parts: Sequence[Hits], combine: np.ufunc) -> Hits:
     return Hits(products, combined[products])
 
 
+def in_both(one: Counts, other: Counts) -> Counts:
+    """Each with the lower of its counts."""
+    both = {}
+    for field in filter(other.__contains__, one):
+        products, here, there = np.intersect1d(
+            one[field].products, other[field].products, assume_unique=True, return_indices=True
+        )
+        if len(products):
+            lower = np.minimum(one[field].values[here], other[field].values[there])
+            both[field] = Hits(products, lower)
+    return both
+
+
+class Entry(NamedTuple):
+    """A term in all its inflections."""
+
+    forms: frozenset[str]  # Those that the shop uses, and the term itself.
+    counts: Counts
+
+
 class WordIndex:
-    def __init__(self, select: Callable[..., list[Any]], places: Ids, size: int) -> None:
+    def __init__(self, select: Select, places: Ids, size: int) -> None:
         """`places` maps the index's numbers to `size` products. Variants share their parent's.
 
         A product that is not shown has `NONE`.
@@ -65,61 +74,26 @@ class WordIndex:
         self._select, self._places, self.size = select, places, size
         self._has_gaps = bool((places[1:] == NONE).any())
         self.lengths = {field: self.nothing() for field in Field}
-        for field, lengths in self._counts("stem = ?", LENGTH).items():
+        for field, lengths in self._entry(LENGTH, [LENGTH]).counts.items():
             lengths.add_to(self.lengths[field], 1)
 
     def nothing(self) -> Values:
         return np.zeros(self.size, np.float32)
 
-    def counts(self, term: str) -> dict[Field, Hits]:
-        """By field, for the fields that have it in any inflection."""
-        condition = f"stem = ? AND field != '{Field.PHRASE}'"
-        counts = self._counts(condition, term_stem(term))
-        # `carpet` is not `Car Pet`, unless the shop has no such word.
-        phrase = HYPHEN + term if counts and term.isalpha() else term
-        if (joined := self.exact_counts(Field.PHRASE, phrase)) is not None:
-            add_hits(counts, Field.TITLE, joined)
-        return counts
+    def __getitem__(self, term: str) -> Entry:
+        return self._entry(term, map(term_stem, noun_forms(term)))
 
-    def exact_counts(self, field: Field, term: str) -> Hits | None:
-        """For this very spelling."""
-        return self._counts("field = ? AND term = ?", field, term).get(field)
-
-    def readings(self, word: str, products: int, is_last: bool) -> list[str]:
-        """The names' words that were perhaps meant, for a word that so many products have."""
-        if not (word.isalpha() and SHORTEST_MISTYPED <= len(word) <= LONGEST_MISTYPED):
-            return []
-        near = "term IN (SELECT value FROM json_each(?))"
-        found = self._commonest(near, products, json.dumps(list(one_edit_from(word))))
-        if is_last and not products:  # It may be unfinished.
-            found += self._commonest("term BETWEEN ? AND ?", products, word, f"{word}\uffff")
-        return [term for term in dict.fromkeys(found) if term not in STOP_WORDS]
-
-    def _commonest(self, condition: str, products: int, *values: str) -> list[str]:
-        query = f"""
-            SELECT term, sum(length(postings)) / {POSTING_BYTES} AS products FROM words
-            WHERE {_in(*NAMES, *PROSE)} AND {condition} GROUP BY term
-            HAVING max({_in(*NAMES)}) AND products >= ?
-            ORDER BY products DESC, term LIMIT {MOST_READINGS}"""
-        return [term for term, _ in self._select(query, *values, LIKELIER * products)]
-
-    def _counts(self, condition: str, *values: str) -> dict[Field, Hits]:
-        spellings = defaultdict(list)
-        query = f"SELECT field, postings FROM words WHERE {condition}"
-        for field, blob in self._select(query, *values):
+    def _entry(self, term: str, stems: Iterable[str]) -> Entry:
+        forms, by_field = {term}, defaultdict(list)
+        query = """SELECT field, term, postings FROM words
+            WHERE stem IN (SELECT value FROM json_each(?))"""
+        for name, form, blob in self._select(query, json.dumps(list(stems))):
             postings = np.frombuffer(blob, POSTING)
             products = self._places.take(postings["product"])
             if self._has_gaps:
                 products, postings = products[products != NONE], postings[products != NONE]
-            if len(products):
-                spellings[Field(field)].append(Hits(products, postings["count"].astype(np.float32)))
-        return {field: merged(each, np.add) for field, each in spellings.items()}
-
-
-def add_hits(by_field: dict[Field, Hits], field: Field, hits: Hits) -> None:
-    """A product that is there already keeps the higher value."""
-    by_field[field] = merged([by_field[field], hits], np.maximum) if field in by_field else hits
-
-
-def _in(*fields: Field) -> str:
-    return f"field IN ({', '.join(repr(field.value) for field in fields)})"
+            if len(products) and name in _FIELDS:
+                forms.add(form)
+                by_field[_FIELDS[name]].append(Hits(products, postings["count"].astype(np.float32)))
+        counts = {field: merged(each, np.add) for field, each in by_field.items()}
+        return Entry(frozenset(forms), counts)

@@ -1,88 +1,72 @@
 """How well each product's text matches a query, and which words matched where."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.text.index import Hits, Values, WordIndex, add_hits, merged
-from pipeline.search.text.terms import (
-    HEAD,
-    NAMES,
-    PROSE,
-    START,
-    Field,
-    head_of,
-    joined_pairs,
-    parts_of,
-    sought_terms,
-    term_stem,
-    typed_words,
-)
+from pipeline.search.text.index import Counts, Hits, Values, WordIndex, merged
+from pipeline.search.text.name_signals import in_names, name_signals
+from pipeline.search.text.names import STOP_WORD_WEIGHT, Mask, Names
+from pipeline.search.text.query import QueryReader
+from pipeline.search.text.spellings import WEIGHTS, Kind, Spelling, Synonyms, Term
+from pipeline.search.text.terms import FREE, NAMES, NO, PROSE, SIGNS, WITHOUT, Field
 from pipeline.text.stop_words import STOP_WORDS
 from pipeline.text.words import is_unspaced
 
 K, B = 1.2, 0.75  # BM25's usual values.
-STOP_WORD_WEIGHT = 0.2
-GUESS_WEIGHT = 0.8  # Of a corrected word, beside one that is there as typed.
-# Each is a share of the query's words, where rare ones count most.
-COVERAGES = ("anywhere", "spelling", *NAMES, *PROSE)
-Mask = NDArray[np.bool_]
+OTHER_MODEL_WEIGHT = 0.5  # Of `S8+`, for a query that has `S8`.
+DESCRIBED_WEIGHT = 0.5  # Of an unwanted word, as a description may deny it in other ways.
+SLIGHT_WORDS = STOP_WORDS - {"one"} | {WITHOUT}
 
 
-class Spelling(NamedTuple):
-    """A term as it was typed, or a guess at what was meant."""
+class Found(NamedTuple):
+    """Where one spelling of a term is."""
 
-    text: str
-    weight: float
-    counts: dict[Field, Hits]
-
-
-class Term(NamedTuple):
-    word: str  # The query's word that it is part of, or all of.
-    share: float  # Of that word.
-    spellings: list[Spelling]
+    term: Term
+    spelling: Spelling
+    strengths: Counts  # From 0 to 1.
 
 
 @dataclass(frozen=True)
 class Match:
     terms: list[Term]
-    signals: dict[str, Values]  # Each from 0 to 1.
+    places: list[Found]
+    signals: dict[str, Values]  # Each from 0 to 1. One that is 0 for all may be left out.
     found: Mask  # The products that have any word of substance.
 
     def words_in(self, field: Field, product: int) -> list[str]:
-        """A word is given whole if all its terms are there as typed, and else in its parts."""
-        shown = []
-        for word in dict.fromkeys(term.word for term in self.terms):
-            there = [
-                spelling.text
-                for term in self.terms
-                for spelling in term.spellings
-                if term.word == word
-                and field in spelling.counts
-                and spelling.counts[field].has(product)
-            ]
-            shown += [word] if set(sought_terms(word)) <= set(there) else there
-        return list(dict.fromkeys(shown))
+        """Each as it was typed if it is there so, and else as what it was taken for."""
+        there: dict[str, list[str]] = defaultdict(list)
+        for term, spelling, strengths in self.places:
+            if field in strengths and strengths[field].has(product):
+                text = term.word if spelling.kind is Kind.TYPED else spelling.text
+                there[term.word].append(f"{WITHOUT} {text}" if term.is_unwanted else text)
+        shown = ([word] if word in texts else texts for word, texts in there.items())
+        return list(dict.fromkeys(text for texts in shown for text in texts))
 
     @property
     def guesses(self) -> dict[str, list[str]]:
-        guessed = (term for term in self.terms if len(term.spellings) > 1)
-        return {term.word: [each.text for each in term.spellings[1:]] for term in guessed}
+        guessed = {
+            term.word: [each.text for each in term.spellings if each.kind is Kind.GUESS]
+            for term in self.terms
+        }
+        return {word: texts for word, texts in guessed.items() if texts}
 
     @property
     def unknown(self) -> list[str]:
-        known = {term.word for term in self.terms if any(each.counts for each in term.spellings)}
-        words = dict.fromkeys(term.word for term in self.terms)
-        return [word for word in words if word not in known and word not in STOP_WORDS]
+        lacking = (term for term in self.terms if not any(s.products for s in term.spellings))
+        words = dict.fromkeys(term.word for term in lacking if not term.is_unwanted)
+        return [word for word in words if word not in SLIGHT_WORDS]
 
 
 class Matcher:
-    def __init__(self, index: WordIndex) -> None:
-        self._index, self._title_lengths = index, index.lengths[Field.TITLE].clip(1)
+    def __init__(self, index: WordIndex, names: Names, synonyms: Synonyms) -> None:
+        self._index, self._names = index, names
+        self._read = QueryReader(index, names, synonyms)
         self._damping: dict[Field, Values] = {}
         for field in PROSE:
             lengths = index.lengths[field]
@@ -91,100 +75,107 @@ class Matcher:
             self._damping[field] = damping.astype(np.float32)
 
     def __call__(self, query: str) -> Match:
-        words, nothing = typed_words(query), self._index.nothing
-        terms = self._terms(words)
-        signals, in_title = {name: nothing() for name in COVERAGES}, nothing()
-        having: list[tuple[str, Ids]] = []
-        total = 0.0
-        for term in terms:
-            if not (strengths := self._strengths(term)):
+        terms = self._read(query)
+        following = dict(pairwise(term.word for term in terms))
+        # Each is a share of the query's words, where rare ones count most. Most queries match few
+        # fields, so a signal is made only when it is first added to.
+        signals: dict[str, Values] = defaultdict(self._index.nothing)
+        places: list[Found] = []
+        weighed: list[tuple[Term, float, dict[str, Hits]]] = []
+        for term in {term.word: term for term in terms}.values():
+            own = [
+                Found(term, each, self._strengths(each, following.get(term.word)))
+                for each in term.spellings
+            ]
+            if term.is_unwanted:
+                own = self._lacking(own, signals.setdefault("unwanted", 1 + self._index.nothing()))
+            places += own
+            if strengths := _best_by_field(own):
+                strengths["anywhere"] = anywhere = merged(list(strengths.values()), np.maximum)
+                weight = self._idf(len(anywhere.products))
+                weight *= STOP_WORD_WEIGHT if term.word in SLIGHT_WORDS else 1
+                weighed.append((term, weight, strengths))
+        total = sum(weight for _, weight, _ in weighed)
+        for term, weight, strengths in weighed:
+            if Field.TITLE in strengths and not term.is_unwanted:
+                strengths |= in_names(self._names, term)
+            for name, hits in strengths.items():
+                hits.add_to(signals[name], weight / total)
+        signals |= name_signals(self._names, query, terms, signals[Field.TITLE], signals["main"])
+        signals.setdefault("anywhere", self._index.nothing())
+        having = [(term, strengths["anywhere"].products) for term, _, strengths in weighed]
+        return Match(terms, places, dict(signals), self._found(terms, having))
+
+    def _strengths(self, spelling: Spelling, following: str | None) -> Counts:
+        """A name has a word or not. In prose it counts by how often, as in BM25."""
+        weight, strengths = np.float32(WEIGHTS[spelling.kind]), {}
+        for field, (products, counts) in spelling.counts.items():
+            if field is not Field.LACKS:
+                damping = self._damping[field][products] if field in PROSE else 0
+                strengths[field] = Hits(products, weight * counts / (counts + damping))
+        starts, ends = spelling.spans
+        if len(starts):
+            values = np.full(len(starts), weight)
+            if len(spelling.text) == 1 or spelling.text[-1].isdecimal():
+                signs = set(SIGNS.values()) - {following}
+                values[self._names.has_word(ends, signs)] *= OTHER_MODEL_WEIGHT
+            strengths[Field.TITLE] = merged([Hits(self._names.owners[starts], values)], np.maximum)
+        return strengths
+
+    def _lacking(self, places: list[Found], unwanted: Values) -> list[Found]:
+        """An unwanted word matches where a listing denies it, and counts against any other.
+
+        `unwanted` falls from 1 for those.
+        """
+        lacks = np.zeros(self._index.size, bool)
+        for term, spelling, strengths in places:
+            if Field.LACKS in spelling.counts:
+                lacks[spelling.counts[Field.LACKS].products] = True
+            if spelling.text in (term.word + FREE, NO + term.word):  # Written as one word.
+                for products, _ in strengths.values():
+                    lacks[products] = True
+        kept = []
+        for each in places:
+            if each.spelling.kind is Kind.GUESS and each.term.typed.products:
                 continue
-            anywhere = merged(list(strengths.values()), np.maximum)
-            having.append((term.word, anywhere.products))
-            weight = term.share * self._idf(len(anywhere.products))
-            if term.word in STOP_WORDS:
-                weight *= STOP_WORD_WEIGHT
-            total += weight
-            anywhere.add_to(signals["anywhere"], weight)
-            for field, strength in strengths.items():
-                strength.add_to(signals[field], weight)
-            if exact := self._index.exact_counts(Field.TITLE, term.spellings[0].text):
-                exact.once().add_to(signals["spelling"], weight)
-            if Field.TITLE in strengths:
-                strengths[Field.TITLE].add_to(in_title, term.share)
+            denied = {}
+            for field in each.strengths.keys() & {*NAMES, Field.DESCRIPTION}:
+                products, values = each.strengths[field]
+                against = values * (DESCRIBED_WEIGHT if field is Field.DESCRIPTION else 1)
+                np.minimum.at(unwanted, products, np.where(lacks[products], 1, 1 - against))
+                if lacks[products].any():
+                    denied[field] = Hits(products[lacks[products]], values[lacks[products]])
+            kept.append(each._replace(strengths=denied))
+        return kept
 
-        for name in COVERAGES:
-            signals[name] /= total or 1
-        signals["title_share"] = np.minimum(in_title / self._title_lengths, 1)
-        guesses = {term.word: term.spellings[1].text for term in terms if len(term.spellings) > 1}
-        meant = [guesses.get(word, word) for word in words]
-        pieces = [piece for word in meant for piece in parts_of(word)]
-        signals["phrase"] = self._phrase_share(joined_pairs([START, *pieces]))
-        heads = [HEAD + term_stem(guesses.get(word, word)) for word in head_of(query)]
-        has_head = self._phrase_share(heads)
-        signals["head"] = has_head * signals[Field.TITLE] ** 2
-        if len(pieces) == 1:  # Or `kettle` would find a Kettle Lid before a Steel Kettle.
-            signals["phrase"] = np.maximum(signals["phrase"], has_head)
-        return Match(terms, signals, self._found(words, having))
-
-    def _found(self, words: list[str], having: list[tuple[str, Ids]]) -> Mask:
+    def _found(self, terms: list[Term], having: list[tuple[Term, Ids]]) -> Mask:
         """Beside a word of substance, a stop word, a letter or a small number finds nothing.
 
         Nor does one character of a script without spaces: a product needs most of those.
         """
-        characters, has_characters = set(filter(is_unspaced, words)), self._index.nothing()
-        found = np.zeros(self._index.size, bool)
-        for word, products in having:
-            if word in characters:
+        characters = {term.word for term in terms if is_unspaced(term.word)}
+        has_characters, found = self._index.nothing(), np.zeros(self._index.size, bool)
+        for term, products in having:
+            if term.word in characters:
                 has_characters[products] += 1
-            elif not _is_slight(word) or all(map(_is_slight, words)):
+            elif not _is_slight(term) or all(map(_is_slight, terms)):
                 found[products] = True
         return found | (has_characters > len(characters) / 2)
-
-    def _terms(self, words: list[str]) -> list[Term]:
-        typed = {
-            (word, term): Spelling(term, 1, self._index.counts(term))
-            for word in dict.fromkeys(words)
-            for term in sought_terms(word)
-        }
-        # `play station` finds `PlayStation`, and `ps 4` finds `PS4`.
-        for pair in dict.fromkeys(pairwise(words)):
-            joined = self._index.exact_counts(Field.TITLE, *joined_pairs(list(pair)))
-            for word in pair:
-                if joined is not None and (word, word) in typed:
-                    add_hits(typed[word, word].counts, Field.TITLE, joined)
-        terms = []
-        for (word, text), spelling in typed.items():
-            spellings = [spelling]
-            if word == text and word not in STOP_WORDS and not spelling.counts.keys() & NAMES:
-                products = max((len(each.products) for each in spelling.counts.values()), default=0)
-                for guess in self._index.readings(word, products, word == words[-1]):
-                    spellings.append(Spelling(guess, GUESS_WEIGHT, self._index.counts(guess)))
-            terms.append(Term(word, 1 / len(sought_terms(word)), spellings))
-        return terms
-
-    def _strengths(self, term: Term) -> dict[Field, Hits]:
-        """From 0 to 1. A name has a word or not. In prose it counts by how often, as in BM25."""
-        strengths: dict[Field, Hits] = {}
-        for spelling in term.spellings:
-            for field, (products, counts) in spelling.counts.items():
-                damping = self._damping[field][products] if field in PROSE else 0
-                strength = np.float32(spelling.weight) * (counts / (counts + damping))
-                add_hits(strengths, field, Hits(products, strength))
-        return strengths
 
     def _idf(self, products: int) -> float:
         return float(np.log1p((self._index.size - products + 0.5) / (products + 0.5)))
 
-    def _phrase_share(self, sought: list[str]) -> Values:
-        """The share of these phrases that each title has."""
-        phrases, share = dict.fromkeys(sought), self._index.nothing()
-        for phrase in phrases:
-            if (counts := self._index.exact_counts(Field.PHRASE, phrase)) is not None:
-                counts.once().add_to(share, 1 / len(phrases))
-        return share
+
+def _best_by_field(places: list[Found]) -> dict[str, Hits]:
+    by_field = defaultdict(list)
+    for each in places:
+        for field, hits in each.strengths.items():
+            by_field[field.value].append(hits)
+    return {field: merged(hits, np.maximum) for field, hits in by_field.items()}
 
 
-def _is_slight(word: str) -> bool:
+def _is_slight(term: Term) -> bool:
+    word = term.word
     is_short = len(word) <= (2 if word.isdecimal() else 1) and not is_unspaced(word)
-    return is_short or word in STOP_WORDS
+    is_joined = any(each.kind is Kind.TYPED for each in term.spellings[1:])
+    return (is_short or word in SLIGHT_WORDS or term.is_unwanted) and not is_joined

@@ -1,6 +1,7 @@
 """Changing the word index. Counts only add up, so a text is taken out by adding its opposite."""
 
 import json
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,18 +16,22 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from pipeline.search.text.terms import (
+    FREE,
     LENGTH,
+    NO,
     POSTING,
     POSTING_BYTES,
+    WITHOUT,
     Field,
     indexed_terms,
-    phrases_of,
+    lacked_words,
     term_stem,
     typed_text,
 )
 
 # Words are counted in batches. The counts wait too, as a write copies every list that it adds to.
 LETTERS_AT_ONCE, COUNTS_IN_MEMORY, TERMS_AT_ONCE = 32_000_000, 30_000_000, 500
+_MAY_DENY = re.compile(f" (?:{WITHOUT}|{NO}|{FREE}) ")
 
 
 class Text(NamedTuple):
@@ -40,9 +45,10 @@ def write_words(database: sqlite3.Connection, texts: Iterable[Text], products: i
     """`products` is more than any product's number."""
     waiting: dict[Field, _Counter] = defaultdict(lambda: _Counter(products))
     for product, field, text, sign in texts:
-        waiting[field].add(product, typed_text(text), sign)
-        if field is Field.TITLE:
-            waiting[Field.PHRASE].add(product, " ".join(phrases_of(text)), sign)
+        words = typed_text(text)
+        waiting[field].add(product, words, sign)
+        if field in (Field.TITLE, Field.DESCRIPTION) and _MAY_DENY.search(f" {words} "):
+            waiting[Field.LACKS].add(product, " ".join(lacked_words(text)), sign)
         if waiting[field].held > COUNTS_IN_MEMORY:
             _write(database, field, waiting.pop(field))
     while waiting:
@@ -138,8 +144,7 @@ def _merge(
         elif term in stored:
             changed.append((packed[start:end], name, term))
         else:
-            stem = term if field is Field.PHRASE else term_stem(term)
-            added.append((name, term, stem, packed[start:end]))
+            added.append((name, term, term_stem(term), packed[start:end]))
     database.executemany("DELETE FROM words WHERE field = ? AND term = ?", gone)
     database.executemany("UPDATE words SET postings = ? WHERE field = ? AND term = ?", changed)
     database.executemany("INSERT INTO words VALUES (?, ?, ?, ?)", added)

@@ -1,0 +1,1 @@
+"""Queries as shoppers type them: the benchmark of a store's search, and its weights."""
