@@ -48,8 +48,8 @@ class LanguageModel(Generator):
         self.network.requires_grad_(False)
         # An encoder such as BERT would load too, and see the very word that it is to predict.
         first = self.network(input_ids=torch.zeros(1, 1, dtype=torch.long), use_cache=True)
-        if getattr(first, "past_key_values", None) is None:
-            raise PageqaError(f"{param}: {name} is not a Transformer decoder")
+        if getattr(first, "cache", None) is None:
+            raise PageqaError(f"{param}: {name} is not a decoder")
         self.subwords, self.vocab_size = Subwords(tokenizer), FIRST_WORD + len(tokenizer)
         config = self.network.config.get_text_config()
         self.context = getattr(config, "max_position_embeddings", None) or sys.maxsize
@@ -62,12 +62,13 @@ class LanguageModel(Generator):
     def tuned(self, rank: int) -> Iterator[None]:
         """Inside, LoRA's weights can be trained. They are then added to the model's own."""
         try:
-            import peft
+            import peft.helpers
         except ModuleNotFoundError as error:
             raise missing_extra("causal_lm.lora_rank", "peft", "lora") from error
         config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
         self.network = peft.get_peft_model(self.network, config)
-        yield
+        with peft.helpers.disable_input_dtype_casting(self.network):  # Autocast would undo it.
+            yield
         self.network = self.network.merge_and_unload()
 
     def state_dict(self, *_: Any, **__: Any) -> Any:
@@ -92,7 +93,8 @@ class LanguageModel(Generator):
 
     def forward(self, batch: Batch) -> Losses:
         assert isinstance(batch, PaddedBatch)
-        logits, _ = self.read(batch.texts, batch.texts != PADDING, batch.predicts.shape[1])
+        kept = batch.predicts.shape[1]
+        logits, _ = self.read(batch.texts, batch.texts != PADDING, kept, use_cache=False)
         log_p = logits[batch.predicts].float().log_softmax(-1)
         words = log_p.gather(1, (batch.targets[:, None] - FIRST_WORD).clamp(min=0))[:, 0]
         log_p = words.where(batch.targets != EOS, log_p[:, self.subwords.ends].logsumexp(-1))
@@ -102,17 +104,20 @@ class LanguageModel(Generator):
         assert isinstance(batch, PaddedBatch)
         return Continuations(self, batch.prompts)
 
-    def read(self, ids: Tensor, is_text: Tensor, kept: int, **cache: Any) -> tuple[Tensor, Any]:
+    def read(
+        self, ids: Tensor, is_text: Tensor, kept: int, cache: Any = None, use_cache: bool = True
+    ) -> tuple[Tensor, Any]:
         """The last `kept` columns' logits, and any cache. `is_text` covers the cached ones too."""
         output = self.network(
             input_ids=ids.clamp(min=0),
             attention_mask=is_text.long(),
             position_ids=(is_text.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :],
-            logits_to_keep=kept,
-            use_cache=bool(cache),
-            **cache,
+            # Given a number, it would slice, and torch would copy the output layer for each row.
+            logits_to_keep=torch.arange(ids.shape[1] - kept, ids.shape[1], device=ids.device),
+            cache=cache,
+            use_cache=use_cache,
         )
-        return output.logits[:, -kept:, : self.vocab_size - FIRST_WORD], output.past_key_values
+        return output.logits[:, -kept:, : self.vocab_size - FIRST_WORD], output.cache
 
 
 class Continuations:
@@ -120,7 +125,7 @@ class Continuations:
 
     def __init__(self, model: LanguageModel, prompts: Tensor) -> None:
         self._model, self._is_text = model, prompts != PADDING
-        self._first, self._cache = model.read(prompts, self._is_text, 1, past_key_values=None)
+        self._first, self._cache = model.read(prompts, self._is_text, 1)
         self._rows: Tensor | None = None  # Of the cache, by example and beam.
 
     def yes_chances(self) -> list[float | None]:
@@ -152,7 +157,7 @@ class Continuations:
             self._cache.reorder_cache(rows)
         self._is_text = nn.functional.pad(self._is_text[rows], (0, 1), value=True)
         ids = tokens.reshape(-1, 1) - FIRST_WORD
-        return self._model.read(ids, self._is_text, 1, past_key_values=self._cache)[0]
+        return self._model.read(ids, self._is_text, 1, self._cache)[0]
 
 
 def _padded(texts: list[list[int]]) -> Tensor:
