@@ -41,7 +41,8 @@ train:
 decode:
   beam_size: 4
   max_tokens: 80
-  length_penalty: 1.5
+  # Chosen on page_guided's validation answers.
+  length_penalty: 2.0
 guided:
   # Chosen on the validation answers, with benchmarks/guided.py.
   supporting_facts: true
@@ -50,6 +51,8 @@ guided:
   yes_from: 0.6
 evaluate:
   resamples: 2000
+  subject: page_guided
+  baselines: [page, yes_echo, question_only, top_history]
 ratings:
   systems: [page, page_guided]
 run:
