@@ -45,6 +45,7 @@ CASES = [
     ("men without hats", "Men Without Hats: Live", "Men's Shirt", "Men's Hats"),
     ("mortal combat", "Mortal Kombat", "Combat Boots", "Mortal Engines"),
     ("collosus", "Colossus", "Collars"),
+    ("starband 2", "Star Band 2", "Star Band", "Drum Sticks for Starband"),
     ("farsight2", "Far Sight 2", "Far Sight 3"),
 ]
 

@@ -37,9 +37,8 @@ class Aliases:
     def long_forms(self, lookup: Lookup, term: Term) -> list[Spelling]:
         """`playstation 4`, for `ps4`. With none to learn, the phrases that have its initials."""
         word, typed = term.word, term.typed
-        if not _may_be_short(word) or len(word) not in (
-            SHORT_IN_NAMES if typed.is_named else SHORT
-        ):
+        lengths = SHORT_IN_NAMES if typed.is_named else SHORT
+        if not _may_be_short(word) or len(word) not in lengths:
             return []
         meanings = list(self._meanings(lookup, word))
         for letters, number in _numbered(word):  # `bf` may be known, where `bf2` is not.
@@ -87,10 +86,10 @@ class Aliases:
                 yield lookup.spelling([form + number], Kind.ALIAS)
 
     def _initials(self, word: str) -> Spans:
+        if len(word) not in INITIALS:
+            return joined([])
         ways = [letters_of(word), *((*letters, number) for letters, number in _numbered(word))]
-        return joined(
-            map(self._names.with_initials, dict.fromkeys(ways) if len(word) in INITIALS else ())
-        )
+        return joined(map(self._names.with_initials, dict.fromkeys(ways)))
 
     def _spans(self, phrase: Phrase) -> Spans:
         return self._names.spans(list(map(number_forms, phrase)))

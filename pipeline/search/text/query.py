@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.text.aliases import Aliases
 from pipeline.search.text.guesses import MISTYPED, guesses_alone, guesses_in_context
 from pipeline.search.text.index import WordIndex
@@ -51,9 +50,7 @@ class QueryReader:
             if is_short or not term.typed.is_named:
                 term.spellings += guesses_alone(lookup, term, is_last=term is terms[-1])
         for place, term in enumerate(terms if is_short else []):
-            if len(beside := self._expected_at(terms, place)):
-                term.spellings += guesses_in_context(lookup, term, beside)
-                term.spellings += self._aliases.initials_at(term, beside)
+            self._read_in_context(lookup, term, terms[:place][-1:], terms[place + 1 :][:1])
         lacked = set(lacked_words(query))
         for term, following in zip(terms, [*words[1:], None], strict=False):
             # `sugar free` denies sugar only in a shop where something does, unlike `kinect free`.
@@ -71,20 +68,39 @@ class QueryReader:
         if is_short:
             yield from self._aliases.short_forms(lookup, words)
 
-    def _expected_at(self, terms: list[Term], place: int) -> Ids:
-        """The places in names next to the term's neighbours, of those that it is never next to."""
-        names, own, expected = self._names, terms[place].spans, [np.zeros(0, np.int32)]
-        for other in {place - 1, place + 1} & set(range(len(terms))):
-            starts, ends = terms[other].spans
-            if other < place:
+    def _read_in_context(
+        self, lookup: Lookup, term: Term, before: list[Term], after: list[Term]
+    ) -> None:
+        """Keep the guesses that names have beside its neighbours. With none there, guess again."""
+        names, fitting, expected = self._names, set(), []
+        for neighbour, is_before in [(each, each in before) for each in before + after]:
+            if neighbour.word in STOP_WORDS:
+                continue
+            starts, ends = neighbour.spans
+            if is_before:
                 places = np.append(ends, names.past_stop_word(ends))
             else:
                 places = np.append(starts, names.before_stop_word(starts)) - 1
-            taken = own.starts if other < place else own.ends - 1
-            is_next = np.isin(taken, np.append(places, starts if other < place else ends - 1)).any()
-            if not is_next and terms[other].word not in STOP_WORDS:
+            is_beside = np.zeros(len(names.tokens), bool)
+            # Words that were joined have the same span.
+            is_beside[places] = is_beside[starts if is_before else ends - 1] = True
+            fits = {
+                each.text
+                for each in term.spellings
+                if is_beside[each.spans.starts if is_before else each.spans.ends - 1].any()
+            }
+            fitting |= fits
+            if not fits:
                 expected.append(places)
-        return np.concatenate(expected)
+        if fitting:
+            term.spellings = [
+                each
+                for each in term.spellings
+                if each.kind is not Kind.GUESS or each.text in fitting
+            ]
+        if expected:
+            term.spellings += guesses_in_context(lookup, term, np.concatenate(expected))
+            term.spellings += self._aliases.initials_at(term, np.concatenate(expected))
 
 
 def _unglued(lookup: Lookup, word: str) -> list[str]:
@@ -95,19 +111,24 @@ def _unglued(lookup: Lookup, word: str) -> list[str]:
 
 
 def _of_word(lookup: Lookup, term: Term) -> Iterator[Spelling]:
-    word, names = term.word, lookup.names
+    word = term.word
     if fraction := other_fraction(word):
         yield lookup.spelling([fraction], Kind.TYPED)
     if len(pairs := sought_terms(word)) > 1 and "/" not in word:
         yield from (lookup.spelling([pair], Kind.PART) for pair in pairs)
-    # `carpet` is not `Car Pet`, unless no listing has such a word, or a name has `Car-Pet`.
-    may_split = not term.typed.is_listed or _is_name(names, HYPHEN + word)
-    if may_split and word.isalpha() and len(word) in MISTYPED and word not in STOP_WORDS:
-        for cut in range(1, len(word)):
-            halves = word[:cut], word[cut:]
-            are_names = names.ids(halves[:1]) and _is_name(names, halves[1])
-            if are_names and len((spans := lookup.spans(halves)).starts):
-                yield Spelling(word, Kind.TYPED, spans, {})
+    if word.isalpha() and len(word) in MISTYPED and word not in STOP_WORDS:
+        yield from _splits(lookup, term)
+
+
+def _splits(lookup: Lookup, term: Term) -> Iterator[Spelling]:
+    """`carpet` is `Car Pet` only if listings write it so more often, or one has `Car-Pet`."""
+    word, names = term.word, lookup.names
+    as_one = 0 if _is_name(names, HYPHEN + word) else term.typed.listings
+    for cut in range(1, len(word)):
+        halves = word[:cut], word[cut:]
+        are_names = names.ids(halves[:1]) and _is_name(names, halves[1])
+        if are_names and len((spans := lookup.spans(halves)).starts) > as_one:
+            yield Spelling(word, Kind.TYPED, spans, {})
 
 
 def _is_name(names: Names, word: str) -> bool:

@@ -7,7 +7,15 @@ from functools import reduce
 
 from pipeline.search.text.index import Counts, Entry, WordIndex, in_both
 from pipeline.search.text.names import Names, Spans, joined
-from pipeline.search.text.terms import NAMES, Field, parts_of, sought_terms, term_stem, typed_words
+from pipeline.search.text.terms import (
+    NAMES,
+    POSTS,
+    Field,
+    parts_of,
+    sought_terms,
+    term_stem,
+    typed_words,
+)
 from pipeline.search.text.variants import number_forms
 from pipeline.text.stop_words import STOP_WORDS
 
@@ -37,8 +45,9 @@ class Spelling:
         return bool(len(self.spans.starts) or self.counts.keys() & NAMES)
 
     @property
-    def is_listed(self) -> bool:
-        return self.is_named or Field.DESCRIPTION in self.counts
+    def listings(self) -> int:
+        listed = (hits for field, hits in self.counts.items() if field not in POSTS)
+        return max([len(self.spans.starts), *(len(hits.products) for hits in listed)])
 
     @property
     def products(self) -> int:
@@ -46,7 +55,7 @@ class Spelling:
         return max([len(self.spans.starts), *(len(hits.products) for hits in self.counts.values())])
 
 
-@dataclass
+@dataclass(eq=False)
 class Term:
     word: str
     spellings: list[Spelling]  # The first is as it was typed.
