@@ -37,7 +37,6 @@ train:
   patience: 2
   min_improvement: 0.02
   validate_every: 250
-  precision: auto
 decode:
   beam_size: 4
   max_tokens: 80
