@@ -4,8 +4,10 @@ So a running server has only to read a few arrays, and sees the whole change at 
 """
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Mapping
 from hashlib import blake2b
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -16,30 +18,37 @@ from pipeline.facts import Source
 from pipeline.search.benchmark.ragged import NONE, Ragged
 from pipeline.search.hybrid.shop import Listed, Shop, listed_array
 from pipeline.search.text.index import Select
-from pipeline.search.text.names import Columns, name_columns
+from pipeline.search.text.name_columns import Named, name_columns
+from pipeline.search.text.names import Columns
 from pipeline.search.text.titles import name_of
 from pipeline.store.schema import FIRST_WITH_ARRAYS, is_shown
 
 NAMED = "named"  # The digest of what the names were made from, as making them is the slow part.
 
 
+class Row(NamedTuple):
+    asin: str
+    parent: str
+    number: int
+    title: str | None
+    brand: str | None
+    category: str | None
+    description: str | None  # Only if it has no title.
+
+
 def read_arrays(select: Select) -> Columns:
     """An older store has none, so they are made each time that it is opened."""
     if select("PRAGMA user_version")[0][0] < FIRST_WITH_ARRAYS:
         return _arrays(select, None)
-    rows = select("SELECT name, value FROM search_arrays")
-    return {name: pa.ipc.open_stream(value).read_next_batch()[0] for name, value in rows}
+    return _unpacked(select("SELECT name, value FROM search_arrays"))
 
 
 def write_arrays(store: sqlite3.Connection) -> None:
-    def select(query: str, *values: object) -> list[tuple[object, ...]]:
+    def select(query: str, *values: object) -> list[Any]:
         return store.execute(query, values).fetchall()
 
-    named = store.execute("SELECT value FROM settings WHERE name = ?", [NAMED]).fetchone()
-    for name, array in _arrays(select, named and orjson.loads(named[0])).items():
-        if name == NAMED:
-            store.execute("REPLACE INTO settings VALUES (?, ?)", [NAMED, f'"{array[0].as_py()}"'])
-            continue
+    stored = _unpacked(select("SELECT name, value FROM search_arrays WHERE name = ?", NAMED))
+    for name, array in _arrays(select, stored.get(NAMED)).items():
         batch, sink = pa.record_batch({name: array}), pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, batch.schema) as stream:
             stream.write(batch)
@@ -50,6 +59,10 @@ def write_arrays(store: sqlite3.Connection) -> None:
         )
 
 
+def _unpacked(rows: list[tuple[str, bytes]]) -> Columns:
+    return {name: pa.ipc.open_stream(value).read_next_batch()[0] for name, value in rows}
+
+
 def shop_of(arrays: Columns) -> Shop:
     products = arrays["products"]
     bought = Ragged(arrays["bought"].to_numpy(), arrays["purchases"].to_numpy())
@@ -57,8 +70,8 @@ def shop_of(arrays: Columns) -> Shop:
     return Shop(products, arrays["sales"].to_numpy(), arrays["users"], bought, related)
 
 
-def _arrays(select: Select, named: str | None) -> Columns:
-    """Without the names, if they are still those that `named` is the digest of."""
+def _arrays(select: Select, named_before: pa.Array | None) -> Columns:
+    """Without the names, if they are still those that `named_before` is the digest of."""
     rows = select(
         f"""SELECT asin, parent, number, title, brand, category, iif(title > '', NULL, (
             SELECT text FROM posts WHERE product = asin AND source = '{Source.DESCRIPTION}'
@@ -66,33 +79,30 @@ def _arrays(select: Select, named: str | None) -> Columns:
         )) FROM products AS own JOIN listings USING (asin)
         WHERE {is_shown(select("PRAGMA user_version")[0][0])} ORDER BY number"""
     )
-    families: dict[str, list[tuple]] = {}
-    for row in rows:
-        families.setdefault(row[1], []).append(row)
+    families: dict[str, list[Row]] = defaultdict(list)
+    for row in map(Row._make, rows):
+        families[row.parent].append(row)
     ((last,),) = select("SELECT coalesce(max(number), 0) FROM listings")
     by_number, places = np.full(last + 1, NONE, np.int32), {}
-    products, names, numbers = [], [], []
+    products, named, numbers = [], [], []
     for place, family in enumerate(families.values()):
         # A family is shown once: as its parent or, if that has no title, as a variant that has.
-        family.sort(key=lambda row: (not row[3], row[0] != row[1]))
-        asin, _, number, title, brand, category, description = family[0]
-        products.append(Listed(asin, title, brand, category.splitlines() if category else []))
-        numbers.append(number)
-        variants = (row[3] for row in family[1:] if row[3])
-        names.append(list(dict.fromkeys([name_of(title, description), *variants])))
-        for asin, _, number, *_ in family:
-            by_number[number] = places[asin] = place
+        shown, *variants = sorted(family, key=lambda row: (not row.title, row.asin != row.parent))
+        categories = (shown.category or "").splitlines()
+        names = [name_of(shown.title, shown.description), *(r.title for r in variants if r.title)]
+        products.append(Listed(shown.asin, shown.title, shown.brand, categories))
+        named.append(Named(list(dict.fromkeys(names)), shown.brand, categories))
+        numbers.append(shown.number)
+        for row in family:
+            by_number[row.number] = places[row.asin] = place
     arrays = {
         "products": listed_array(products),
         "places": pa.array(by_number),
         "numbers": pa.array(numbers, pa.int32()),
+        NAMED: pa.array([blake2b(orjson.dumps(list(map(tuple, named)))).digest()]),
         **_purchases(select, places, len(products)),
     }
-    labels = sorted({label for row in rows for label in row[4:6] if label})
-    digest = blake2b(orjson.dumps([names, labels]), digest_size=16).hexdigest()
-    if digest == named:
-        return arrays
-    return {**arrays, **name_columns(names, labels), NAMED: pa.array([digest])}
+    return arrays if arrays[NAMED] == named_before else {**arrays, **name_columns(named)}
 
 
 def _purchases(select: Select, places: Mapping[str, int], count: int) -> Columns:

@@ -11,7 +11,8 @@ from pipeline.search.hybrid.known_items import mistyped, shortened
 from pipeline.search.text import writing
 from pipeline.search.text.index import WordIndex
 from pipeline.search.text.matching import Matcher
-from pipeline.search.text.names import Names, name_columns
+from pipeline.search.text.name_columns import Named, name_columns
+from pipeline.search.text.names import Names
 from pipeline.search.text.spellings import Synonyms
 from pipeline.search.text.terms import WORD_TABLES, Field, indexed_terms, lacked_words, typed_words
 from pipeline.search.text.titles import head_of
@@ -48,7 +49,9 @@ def index_of(texts):
 
 def matcher_of(texts):
     titles = [[t.text for t in texts if (t.product, t.field) == (n, Field.TITLE)] for n in range(4)]
-    return Matcher(index_of(texts), Names(name_columns(titles, [])), Synonyms())
+    return Matcher(
+        index_of(texts), Names(name_columns([Named(each or [""]) for each in titles])), Synonyms()
+    )
 
 
 def rows(database):

@@ -113,6 +113,12 @@ def test_variants_without_a_parent_give_way_to_other_products_unless_they_are_na
     assert titles(searcher, "blue mug")[0] == "Tall Mug (Blue)"
 
 
+def test_one_title_under_two_brands_is_two_products(tmp_path, index):
+    rows = [("A", "Long Cable", "Acme"), ("B", "Long Cable", "Zenith"), ("C", "Cable Tie", "Acme")]
+    index(products=[("asin", "title", "brand"), *rows])
+    assert titles(Searcher(tmp_path / "store"), "cable")[:2] == ["Long Cable"] * 2
+
+
 def test_a_family_is_one_row_and_is_found_by_any_variants_title(tmp_path, index):
     rows = [("TEE", "Plain Tee", ""), ("R", "Plain Tee Crimson", "TEE"), ("B", "Navy Tee", "TEE")]
     index(products=[("asin", "title", "parent_asin"), *rows])
@@ -191,6 +197,9 @@ def test_meaning_helps_where_words_fail_and_only_with_a_model(tmp_path, monkeypa
     monkeypatch.setattr(meaning, "encoder_at_hand", Encoder)
     first = searcher.search(need).products[0]
     assert (first.title, first.reasons[0].relation) == ("Steel Flask", "in_meaning")
+    assert (
+        titles(searcher_of(tmp_path / "empty", [], orders=[("user_id", "asin"), "UP"]), need) == []
+    )
     monkeypatch.setattr(meaning, "encoder_at_hand", lambda: pytest.fail("A name needs no model."))
     assert titles(searcher, "keep out sign") == ["Keep Out Sign"]
 
@@ -220,7 +229,6 @@ def test_a_store_without_arrays_is_searched_as_it_is_and_gains_them(tmp_path, in
     with closing(sqlite3.connect(tmp_path / "store/store.sqlite")) as database:
         database.executescript(
             """DROP TABLE search_arrays; DROP TABLE synonyms; PRAGMA user_version = 4;
-            DELETE FROM settings WHERE name = 'named';
             INSERT INTO words SELECT 'phrase', term, stem, postings FROM words"""
         )
     searcher = Searcher(tmp_path / "store")

@@ -27,7 +27,8 @@ from pipeline.text.stop_words import STOP_WORDS
 
 NAMED = 3  # A query whose words more products have names none of them,
 WHOLE_TITLE = 0.8  # unless it is this share of a title.
-REPEAT_PENALTY, VARIANTS_PASSED = 12, 200
+REPEAT_PENALTY = 12  # For a variant, after the first.
+VARIANTS_PASSED = 200  # At most, to reach another product.
 PLACES = {
     Field.TITLE: "Its title matches {names}.",
     Field.BRAND: "Its brand matches {names}.",

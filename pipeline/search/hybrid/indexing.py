@@ -14,7 +14,8 @@ from pipeline.search.benchmark.data import LINKS, Benchmark
 from pipeline.search.benchmark.purchases import read_purchases, review_texts
 from pipeline.search.benchmark.ragged import Ids, Ragged
 from pipeline.search.hybrid.shop import Listed, Shop, listed_array
-from pipeline.search.text.names import Names, name_columns
+from pipeline.search.text.name_columns import Named, name_columns
+from pipeline.search.text.names import Names
 from pipeline.search.text.terms import WORD_TABLES, Field
 from pipeline.search.text.titles import name_of
 from pipeline.search.text.writing import Text, write_words
@@ -57,9 +58,11 @@ def shop_of(benchmark: Benchmark, products: list[Listed], splits: Iterable[str])
 def write_names(path: Path, products: list[Listed], listings: dict[str, Listing]) -> None:
     """As one row of lists, since they differ in length."""
     firsts = (listings.get(each.asin, {}).get("description", [None])[0] for each in products)
-    names = [[name_of(each.title, first)] for each, first in zip(products, firsts, strict=True)]
-    labels = {label for each in products for label in [each.brand or "", *each.categories]}
-    columns = name_columns(names, labels).items()
+    named = [
+        Named([name_of(each.title, first)], each.brand, each.categories)
+        for each, first in zip(products, firsts, strict=True)
+    ]
+    columns = name_columns(named).items()
     lists = {name: pa.ListArray.from_arrays([0, len(each)], each) for name, each in columns}
     pq.write_table(pa.table(lists), path)
 

@@ -48,10 +48,10 @@ class Meaning:
         self._names, self._describe = names, describe
 
     def is_needed(self, match: Match) -> bool:
-        if len(match.terms) < FEWEST_WORDS:
+        if len(match.terms) < FEWEST_WORDS or not len(match.found):
             return False
         in_names = reduce(np.add, (match.signals[each] for each in NAMES if each in match.signals))
-        return bool(in_names.max(initial=0) < NAMED_SHARE and encoder_at_hand())
+        return bool(in_names.max() < NAMED_SHARE and encoder_at_hand())
 
     def __call__(self, query: str, match: Match, scores: Scores) -> Scores:
         """For the shortlist, and 0 for the rest. `scores` are those by the words alone."""

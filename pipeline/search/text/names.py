@@ -1,4 +1,8 @@
-"""All the products' names, piece after piece in one array, in which any phrase is quickly found."""
+"""All the products' names, piece after piece in one array, in which any phrase is quickly found.
+
+A name is a title or, without one, the start of the description. A piece is a run of letters or of
+digits, and a place is where one stands in the array.
+"""
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -11,17 +15,11 @@ from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.text.index import Values
-from pipeline.search.text.terms import parts_of, typed_words
-from pipeline.search.text.titles import Role, compounds_of, family_name, parsed
-from pipeline.search.text.variants import ROMAN, number_forms
-from pipeline.text.stop_words import STOP_WORDS
+from pipeline.search.text.variants import number_forms
 
 END = ""  # After each name. It sorts first, so its id is 0.
 HYPHEN = "-"  # Before a compound that some name hyphenates.
 STOP_WORD_WEIGHT = 0.2
-LONGEST_UNIT = 2  # As `gb` is.
-DOUBT = 3  # Uses of a word, before it is half believed to name a host.
-Arrays = dict[str, np.ndarray]
 Columns = Mapping[str, pa.Array]
 Mask = NDArray[np.bool_]
 
@@ -45,88 +43,6 @@ def joined(spans: Iterable[Spans]) -> Spans:
     return Spans(*map(np.concatenate, zip(nothing, *spans, strict=True)))
 
 
-def name_columns(names: Sequence[Sequence[str]], labels: Iterable[str]) -> Columns:
-    """From each product's names, its own before its variants', and the brands and categories."""
-    titles = [title for each in names for title in each or [""]]
-    counts = np.array([len(each) or 1 for each in names], int)
-    split = parsed(titles)
-    pieces: list[str] = []
-    lengths, roles, title_lengths = [], [], []
-    for parts in split:
-        start = len(pieces)
-        for part in parts:
-            added = [piece for word in part.words.split() for piece in parts_of(word)]
-            pieces += added
-            lengths.append(len(added))
-            roles.append(part.role)
-        pieces.append(END)
-        lengths.append(1)
-        roles.append(Role.VARIANT)
-        title_lengths.append(len(pieces) - start)
-    others = {HYPHEN + each for title in titles if "-" in title for each in compounds_of(title)}
-    words = sorted(
-        {END, *pieces, *others, *(word for each in labels for word in typed_words(each))}
-    )
-    ids = {word: id for id, word in enumerate(words)}
-    tokens = np.array([ids[piece] for piece in pieces], np.int32)
-    starts_part = np.zeros(len(tokens), np.uint8)
-    starts_part[np.cumsum(lengths, dtype=int) - np.array(lengths, int)] = 1
-    families: dict[str | int, int] = {}
-    own = [family_name(split[first]) for first in counts.cumsum() - counts]
-    columns = {
-        "tokens": tokens,
-        "roles": np.array(roles, np.uint8).repeat(lengths),
-        "starts_part": starts_part,
-        "owners": np.arange(len(names), dtype=np.int32).repeat(counts).repeat(title_lengths),
-        "by_word": np.argsort(tokens, kind="stable").astype(np.int32),
-        "family": np.array([families.setdefault(name or n, n) for n, name in enumerate(own)], int),
-    }
-    columns |= _weights(words, columns, len(names))
-    return {"words": pa.array(words)} | {name: pa.array(each) for name, each in columns.items()}
-
-
-def _weights(words: list[str], columns: Arrays, products: int) -> Arrays:
-    tokens, owners, is_main = columns["tokens"], columns["owners"], columns["roles"] == Role.MAIN
-    uses = np.bincount(tokens, minlength=len(words))
-    is_stop = np.array([word in STOP_WORDS for word in words])
-    rarity = np.log1p(products / uses.clip(1)) * np.where(is_stop, STOP_WORD_WEIGHT, 1)
-    rarity[0] = 0
-    is_noun = np.array([word.isalpha() and len(word) > LONGEST_UNIT for word in words])
-    # A Roman number has none, or `ffx` would stand for XIV too.
-    initials = [0 if len(word) > 1 and word in ROMAN else ord(word[:1] or "\0") for word in words]
-    weight, main_weight = (
-        np.bincount(owners, rarity[tokens] * each, products) for each in (1, is_main)
-    )
-    return {
-        "uses": uses,
-        "is_stop": is_stop.astype(np.uint8),
-        "initials": np.array(initials).clip(max=255).astype(np.uint8)[tokens],
-        "rarity": rarity.astype(np.float32),
-        "weight": weight.clip(1e-9).astype(np.float32),
-        "main_weight": main_weight.clip(1e-9).astype(np.float32),
-        "host": _hosts(columns, rarity * ~is_stop * is_noun, products).astype(np.float32),
-    }
-
-
-def _hosts(columns: Arrays, rarity: np.ndarray, products: int) -> np.ndarray:
-    """From 0 to 1: how far each product is named like the things that others are for.
-
-    `console` comes after `for` in other names, and is seldom itself for something. `stand` is the
-    reverse. A name's value is that of its head noun, times the mean of all its words.
-    """
-    tokens, roles, owners = columns["tokens"], columns["roles"], columns["owners"]
-    heads = np.flatnonzero((roles[:-1] == Role.MAIN) & columns["starts_part"][1:])
-    heads = heads[np.diff(owners[heads], prepend=-1) > 0]  # Each product's first.
-    is_for_something = np.bincount(owners[roles == Role.FOR], minlength=products) > 0
-    as_host = np.bincount(tokens[roles == Role.FOR], minlength=len(rarity))
-    as_accessory = np.bincount(tokens[heads], is_for_something[owners[heads]], len(rarity))
-    values = as_host / (as_host + as_accessory + DOUBT)
-    weights = rarity[tokens] * (roles == Role.MAIN)
-    total, weighed = (np.bincount(owners, weights * each, products) for each in (1, values[tokens]))
-    of_head = np.bincount(owners[heads], values[tokens[heads]], products)
-    return of_head * weighed / total.clip(1e-9) * ~is_for_something
-
-
 class Names:
     def __init__(self, columns: Columns) -> None:
         self.words: list[str] = columns["words"].to_numpy(zero_copy_only=False).tolist()
@@ -142,7 +58,7 @@ class Names:
         self.owners: Ids = columns["owners"].to_numpy()
         self._initials: Ids = columns["initials"].to_numpy()
         self._by_word: Ids = columns["by_word"].to_numpy()
-        # By product: the rarity of its words, and the first product of the same name.
+        # By product: its words' rarity, how far it is a host, and the first of its name and brand.
         self.weight: Values = columns["weight"].to_numpy()
         self.main_weight: Values = columns["main_weight"].to_numpy()
         self.host: Values = columns["host"].to_numpy()
