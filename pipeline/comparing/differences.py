@@ -92,7 +92,7 @@ def _judge(found: Difference, test: Estimate, tests: int, margin: float) -> Diff
     # With too few questions for an interval, their own range stands in.
     bounds = test.interval or (by_question.min(), by_question.max())
     reach = max(abs(bound - found.change) for bound in bounds)
-    question_error, freedom = reach / scipy.stats.norm.isf(LEVEL / 2), len(by_question) - 1
+    question_error, freedom = reach / scipy.stats.norm.isf(LEVEL / 2), len(by_question) - 1.0
     tail, size = LEVEL / 2 / tests, abs(found.change)
     least = size - scipy.stats.t.isf(tail, freedom) * question_error
     error, highest_p = question_error, min(1, tests * test.p)

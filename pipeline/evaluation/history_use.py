@@ -44,7 +44,7 @@ def history_use(
     about = examples[["question_id", "history_posts"]]
     table = pd.concat([tested, pd.DataFrame(scores, tested.index), about], axis=1)
 
-    found = []
+    found: list[dict[str, Any]] = []
     for size, bounds in SIZES.items():
         sized = by_run(table[table["history_posts"].between(*bounds)])
         rows = {

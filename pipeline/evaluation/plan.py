@@ -67,7 +67,7 @@ class EvaluationPlan:
     def from_json(cls, stored: dict[str, Any]) -> "EvaluationPlan":
         metrics = {key: MetricEntry(**entry) for key, entry in stored["metrics"].items()}
         recipes = [Recipe(**recipe) for recipe in stored["metric_recipes"]]
-        return cls(**stored | {"metrics": metrics, "metric_recipes": recipes})
+        return replace(cls(**stored), metrics=metrics, metric_recipes=recipes)
 
     def with_outside(self, names: Collection[str]) -> "EvaluationPlan":
         """Only once the files in predictions/ are known can a param's name be called unknown."""

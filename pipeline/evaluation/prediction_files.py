@@ -1,6 +1,7 @@
 """Another program's answers, read from a file."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -66,7 +67,8 @@ class _Optional(BaseModel, allow_inf_nan=False):
     @field_validator(*NUMBERS, "seed", mode="before")
     @classmethod
     def _as_a_spreadsheet_writes_it(cls, value: Any) -> Any:
-        if isinstance(value, str) and (number := _DECIMAL.fullmatch(value.strip())):
+        text = unicodedata.normalize("NFKC", value).strip() if isinstance(value, str) else ""
+        if number := _DECIMAL.fullmatch(text):
             return float(number[1].replace(",", ".")) / (100 if number[2] else 1)
         return None if is_blank(value) else value
 

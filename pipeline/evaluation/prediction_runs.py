@@ -50,8 +50,11 @@ def _with_seeds(path: Path, rows: list[Row]) -> list[Row]:
         seeds_of[row["history"], row["example_id"]].add(row["seed"])
     if all(len(seeds) == 1 for seeds in seeds_of.values()):
         return [row | {"seed": 1} for row in rows]
-    if lacking := [row["line"] for row in rows if row["seed"] is None]:
-        raise PageqaError(f"{path}:{lacking[0]}: needs a `seed`, as other answers have one")
+    if lacking := next((row for row in rows if row["seed"] is None), None):
+        raise PageqaError(
+            f"{path}:{lacking['line']}: needs a `seed` for the id {lacking['example_id']!r:.40}, "
+            "as other answers have one"
+        )
     if len({row["seed"] for row in rows}) > MOST_SEEDS:
         raise PageqaError(f"{path} has over {MOST_SEEDS} seeds. Give all of a run's answers one.")
     return rows

@@ -10,6 +10,10 @@ class Term(NamedTuple):
     meaning: str
 
 
+def swapped_term(label: str) -> Term:
+    return Term(f"{label}, swapped history", f"{label}, given another user's history.")
+
+
 CONTROLS = {
     "echo": Term("The question", "The question itself, given as the answer."),
     "yes_echo": Term("Yes and the question", "The word yes, then the question."),
@@ -30,7 +34,7 @@ CONTROLS = {
     "top_history": Term(
         "The user's best snippet", "The snippet of the user's history that best fits the question."
     ),
-    "page_swapped": Term("PAGE, swapped history", "PAGE, given another user's history."),
+    "page_swapped": swapped_term("PAGE"),
 }
 SYSTEMS = {
     "bm25": "The fact that best matches the question, as it stands.",
@@ -48,6 +52,7 @@ SYSTEMS = {
     "page_no_pis": "PAGE without the pointer.",
     "page_no_persona": "PAGE with the pointer, and nothing personal.",
     "page_t5": "PAGE on a pretrained T5.",
+    "page_guided": "PAGE, given the facts that the reader chose and the verdict to open with.",
     "causal_lm": "A pretrained language model that continues a prompt of facts and history.",
     "grounded": "Counts and quotes the facts that answer the question, or declines.",
     "grounded_unfitted": "The same, with the published model in place of the trained reader.",

@@ -60,7 +60,7 @@ class ShownAnswer:
     spans: list[tuple[str, str]]  # Runs of text, each after its class in the style sheet.
     cites: list[int] = field(default_factory=list)  # Places in the example's first list.
     remarks: list[str] = field(default_factory=list)
-    is_searched: bool = True  # A text that every example has would make them all match.
+    is_searched: bool = True  # A control's is not, as it may be the same in every example.
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from pipeline.evaluation.metrics.entry import CONTRASTS
-from pipeline.evaluation.plan import FIXED_CONTROLS, ORACLE
+from pipeline.evaluation.plan import ORACLE
 from pipeline.grounding.verdicts import opening_verdict
 from pipeline.ratings.forms import NOT_RATED
 from pipeline.reporting import glossary
@@ -102,9 +102,13 @@ def _terms(results: Results) -> dict[str, list[Term]]:
         for name, meaning in glossary.SYSTEMS.items()
         if name in ran
     ]
+    swapped = {
+        control: glossary.swapped_term(results.label_of(name))
+        for name, control in results.plan.swapped_controls.items()
+    }
     controls = [
         Term(results.label_of(name), term.meaning)
-        for name, term in glossary.CONTROLS.items()
+        for name, term in (glossary.CONTROLS | swapped).items()
         if name in ran
     ]
     baselines = ", ".join(map(results.label_of, results.plan.baselines)) or "None ran"
@@ -148,7 +152,7 @@ def _examples(
     for row in shown.to_dict("records"):
         scores = [None if pd.isna(row[key]) else round(row[key], 3) for key in metrics]
         cites = [] if pd.api.types.is_scalar(row["citations"]) else list(map(int, row["citations"]))
-        label, is_searched = results.label_of(row["system"]), row["system"] not in FIXED_CONTROLS
+        label, is_searched = results.label_of(row["system"]), row["system"] in results.plan.labels
         answer = ShownAnswer(label, scores, _spans(row), cites, _remarks(row), is_searched)
         examples[row["example_id"]].answers.append(answer)
     return list(examples.values())

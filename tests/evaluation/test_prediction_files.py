@@ -41,7 +41,7 @@ def test_a_file_may_hold_several_seeds_and_histories(read):
 
 def test_a_spreadsheets_cells_are_read_as_json_would_give_them(read, capsys):
     rows = ["Example ID;Answer;History;Seed;Reference NLL;Yes chance"]
-    rows += ["a;x;;1,0;2,5;25%", "b;x;own;1;NA;", "a;x; None ;1;2,50E+00;"]
+    rows += ["a;x;;1,0;２，５;25%", "b;x;own;1;NA;", "a;x; None ;1;2,50E+00;"]
     plain = lines("a", reference_nll=2.5, yes_chance=0.25) + lines("b")
     assert read(rows, "mine.csv").equals(
         read(plain + lines("a", history="none", reference_nll=2.5))

@@ -143,7 +143,7 @@ class CausalLm(System):
 
     def _likelihoods(self, batch: list[vectors.Example]) -> dict[str, float | None]:
         ordered = sorted(batch, key=lambda each: len(each.facts[0]) + len(each.answer))
-        found = {}
+        found: dict[str, float | None] = {}
         for start in range(0, len(ordered), SCORED_AT_ONCE):
             part = ordered[start : start + SCORED_AT_ONCE]
             ids = (example.example_id for example in part)
