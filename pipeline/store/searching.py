@@ -13,12 +13,11 @@ from pipeline.io.sqlite import ReadOnlyDatabase
 from pipeline.layout import STORE_POSTS
 from pipeline.search.benchmark.ragged import NONE, Ids
 from pipeline.search.hybrid.finder import find
-from pipeline.search.hybrid.graph import Circles
+from pipeline.search.hybrid.graph import Circles, Vectors
 from pipeline.search.hybrid.meaning import Meaning, encoder_at_hand
 from pipeline.search.hybrid.ranker import Hybrid
 from pipeline.search.hybrid.shop import Shop
 from pipeline.search.results import Results
-from pipeline.search.runs import Scores
 from pipeline.search.text.index import WordIndex
 from pipeline.search.text.names import Names
 from pipeline.search.text.spellings import Synonyms
@@ -80,15 +79,12 @@ class StoreFinder:
             shop, index, names, synonyms=Synonyms(pairs), meaning=meaning, circles=circles
         )
 
-    def _earlier_circles(self, numbers: Ids) -> Scores | None:
-        """In the order of today's products."""
-        vectors = self._loaded and self._loaded[1].circles.latest
-        if vectors is None or not len(vectors):
+    def _earlier_circles(self, numbers: Ids) -> Vectors | None:
+        """For the products of these numbers. A new one has zeros."""
+        if not self._loaded or not (vectors := self._loaded[1].circles.latest):
             return None
         places = np.append(self._places, NONE).take(numbers, mode="clip")
-        earlier = vectors.take(places, 0)
-        earlier[places == NONE] = 0
-        return earlier
+        return vectors._replace(rows=np.append(vectors.rows, NONE)[places])
 
     def _describe(self, shop: Shop, place: int) -> str:
         asin, title, _, _ = shop.listed(place)

@@ -71,7 +71,7 @@ def test_the_index_counts_as_a_plain_loop_does_however_often_it_is_flushed(texts
         (field, product)
         for product, field, text, _ in texts
         for word in typed_words(text)
-        if {"lamp", "lamps"} & set(indexed_terms(word, field))
+        if field is not Field.TITLE and {"lamp", "lamps"} & set(indexed_terms(word, field))
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(writing, "LETTERS_AT_ONCE", 8)
@@ -87,8 +87,7 @@ def test_the_index_counts_as_a_plain_loop_does_however_often_it_is_flushed(texts
 def test_any_query_gives_signals_from_0_to_1_and_words_only_for_what_it_finds(texts, query):
     match = matcher_of(texts)(query)
     assert all(0 <= signal.min() <= signal.max() <= 1.0001 for signal in match.signals.values())
-    for product in np.flatnonzero(match.found):
-        assert any(match.words_in(field, product) for field in Field)
+    assert all(match.words_in(np.flatnonzero(match.found)))
 
 
 def test_a_rare_word_counts_for_more_and_a_stop_word_finds_nothing_beside_another():

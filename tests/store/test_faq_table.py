@@ -94,7 +94,9 @@ def test_a_faq_that_is_no_table_is_named_and_stops_nothing(store, command, tmp_p
 
 def test_a_store_of_format_3_has_none_until_it_is_given_some(store, index):
     with sqlite3.connect(store.folder / "store.sqlite") as database:
-        database.executescript("DROP TABLE faq; PRAGMA user_version = 3")
+        for table in ("faq", "search_arrays", "synonyms"):
+            database.execute(f"DROP TABLE {table}")
+        database.execute("PRAGMA user_version = 3")
     database.close()
     assert store.faq("LAMP") == [] and "faq" not in store.counts()
     index(faq=FAQ)

@@ -214,10 +214,10 @@ def test_an_update_keeps_the_earlier_circles_until_a_thread_has_the_new(tmp_path
     finder = StoreFinder(tmp_path / "store")
     finder.warm_up()
     with finder.current() as hybrid:
-        before = hybrid.circles.latest
+        before = hybrid.circles.latest.of(np.arange(100))
     index("--full", products=[products[0], *products[2:], ("NEW", "Mug")])
     with finder.current() as hybrid:
-        assert (hybrid.circles.latest == [*before[1:], 0 * before[0]]).all()
+        assert (hybrid.circles.latest.of(np.arange(100)) == [*before[1:], 0 * before[0]]).all()
     assert "P0" not in [each.asin for each in finder("mug", "U1", 100).products]
     for thread in filter(lambda each: each.name == "circles", threading.enumerate()):
         thread.join()

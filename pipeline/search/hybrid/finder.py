@@ -75,9 +75,10 @@ def find(hybrid: Hybrid, query: str, user: str | None, top: int) -> Results:
 
     products = []
     influence = Influence(hybrid, request, signals, for_anyone, best)
+    words = match.words_in(np.array(best, int))
     for column, item in enumerate(best):
         asin, title, brand, _ = shop.listed(item)
-        reasons = [BY_ID] if item == by_id else list(text_reasons(match, item, bool(title)))
+        reasons = [BY_ID] if item == by_id else list(text_reasons(match, words[column], title))
         if MEANING in signals and signals[MEANING][item] >= LEAST_LIKENESS:
             reasons.append(BY_MEANING)
         reasons += [OWNED] if item in owned else personal_reasons(shop, influence, column)
@@ -123,18 +124,18 @@ def _notes(request: Request, has_results: bool) -> list[str]:
     return notes if has_results else [*notes, ALL_BOUGHT]
 
 
-def text_reasons(match: Match, product: int, has_title: bool) -> Iterator[Reason]:
+def text_reasons(
+    match: Match, matched: dict[Field, list[str]], title: str | None
+) -> Iterator[Reason]:
     """Prose is named only for the words that no earlier field has."""
     seen: set[str] = set()
     only_stop_words = STOP_WORDS.issuperset(term.word for term in match.terms)
+    if not title:  # Its name is the start of its description.
+        matched[Field.DESCRIPTION][:0] = matched.pop(Field.TITLE, [])
     for field, sentence in PLACES.items():
-        words = match.words_in(field, product)
-        if not has_title and field is Field.TITLE:  # Its name is the start of its description.
-            continue
-        if not has_title and field is Field.DESCRIPTION:
-            words = list(dict.fromkeys([*match.words_in(Field.TITLE, product), *words]))
-        if field in PROSE:
-            words = [word for word in words if word not in seen]
+        words = [
+            word for word in dict.fromkeys(matched[field]) if field not in PROSE or word not in seen
+        ]
         if STOP_WORDS.issuperset(words) and not only_stop_words:
             continue
         seen.update(words)

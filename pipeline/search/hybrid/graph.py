@@ -1,16 +1,16 @@
 """How like a user's purchases each product is, in the graph of purchases, brands and links."""
 
 from threading import Thread
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from pipeline.search.benchmark.ragged import Ids, Ragged
-from pipeline.search.hybrid.shop import Shop
+from pipeline.search.benchmark.ragged import NONE, Ids
+from pipeline.search.hybrid.shop import Shop, marks, named_marks
 from pipeline.search.runs import Scores
+from pipeline.search.text.index import ranges
 
 CIRCLES, POWER_STEPS = 32, 10
 DAMPING = 3  # Added to each count of purchases, or a few isolated buyers would make a circle.
@@ -35,20 +35,45 @@ class Likeness:
 
     @classmethod
     def cosine(cls, traits: sparse.sparray) -> "Likeness":
-        units = traits.tocsr(copy=True)
-        lengths = np.sqrt(units.power(2) @ np.ones(units.shape[1], np.float32)).clip(1e-9)
-        units.data /= lengths.repeat(np.diff(units.indptr))
-        return cls(units, units, units.T.tocsr())
+        """It scales `traits` in place."""
+        listed = traits.tocoo(copy=False)
+        lengths = np.sqrt(np.bincount(listed.row, np.square(listed.data))).astype(np.float32)
+        traits.data /= lengths.take(listed.row)
+        units = traits.tocsr()
+        return cls(units, units, traits.T.tocsr())
 
     def total(self, query: str, purchases: Ids) -> Scores:
         """The root of the sum, as the first related purchase says more than the tenth."""
-        rows = self._purchases[purchases]
-        traits, places = np.unique(rows.indices, return_inverse=True)
-        weights = np.bincount(places, rows.data, len(traits)).astype(np.float32)
+        _, traits, values = _entries(self._purchases, purchases)
+        traits, places = np.unique(traits, return_inverse=True)
+        weights = np.bincount(places, values, len(traits)).astype(np.float32)
         return np.sqrt(weights @ self._by_trait[traits])
 
     def parts(self, query: str, purchases: Ids, products: Ids) -> Scores:
-        return (self._purchases[purchases] @ self._products[products].T).toarray()
+        """By the traits that they share, as SciPy would make a row for every other trait."""
+        rows, traits, values = _entries(self._purchases, purchases)
+        order = np.argsort(traits)
+        columns, theirs, their_values = _entries(self._products, products)
+        firsts, ends = (traits[order].searchsorted(theirs, side) for side in ("left", "right"))
+        own, other = order[ranges(firsts, ends)], np.arange(len(theirs)).repeat(ends - firsts)
+        grid = np.zeros((len(purchases), len(products)), np.float32)
+        np.add.at(grid, (rows[own], columns[other]), values[own] * their_values[other])
+        return grid
+
+
+def _entries(matrix: sparse.csr_array, rows: Ids) -> tuple[Ids, Ids, Scores]:
+    """For each value in these rows: its row's index in `rows`, its column, and itself."""
+    starts, ends = matrix.indptr[rows], matrix.indptr[rows + 1]
+    places = ranges(starts, ends)
+    return np.arange(len(rows)).repeat(ends - starts), matrix.indices[places], matrix.data[places]
+
+
+class Vectors(NamedTuple):
+    table: Scores  # Its last row is 0.
+    rows: Ids  # By product. `NONE` is that last row.
+
+    def of(self, products: Ids) -> Scores:
+        return self.table[self.rows[products]]
 
 
 class Circles:
@@ -58,18 +83,18 @@ class Circles:
     to find in a large shop. So after an update the `earlier` ones serve, until a thread has them.
     """
 
-    def __init__(self, shop: Shop, earlier: Scores | None = None) -> None:
+    def __init__(self, shop: Shop, earlier: Vectors | None = None) -> None:
         self._shop, self.latest, self._has_begun = shop, earlier, False
 
     def total(self, query: str, purchases: Ids) -> Scores:
         vectors = self._vectors()
-        return vectors @ vectors[purchases].mean(0)
+        return (vectors.table @ vectors.of(purchases).mean(0)).take(vectors.rows)
 
     def parts(self, query: str, purchases: Ids, products: Ids) -> Scores:
         vectors = self._vectors()
-        return vectors[purchases] @ vectors[products].T / len(purchases)
+        return vectors.of(purchases) @ vectors.of(products).T / len(purchases)
 
-    def _vectors(self) -> Scores:
+    def _vectors(self) -> Vectors:
         if self.latest is None:
             self.latest = self._find()
         elif not self._has_begun:
@@ -77,9 +102,9 @@ class Circles:
         self._has_begun = True
         return self.latest
 
-    def _find(self) -> Scores:
+    def _find(self) -> Vectors:
         bought = marks(self._shop.bought, len(self._shop.products))
-        vectors = np.zeros((bought.shape[1], CIRCLES), np.float32)
+        table, rows = np.zeros((1, CIRCLES), np.float32), np.full(bought.shape[1], NONE)
         users, products = _largest_component(bought)
         if min(len(users), len(products)) > 2 * CIRCLES:  # Fewer are all circles of their own.
             from sklearn.utils.extmath import randomized_svd  # Slow to import, and seldom needed.
@@ -87,11 +112,13 @@ class Circles:
             bought = bought[users][:, products]
             by_user, by_product = ((bought.sum(axis) + DAMPING) ** -0.5 for axis in (1, 0))
             scaled = bought.multiply(by_user[:, None]).multiply(by_product).tocsr()
-            _, _, rows = randomized_svd(scaled, 1 + CIRCLES, n_iter=POWER_STEPS, random_state=0)
-            found = rows[1:].T  # The first is only popularity.
-            vectors[products] = found / np.linalg.norm(found, axis=1)[:, None].clip(1e-9)
-        self.latest = vectors
-        return vectors
+            _, _, found = randomized_svd(scaled, 1 + CIRCLES, n_iter=POWER_STEPS, random_state=0)
+            found = found[1:].T  # The first is only popularity.
+            found /= np.linalg.norm(found, axis=1)[:, None].clip(1e-9)
+            table = np.ascontiguousarray(np.concatenate([found, table]), np.float32)
+            rows[products] = np.arange(len(products))
+        self.latest = Vectors(table, rows)
+        return self.latest
 
 
 def _largest_component(bought: sparse.csr_array) -> tuple[Ids, Ids]:
@@ -106,8 +133,9 @@ def _largest_component(bought: sparse.csr_array) -> tuple[Ids, Ids]:
 def graph_signals(shop: Shop, circles: Circles) -> dict[str, PersonalSignal]:
     count = len(shop.products)
     _, brands = named_marks(shop.products.field("brand"))
-    _, categories = named_marks(shop.products.field("categories"))
+    categories = shop.categories[1].copy()
     categories.data *= rarity(categories)[categories.indices]
+    categories.eliminate_zeros()
     signals: dict[str, PersonalSignal] = {
         "same_buyers": Likeness.cosine(marks(shop.bought, count).T),
         "same_circle": circles,
@@ -122,28 +150,6 @@ def graph_signals(shop: Shop, circles: Circles) -> dict[str, PersonalSignal]:
         "same_brand": Likeness.cosine(brands),
         "same_category": Likeness.cosine(categories),
     }
-
-
-def marks(rows: Ragged, least_width: int) -> sparse.csr_array:
-    width = max(least_width, rows.values.max(initial=-1) + 1)
-    parts = np.ones(len(rows.values), np.float32), rows.values.copy(), rows.starts.copy()
-    matrix = sparse.csr_array(parts, shape=(len(rows), width))
-    matrix.sum_duplicates()
-    matrix.data[:] = 1
-    return matrix
-
-
-def named_marks(rows: pa.Array) -> tuple[dict[str, int], sparse.csr_array]:
-    """Each name's column, whatever its case, and the matrix. A row has a list, a name or none."""
-    if pa.types.is_list(rows.type):
-        names, lengths = rows.flatten(), rows.value_lengths()
-    else:
-        names, lengths = rows.drop_null(), rows.is_valid().cast(pa.int32())
-    distinct = names.dictionary_encode()
-    ids: dict[str, int] = {}
-    folded = [ids.setdefault(name.casefold(), len(ids)) for name in distinct.dictionary.to_pylist()]
-    numbered = Ragged(np.array(folded, np.int32)[distinct.indices.to_numpy()], lengths.to_numpy())
-    return ids, marks(numbered, len(ids))
 
 
 def rarity(matrix: sparse.csr_array) -> Scores:

@@ -11,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from pipeline.search.benchmark.ragged import Ids
+from pipeline.search.runs import best_items
 from pipeline.search.text.index import Counts, WordIndex, merged
 from pipeline.search.text.names import END, Names, Spans, joined
 from pipeline.search.text.spellings import Kind, Lookup, Phrase, Spelling, Term
@@ -103,15 +104,16 @@ class Aliases:
 
     def _learn(self, word: str, counts: Counts) -> list[Phrase]:
         """The best attested first."""
-        uses = [counts[field] for field in USED_IN if field in counts]
-        if not uses:
+        titled = self._names.having(self._names.spans([[each] for each in parts_of(word)]).starts)
+        uses = [counts[field] for field in POSTS if field in counts]
+        users, times = merged([titled, *uses], np.add)
+        if not len(users):
             return []
-        users, times = merged(uses, np.add)
-        keenest = users[np.argsort(-times / np.sqrt(self._lengths[users]), kind="stable")]
+        keenest = users[best_items(times / np.sqrt(self._lengths[users]), users[:0], NAMES_READ)]
         letters = letters_of(word)
         votes = Counter(
             phrase
-            for product in keenest[:NAMES_READ].tolist()
+            for product in keenest.tolist()
             for phrase in dict.fromkeys(_abbreviated(letters, self._names.pieces_of(product)))
             if phrase != tuple(parts_of(word))
         )
@@ -124,8 +126,8 @@ class Aliases:
 
     def _evidence(self, phrase: Phrase, users: Ids) -> float:
         """The more that is written about a product, the likelier is any word."""
-        named = np.unique(self._names.owners[self._spans(phrase).starts])
-        seen = len(np.intersect1d(named, users, assume_unique=True))
+        named = self._names.having(self._spans(phrase).starts).products
+        seen = np.isin(named, users, kind="table").sum()
         expected = -np.expm1(-len(users) / self._total * self._lengths[named]).sum()
         if seen < max(LEAST_PRODUCTS, LEAST_LIFT * expected, LEAST_SHARE * len(users)):
             return 0

@@ -14,6 +14,7 @@ from pipeline.search.text.variants import noun_forms
 
 Values = NDArray[np.float32]
 Select = Callable[..., list[Any]]  # From a query and its values to the rows.
+FEW_SHARE = 0.04  # Of the products. Fewer hits are quicker to sort than to spread over them all.
 _FIELDS = {field.value: field for field in Field}  # An older store has another.
 
 
@@ -23,9 +24,9 @@ class Hits(NamedTuple):
     products: Ids  # Ascending, and each once.
     values: Values
 
-    def has(self, product: int) -> bool:
-        place = self.products.searchsorted(product)
-        return bool(place < len(self.products) and self.products[place] == product)
+    def has(self, products: Ids) -> NDArray[np.bool_]:
+        places = self.products.searchsorted(products.astype(self.products.dtype))
+        return self.products.take(places, mode="clip") == products
 
     def add_to(self, totals: Values, weight: float) -> None:
         np.add.at(totals, self.products, np.float32(weight) * self.values)
@@ -36,13 +37,25 @@ Counts = dict[Field, Hits]
 
 def merged(parts: Sequence[Hits], combine: np.ufunc) -> Hits:
     """A product may come more than once, and in any order."""
-    products, values = map(np.concatenate, zip(*parts, strict=True))
+    products, values = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
     if (products[1:] > products[:-1]).all():
         return Hits(products, values)
-    combined = np.zeros(products.max() + 1, np.float32)
+    size = products.max() + 1
+    if len(products) < size * FEW_SHARE:
+        order = np.argsort(products, kind="stable")
+        products, values = products[order], values[order]
+        firsts = np.flatnonzero(np.append(True, products[1:] != products[:-1]))
+        return Hits(products[firsts], combine.reduceat(values, firsts))
+    combined = np.zeros(size, np.float32)
     combine.at(combined, products, values)
     products = np.flatnonzero(combined > 0)
-    return Hits(products, combined[products])
+    return Hits(products, combined.take(products))
+
+
+def ranges(starts: Ids, ends: Ids) -> Ids:
+    """Every number from each start to before its end."""
+    lengths = ends - starts
+    return (ends - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
 
 
 def in_both(one: Counts, other: Counts) -> Counts:
@@ -62,7 +75,7 @@ class Entry(NamedTuple):
     """A term in all its inflections."""
 
     forms: frozenset[str]  # Those that the shop uses, and the term itself.
-    counts: Counts
+    counts: Counts  # But for the titles, which `Names` has in more detail.
 
 
 class WordIndex:
@@ -71,29 +84,31 @@ class WordIndex:
 
         A product that is not shown has `NONE`.
         """
-        self._select, self._places, self.size = select, places, size
+        self._select, self._places, self.size = select, places.astype(np.intp), size
         self._has_gaps = bool((places[1:] == NONE).any())
         self.lengths = {field: self.nothing() for field in Field}
-        for field, lengths in self._entry(LENGTH, [LENGTH]).counts.items():
+        for field, lengths in self._entry(LENGTH, [LENGTH], with_titles=True).counts.items():
             lengths.add_to(self.lengths[field], 1)
 
     def nothing(self) -> Values:
         return np.zeros(self.size, np.float32)
 
     def __getitem__(self, term: str) -> Entry:
-        return self._entry(term, map(term_stem, noun_forms(term)))
+        return self._entry(term, map(term_stem, noun_forms(term)), with_titles=False)
 
-    def _entry(self, term: str, stems: Iterable[str]) -> Entry:
+    def _entry(self, term: str, stems: Iterable[str], with_titles: bool) -> Entry:
         forms, by_field = {term}, defaultdict(list)
-        query = """SELECT field, term, postings FROM words
+        query = f"""SELECT field, term, iif(field != '{Field.TITLE}' OR ?, postings, x'') FROM words
             WHERE stem IN (SELECT value FROM json_each(?))"""
-        for name, form, blob in self._select(query, json.dumps(list(stems))):
+        for name, form, blob in self._select(query, with_titles, json.dumps(list(stems))):
+            if name not in _FIELDS:
+                continue
+            forms.add(form)
             postings = np.frombuffer(blob, POSTING)
-            products = self._places.take(postings["product"])
+            products, counts = self._places.take(postings["product"]), postings["count"]
             if self._has_gaps:
-                products, postings = products[products != NONE], postings[products != NONE]
-            if len(products) and name in _FIELDS:
-                forms.add(form)
-                by_field[_FIELDS[name]].append(Hits(products, postings["count"].astype(np.float32)))
-        counts = {field: merged(each, np.add) for field, each in by_field.items()}
-        return Entry(frozenset(forms), counts)
+                products, counts = products[products != NONE], counts[products != NONE]
+            if len(products):
+                by_field[_FIELDS[name]].append(Hits(products, counts.astype(np.float32)))
+        by_product = {field: merged(each, np.add) for field, each in by_field.items()}
+        return Entry(frozenset(forms), by_product)

@@ -38,15 +38,20 @@ class Match:
     signals: dict[str, Values]  # Each from 0 to 1. One that is 0 for all may be left out.
     found: Mask  # The products that have any word of substance.
 
-    def words_in(self, field: Field, product: int) -> list[str]:
+    def words_in(self, products: Ids) -> list[dict[Field, list[str]]]:
         """Each as it was typed if it is there so, and else as what it was taken for."""
-        there: dict[str, list[str]] = defaultdict(list)
+        there: list[dict[tuple[Field, str], list[str]]] = [defaultdict(list) for _ in products]
         for term, spelling, strengths in self.places:
-            if field in strengths and strengths[field].has(product):
-                text = term.word if spelling.kind is Kind.TYPED else spelling.text
-                there[term.word].append(f"{WITHOUT} {text}" if term.is_unwanted else text)
-        shown = ([word] if word in texts else texts for word, texts in there.items())
-        return list(dict.fromkeys(text for texts in shown for text in texts))
+            text = term.word if spelling.kind is Kind.TYPED else spelling.text
+            text = f"{WITHOUT} {text}" if term.is_unwanted else text
+            for field, hits in strengths.items():
+                for row in hits.has(products).nonzero()[0].tolist():
+                    there[row][field, term.word].append(text)
+        shown: list[dict[Field, list[str]]] = [defaultdict(list) for _ in products]
+        for own, by_field in zip(there, shown, strict=True):
+            for (field, word), texts in own.items():
+                by_field[field] += [word] if word in texts else texts
+        return shown
 
     @property
     def guesses(self) -> dict[str, list[str]]:
@@ -119,7 +124,7 @@ class Matcher:
             if len(spelling.text) == 1 or spelling.text[-1].isdecimal():
                 signs = set(SIGNS.values()) - {following}
                 values[self._names.has_word(ends, signs)] *= OTHER_MODEL_WEIGHT
-            strengths[Field.TITLE] = merged([Hits(self._names.owners[starts], values)], np.maximum)
+            strengths[Field.TITLE] = self._names.having(starts, values)
         return strengths
 
     def _lacking(self, places: list[Found], unwanted: Values) -> list[Found]:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.text.index import Hits, Values, merged
+from pipeline.search.text.index import Hits, Values, ranges
 from pipeline.search.text.names import Names, Spans, joined
 from pipeline.search.text.spellings import Kind, Term
 from pipeline.search.text.terms import parts_of
 from pipeline.search.text.titles import Role, head_of
 
-GAP, NEAR_WEIGHT = 3, 0.6
+GAP, NEAR, TOGETHER = 3, 6, 10
 
 
 def in_names(names: Names, term: Term) -> dict[str, Hits]:
@@ -18,7 +18,7 @@ def in_names(names: Names, term: Term) -> dict[str, Hits]:
     exact = joined([names.spans([[piece] for piece in parts_of(term.word)]), *aliases])
     starts = term.spans.starts
     main = starts[names.roles[starts] == Role.MAIN]
-    return {"spelling": _owners(names, exact.starts), "main": _owners(names, main)}
+    return {"spelling": names.having(exact.starts), "main": names.having(main)}
 
 
 def name_signals(
@@ -52,7 +52,7 @@ def name_signals(
 def _shares(names: Names, spans: Spans) -> dict[str, Values]:
     """Of each name, and of its main part, where rare words count most."""
     is_covered = np.zeros(len(names.tokens), bool)
-    is_covered[spans.places] = True
+    is_covered[ranges(*spans)] = True
     covered = np.flatnonzero(is_covered)
     rarity, owners = names.rarity[names.tokens[covered]], names.owners[covered]
     in_title, in_main = np.zeros_like(names.weight), np.zeros_like(names.weight)
@@ -66,21 +66,19 @@ def _in_order(names: Names, terms: list[Term]) -> Values:
 
     A pair counts in part if a few words are between, as in `PS3 Wireless Controller`.
     """
-    share, nearness = np.zeros_like(names.weight), np.zeros(len(names.tokens) + GAP, np.float32)
+    share, nearness = np.zeros_like(names.weight), np.zeros(len(names.tokens), np.uint8)
     for (starts, ends), term in zip((each.spans for each in terms), terms[1:], strict=False):
-        near = ends[:, None] + np.arange(GAP + 1 if term.word.isalpha() else 1)
-        near = near[names.owners.take(near, mode="clip") == names.owners[starts, None]]
+        near = [ends]
+        for _ in range(GAP if term.word.isalpha() else 0):
+            near.append(near[-1] + (names.tokens.take(near[-1]) != 0))  # It stays at a name's end.
         # Words that were joined have the same span.
-        beside = np.concatenate([starts, ends, names.past_stop_word(ends)])
-        nearness[near], nearness[beside] = NEAR_WEIGHT, 1
+        marked = np.concatenate(near), np.concatenate([starts, ends, names.past_stop_word(ends)])
+        nearness[marked[0]], nearness[marked[1]] = NEAR, TOGETHER
         places = term.spans.starts
-        merged([Hits(names.owners[places], nearness[places])], np.maximum).add_to(share, 1)
-        nearness[near] = nearness[beside] = 0
+        places = places[nearness.take(places) > 0]
+        names.having(places, nearness.take(places) / np.float32(TOGETHER)).add_to(share, 1)
+        nearness[marked[0]] = nearness[marked[1]] = 0
     return share / (len(terms) - 1)
-
-
-def _owners(names: Names, places: Ids) -> Hits:
-    return merged([Hits(names.owners[places], np.ones(len(places), np.float32))], np.maximum)
 
 
 def _only(names: Names, places: Ids, values: Values) -> Values:

@@ -6,7 +6,6 @@ digits, and a place is where one stands in the array.
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pipeline.search.benchmark.ragged import Ids
-from pipeline.search.text.index import Values
+from pipeline.search.text.index import Hits, Values, merged
 from pipeline.search.text.variants import number_forms
 
 END = ""  # After each name. It sorts first, so its id is 0.
@@ -31,15 +30,9 @@ class Spans(NamedTuple):
     def where(self, wanted: Mask) -> "Spans":
         return Spans(self.starts[wanted], self.ends[wanted])
 
-    @property
-    def places(self) -> Ids:
-        """Of every piece."""
-        lengths = self.ends - self.starts
-        return (self.ends - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
-
 
 def joined(spans: Iterable[Spans]) -> Spans:
-    nothing = Spans(np.zeros(0, np.int32), np.zeros(0, np.int32))
+    nothing = Spans(np.zeros(0, np.intp), np.zeros(0, np.intp))
     return Spans(*map(np.concatenate, zip(nothing, *spans, strict=True)))
 
 
@@ -70,7 +63,7 @@ class Names:
         return sorted(id for word, id in places if self.words[id : id + 1] == [word])
 
     def uses_of(self, word: str) -> int:
-        return int(self.uses[self.ids([word])].sum())
+        return sum(int(self.uses[id]) for id in self.ids([word]))
 
     def completions(self, start: str) -> range:
         return range(bisect_left(self.words, start), bisect_left(self.words, f"{start}\uffff"))
@@ -79,7 +72,7 @@ class Names:
         """Where it is. Each of its pieces is given by all the forms that it may have."""
         bounds = self._word_starts
         lists = [self._by_word[bounds[id] : bounds[id + 1]] for id in self.ids(phrase[0])]
-        starts = np.concatenate([self._by_word[:0], *lists])
+        starts = np.concatenate([self._by_word[:0], *lists], dtype=np.intp)
         return self.followed_by(Spans(starts, starts + 1), phrase[1:])
 
     def followed_by(self, spans: Spans, phrase: Sequence[Collection[str]]) -> Spans:
@@ -88,17 +81,22 @@ class Names:
             spans = Spans(starts, ends + 1)
         return spans
 
+    def having(self, places: Ids, values: Values | None = None) -> Hits:
+        """The products that these places are in, each with its highest value, or with 1."""
+        values = np.ones(len(places), np.float32) if values is None else values
+        return merged([Hits(self.owners.take(places), values)], np.maximum)
+
     def has_word(self, places: Ids, words: Iterable[str]) -> Mask:
-        tokens, found = self.tokens[places], np.zeros(len(places), bool)
+        tokens, found = self.tokens.take(places), np.zeros(len(places), bool)
         for id in self.ids(words):
             found |= tokens == id
         return found
 
     def past_stop_word(self, places: Ids) -> Ids:
-        return places + self._is_stop[self.tokens[places]]
+        return places + self._is_stop.take(self.tokens.take(places))
 
     def before_stop_word(self, places: Ids) -> Ids:
-        return places - self._is_stop[self.tokens[places - 1]]
+        return places - self._is_stop.take(self.tokens.take(places - 1))
 
     def with_initials(self, pieces: Sequence[str]) -> Spans:
         """Each piece is a letter, or a number to be there whole. Stop words may be skipped."""
@@ -116,9 +114,5 @@ class Names:
         return self.has_word(places, number_forms(piece))
 
     def pieces_of(self, product: int) -> list[str]:
-        start, end = self._product_starts[product : product + 2]
+        start, end = self.owners.searchsorted(np.array([product, product + 1], self.owners.dtype))
         return [self.words[id] for id in self.tokens[start:end].tolist()]
-
-    @cached_property
-    def _product_starts(self) -> Ids:
-        return self.owners.searchsorted(np.arange(len(self.weight) + 1, dtype=np.int32))

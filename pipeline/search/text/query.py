@@ -63,7 +63,11 @@ class QueryReader:
         for other in self._synonyms[words]:
             yield lookup.spelling(other, Kind.ALIAS)
         whole = "".join(words)
-        if 1 < len(words) <= MOST_JOINED and whole.isalpha() and _is_name(self._names, whole):
+        if (
+            1 < len(words) <= MOST_JOINED
+            and whole.isalpha()
+            and self._names.ids(_with_plural(whole))
+        ):
             yield lookup.spelling([whole], Kind.TYPED)  # `play station`
         if is_short:
             yield from self._aliases.short_forms(lookup, words)
@@ -117,19 +121,20 @@ def _of_word(lookup: Lookup, term: Term) -> Iterator[Spelling]:
     if len(pairs := sought_terms(word)) > 1 and "/" not in word:
         yield from (lookup.spelling([pair], Kind.PART) for pair in pairs)
     if word.isalpha() and len(word) in MISTYPED and word not in STOP_WORDS:
-        yield from _splits(lookup, term)
+        yield from _splits(lookup.names, term)
 
 
-def _splits(lookup: Lookup, term: Term) -> Iterator[Spelling]:
+def _splits(names: Names, term: Term) -> Iterator[Spelling]:
     """`carpet` is `Car Pet` only if listings write it so more often, or one has `Car-Pet`."""
-    word, names = term.word, lookup.names
-    as_one = 0 if _is_name(names, HYPHEN + word) else term.typed.listings
+    word = term.word
+    as_one = 0 if names.ids(_with_plural(HYPHEN + word)) else term.typed.listings
     for cut in range(1, len(word)):
-        halves = word[:cut], word[cut:]
-        are_names = names.ids(halves[:1]) and _is_name(names, halves[1])
-        if are_names and len((spans := lookup.spans(halves)).starts) > as_one:
-            yield Spelling(word, Kind.TYPED, spans, {})
+        first, second = word[:cut], _with_plural(word[cut:])
+        if names.uses_of(first) > as_one and names.ids(second):
+            spans = names.spans([[first], second])
+            if len(spans.starts) > as_one:
+                yield Spelling(word, Kind.TYPED, spans, {})
 
 
-def _is_name(names: Names, word: str) -> bool:
-    return bool(names.ids([word, f"{word}s", word.removesuffix("s") or word]))
+def _with_plural(word: str) -> set[str]:
+    return {word, f"{word}s", word.removesuffix("s") or word}

@@ -10,7 +10,6 @@ from pipeline.search.text.names import Names, Spans, joined
 from pipeline.search.text.terms import (
     NAMES,
     POSTS,
-    Field,
     parts_of,
     sought_terms,
     term_stem,
@@ -100,8 +99,7 @@ class Lookup:
         )
 
     def spelling(self, words: Sequence[str], kind: Kind) -> Spelling:
-        counts = {field: hits for field, hits in self.counts(words).items() if field != Field.TITLE}
-        return Spelling(" ".join(words), kind, self.spans(words), counts)
+        return Spelling(" ".join(words), kind, self.spans(words), self.counts(words))
 
 
 class Synonyms:
