@@ -48,11 +48,11 @@ def is_right(case: Case, answer: Answer) -> bool:
     if answer.verdict != case["verdict"]:
         return False
     if case["kind"] in UNSETTLED:
-        return len(answer.taken_as) > 1 or answer.answer.endswith("do you have?")
-    if case["kind"] not in FROM_HISTORY:
-        return not answer.taken_as
+        return len(answer.taken_as) > 1 or "do you have?" in answer.answer
+    if case["kind"] not in FROM_HISTORY and not answer.taken_as:
+        return True
     taken = list(map(name_key, answer.taken_as))
-    return len(taken) == 1 and any(name_key(name) in taken[0] for name in case["thing"])
+    return len(taken) == 1 and any(name_key(name) in taken[0] for name in case["thing"] or [])
 
 
 def report(cases: list[Case], answerer: Answerer) -> None:

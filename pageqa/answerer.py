@@ -96,7 +96,7 @@ class Answerer:
 
     def has_overview(self, asin: str) -> bool:
         """Whether the product's overview is stored, so that it takes no time."""
-        return self._responder.has_overview(asin)
+        return self._responder.has_overview(_checked(asin))
 
     def needs_overview(self, query: Query) -> bool:
         """Whether the question asks for an overview that is yet to be made."""
@@ -105,7 +105,12 @@ class Answerer:
 
     def suggestions(self, asin: str) -> list[str]:
         """A few questions about the product that are known to have answers."""
-        return self._responder.suggestions(asin, lambda query: self.answer_many([query])[0])
+        return self._responder.suggestions(_checked(asin), lambda each: self.answer_many([each])[0])
+
+
+def _checked(asin: str) -> str:
+    Query("any", asin)
+    return asin.strip()
 
 
 def _require_query(query: object) -> None:

@@ -42,32 +42,33 @@ def from_shop(query: Query, entry: FaqEntry) -> Answer:
     return replace(answer, verdict=verdict)
 
 
-def of_parts(answers: Sequence[Answer]) -> Answer:
+def of_parts(parts: Sequence[str], answers: Sequence[Answer]) -> Answer:
     """Each is to a part of the question. One that has parts of its own has named them."""
     opening = ON_PART.partition("{")[0]
     texts = [
         each.answer
         if each.answer.startswith(opening)
-        else f"{ON_PART.format(wording.quoted(each.question))} {each.answer}"
-        for each in answers
+        else f"{ON_PART.format(wording.quoted(part))} {each.answer}"
+        for part, each in zip(parts, answers, strict=True)
     ]
     return _joined(answers, texts)
 
 
 def for_things(meaning: Meaning, answers: Sequence[Answer]) -> Answer:
-    """Each is for one of the things. Unless they are the user's, the whole has no verdict."""
-    pairs = list(zip((thing.name for thing in meaning.things), answers, strict=True))
-    if meaning.are_owned:
-        whole = _joined(answers, [_for(f"your {name}", each) for name, each in pairs])
+    """Each is for one of the things. The whole has a verdict only if all are the user's."""
+    texts: dict[str, str] = {}
+    for thing, each in zip(meaning.things, answers, strict=True):
+        if thing.is_owned:
+            texts[thing.name] = _for(f"your {thing.name}", each)
+        elif not each.abstained:  # One post may name two of them.
+            texts.setdefault(each.answer, _for(f"the {thing.name}", each))
+    which = f"Which {meaning.kind or 'one'} do you have? Name it in your question."
+    is_open = not any(thing.is_owned for thing in meaning.things)
+    whole = _joined(answers, [*(texts.values() or [DECLINED]), *[which] * is_open])
+    if meaning.taken_as:
         notes = [note for note in whole.notes if not note.startswith("Not personalised")]
-        names = [name for name, _ in pairs]
-        return replace(whole, taken_as=names, personalised=True, notes=notes)
-    # One post may name two of them.
-    said = {each.answer: _for(f"the {name}", each) for name, each in pairs if not each.abstained}
-    texts = list(said.values())
-    which = f"Which {meaning.kind or 'one'} do you have?"
-    whole = _joined(answers, [*(texts or [DECLINED]), which])
-    return replace(whole, verdict=None, tally=None)
+        whole = replace(whole, taken_as=meaning.taken_as, personalised=True, notes=notes)
+    return whole if meaning.is_settled else replace(whole, verdict=None, tally=None)
 
 
 def _for(thing: str, answer: Answer) -> str:
@@ -88,5 +89,6 @@ def _joined(answers: Sequence[Answer], texts: list[str]) -> Answer:
         verdict=first.verdict if all(each.verdict == first.verdict for each in answers) else None,
         abstained=not answered,
         confidence=max(sure, default=None),
+        taken_as=[name for each in answers for name in each.taken_as],
         tally=first.tally if len(answers) == 1 else None,
     )

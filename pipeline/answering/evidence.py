@@ -96,8 +96,8 @@ class EvidenceFinder:
         products = []
         with suppress(NoEvidenceError):
             products = self._store().user_products(query.user.strip()) if query.user else []
-        titles = [title for _, title in products]
-        return Belongings(self.user_posts(query)[-MOST_BELONGINGS:], titles[-MOST_BELONGINGS:])
+        posts = self.user_posts(query)
+        return Belongings(posts[-MOST_BELONGINGS:], dict(products[-MOST_BELONGINGS:]))
 
     def _facts(
         self, posts: Collection, asked: SearchQuery, withholds: Withholds | None, is_given: bool

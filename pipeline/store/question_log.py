@@ -15,6 +15,7 @@ from pipeline.answering.messages import DECLINED_BY_SHOP, Answer, Citation
 from pipeline.corpus.cleaning import clean_text
 from pipeline.errors import NoEvidenceError, PageqaError, require_known_version
 from pipeline.facts import SHOPS_OWN
+from pipeline.grounding import claims
 from pipeline.store.reading import Store
 from pipeline.text.masking import masked
 
@@ -128,8 +129,9 @@ def dispute_in(answer: Answer) -> tuple[Citation, Citation] | None:
 
 
 def _entry(answer: Answer) -> Entry:
-    outcome = DECLINED if answer.abstained else ANSWERED
-    if answer.abstained and DECLINED_BY_SHOP in answer.notes:
+    has_gap = claims.DECLINED.lower() in answer.answer.lower()  # In any of its parts.
+    outcome = DECLINED if answer.abstained or has_gap else ANSWERED
+    if answer.abstained and DECLINED_BY_SHOP in answer.notes and not has_gap:
         outcome = DECLINED_ON_PURPOSE
     product, day = _cut((answer.asin or "").strip(), ID_BYTES), datetime.now(UTC).date().isoformat()
     question = public_text(clean_text(answer.question), QUESTION_BYTES)
@@ -139,7 +141,8 @@ def _entry(answer: Answer) -> Entry:
 
 def _may_tell_of_user(answer: Answer) -> bool:
     """Even its quotes show which of their things was meant. And PAGE may copy from a history."""
-    return bool(answer.taken_as or (answer.history and not answer.supported))
+    is_ordered_for_them = answer.personalised and not answer.history  # As an overview is.
+    return bool(answer.taken_as or is_ordered_for_them or (answer.history and not answer.supported))
 
 
 def public_text(text: str, most_bytes: int) -> str:

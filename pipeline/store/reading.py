@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Hashable
-from functools import cached_property
+from functools import partial
 from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -62,6 +62,11 @@ def require_whole_file(path: Path) -> None:
         )
     if path.is_file() and not path.stat().st_size:
         raise UnreadableError(f"{path} is damaged: it has no bytes. Restore it from a backup.")
+
+
+def _holds(phrases: tuple[str, ...], text: str) -> bool:
+    words = f" {' '.join(words_of(text))} " if phrases else ""
+    return any(phrase in words for phrase in phrases)
 
 
 class Store:
@@ -153,7 +158,7 @@ class Store:
             parent,
         )
         questions = (masked(question) for (question,) in rows)
-        return list(islice(filterfalse(self._holds_banned, questions), limit))
+        return list(islice(filterfalse(partial(_holds, self._banned()), questions), limit))
 
     def faq(self, parent: str, asin: str | None = None) -> list[FaqEntry]:
         """Those of the variant `asin`, then its parent's, its siblings', and those for all."""
@@ -173,7 +178,8 @@ class Store:
             product_key(asin or parent),
         )
         entries = (FaqEntry(*row)._replace(declines=bool(row[2])) for row in rows)
-        return [each for each in entries if each.declines or not self._holds_banned(each.answer)]
+        banned = self._banned()
+        return [each for each in entries if each.declines or not _holds(banned, each.answer)]
 
     def product_revision(self, parent: str) -> Hashable:
         """A value that changes whenever the posts do."""
@@ -245,30 +251,24 @@ class Store:
     def _is_shown(self) -> str:
         return is_shown(self.require_readable())
 
-    @cached_property
-    def _banned(self) -> list[str]:
+    def _banned(self) -> tuple[str, ...]:
         phrases = (
             words_of(str(each))
             for each in self.settings().get("shop", {}).get("banned_words") or []
         )
-        return [f" {' '.join(words)} " for words in phrases if words]
+        return tuple(f" {' '.join(words)} " for words in phrases if words)
 
     def _facts(self, condition: str, *owner: str) -> list[Fact]:
         is_masked = self.require_readable() >= FIRST_MASKED
         columns, read = (COLUMNS, Post._make) if is_masked else (EARLIER_COLUMNS, of_earlier_format)
         rows = self._select(f"SELECT {columns} FROM posts WHERE {condition} ORDER BY row", *owner)
         facts = [fact for row in rows for fact in read(row).facts()]
-        if not self._banned:
-            return facts
-        return [fact for fact in facts if not self._holds_banned(fact.in_full)]
-
-    def _holds_banned(self, text: str) -> bool:
-        words = f" {' '.join(words_of(text))} "
-        return any(phrase in words for phrase in self._banned)
+        banned = self._banned()
+        return [fact for fact in facts if not _holds(banned, fact.in_full)]
 
     def _revision(self, condition: str, *owner: str) -> Hashable:
         (rows,) = self._select(f"SELECT count(*), max(row) FROM posts WHERE {condition}", *owner)
-        return rows, self.require_readable(), self._database.opened
+        return rows, self.require_readable(), self._database.opened, self._banned()
 
     def _setting(self, name: str) -> Any:
         found = self._select("SELECT value FROM settings WHERE name = ?", name)

@@ -46,12 +46,6 @@ def test_an_empty_table_and_the_same_words_need_no_model(store, tmp_path):
     assert faq.match("???", "LAMP") is None
 
 
-def test_a_question_that_is_declined_is_not_suggested(store):
-    faq = Faq(store, no_model, no_model)
-    assert faq.questions("KETTLE") == ["Can I return it?", "Is there a warranty?"]
-    assert faq.questions("LAMP") == [*(row[1] for row in FAQ[4:9]), "Is there a warranty?"]
-
-
 def test_paraphrases_match_and_near_misses_and_opposites_do_not(store, published_models):
     encoder, reader = SentenceEncoder(ENCODER, ""), FactReader(StoredReader.open(SHIPPED), "cpu")
     faq = Faq(store, lambda: encoder, lambda: reader)
@@ -60,3 +54,6 @@ def test_paraphrases_match_and_near_misses_and_opposites_do_not(store, published
     assert faq.match("Is it harmful during pregnancy?", "LAMP").declines
     for other in ("Does it work with PS3?", "Is it wired?", "Is it safe for dogs?"):
         assert faq.match(other, "LAMP") is None
+    # One that is declined, or that the product's own entry overrides, is not suggested.
+    assert list(faq.questions("KETTLE")) == ["Can I return it?", "Is there a warranty?"]
+    assert list(faq.questions("LAMP")) == [row[1] for row in FAQ[4:9]]

@@ -69,7 +69,7 @@ def test_a_user_changes_the_order_and_nothing_else(shop):
     [
         ("What are the pros and cons?", {"yes", "no"}),
         ("what are the most common complaints about this tablet", {"no"}),
-        ("What do buyers like best?", {"yes"}),
+        ("what do people like about this tablet", {"yes"}),
     ],
 )
 def test_it_answers_the_questions_that_ask_for_it(shop, asked, sides):

@@ -9,6 +9,8 @@ TITLES = {
     "PS3": "Sony PlayStation 3 320GB Console, Black",
     "GAME": "Kart Rally 2 - PlayStation 3",
     "STAND": "Cooling Stand for PS3",
+    "QUIZ": "Who Wants to Be a Winner Xbox 360",
+    "PEDALS": "Racing Pedals",
 }
 REVIEWS = ["Works great on my PS4.", "It does not work on the PS3.", "My son loves it."]
 TABLES = {
@@ -17,8 +19,26 @@ TABLES = {
         ("asin", "user_id", "text"),
         *(("WHEEL", f"buyer{at}", text) for at, text in enumerate(REVIEWS)),
         ("GAME", "writer", "It looks fine on my PS3."),
+        ("PS3", "returner", "It arrived dead. I sent it back for a refund."),
+        ("PEDALS", "a", "Works great on my PS4, but the cable is short."),
+        ("PEDALS", "b", "It does not work on the PS3."),
+        *(
+            ("PEDALS", user, f"The cable is {word} long.")
+            for user, word in enumerate(["very", "so", "nice and"])
+        ),
+        ("PEDALS", "f", "Works great on my Wii."),
     ],
-    "orders": [("asin", "user_id"), ("PS3", "owner"), ("GAME", "player"), ("STAND", "player")],
+    "orders": [
+        ("asin", "user_id"),
+        ("PS3", "owner"),
+        ("GAME", "player"),
+        ("STAND", "player"),
+        ("QUIZ", "player"),
+    ],
+    "faq": [
+        ("asin", "question", "answer"),
+        ("PEDALS", "Will it work with my PS3?", "Yes, it now does."),
+    ],
 }
 ASKED = "Will it work with my console?"
 
@@ -30,6 +50,7 @@ ASKED = "Will it work with my console?"
         (ASKED, {"history": ["I have a PlayStation 4"]}, "PlayStation 4", "yes"),
         (ASKED, {"history": ["i have a ps3"]}, "ps3", "no"),
         (ASKED, {"user": "owner"}, "Sony PlayStation 3", "no"),
+        ("Will it work OK with my console?", {"user": "owner"}, "Sony PlayStation 3", "no"),
         (ASKED, {"user": "writer"}, "PS3", "no"),
         (ASKED, {"user": "owner", "history": ["I sold my PS3 and bought a PS4."]}, "PS4", "yes"),
         (ASKED, {"history": ["My brother has a PS3.", "I play on my PS4."]}, "PS4", "yes"),
@@ -47,13 +68,19 @@ def test_the_answer_is_for_the_thing_that_the_user_has(shop, asked, asker, thing
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "asker",
-    [{}, {"user": "player"}, {"history": ["I am saving up for a PS4.", "I have an iPhone 12."]}],
+    [
+        {},
+        {"user": "player"},
+        {"user": "returner"},
+        {"history": ["I am saving up for a PS4.", "I have an iPhone 12."]},
+    ],
 )
 def test_where_nothing_settles_it_each_is_answered_and_it_asks_which(shop, asker):
     found = shop[1].answer(ASKED, asin="WHEEL", **asker)
-    assert found.verdict is None and found.tally is None and not found.taken_as
+    assert found.verdict is None and found.tally is None
+    assert found.taken_as == ["PS3"] * ("user" in asker)  # It comes first, for the game's buyer.
     assert "For the PS4: yes." in found.answer and "For the PS3: no." in found.answer
-    assert found.answer.endswith("Which console do you have?")
+    assert "Which console do you have?" in found.answer
 
 
 @pytest.mark.slow
@@ -70,6 +97,34 @@ def test_nothing_else_about_a_user_changes_an_answer(shop, asked):
     assert (own.answer, own.verdict, own.taken_as) == (plain.answer, "yes", [])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "asked",
+    [
+        f"I just got a Dreamcast. {ASKED}",
+        "i have a switch, will it work with my console?",
+        "Will it work with my new console?",
+        "Will it work with my son's console?",
+    ],
+)
+def test_a_history_does_not_outweigh_the_question(shop, asked):
+    found = shop[1].answer(asked, asin="WHEEL", user="owner")
+    assert found.verdict is None and "your Sony" not in found.answer
+
+
+@pytest.mark.slow
+def test_the_shops_answer_on_the_thing_comes_first_and_other_parts_keep_their_facts(shop):
+    found = shop[1].answer(f"{ASKED} Is the cable long?", asin="PEDALS", user="owner")
+    assert "For your Sony PlayStation 3: the shop says: “Yes" in found.answer
+    assert "“Is the cable long?”: Yes." in found.answer
+
+
+@pytest.mark.slow
+def test_what_is_said_of_a_family_is_shown_as_that(shop):
+    found = shop[1].answer(ASKED, asin="PEDALS", history=["I have a Wii U."])
+    assert found.verdict is None and "For the Wii: yes." in found.answer
+
+
 @pytest.mark.parametrize(
     ("name", "thing", "same", "possible"),
     [
@@ -81,6 +136,10 @@ def test_nothing_else_about_a_user_changes_an_answer(shop, asked):
         ("iPhone 14", "iPhone 14 Pro", False, True),
         ("PS4 Pro", "PS4", False, False),
         ("PS3", "PS4", False, False),
+        ("3DS", "Nintendo DS", False, False),
+        ("Galaxy S8", "Galaxy S8+", False, True),
+        ("S8 Plus", "Galaxy S8+", True, True),
+        ("iPhone X", "iPhone XS", False, False),
         ("iPhone 4", "PS4", False, False),
         ("Xbox Series S", "Xbox Series X", False, False),
     ],

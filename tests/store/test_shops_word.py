@@ -34,6 +34,27 @@ def test_an_entry_overrides_the_reviews(ask, system):
     assert declined.abstained and declined.notes == [DECLINED_BY_SHOP] and not declined.facts
 
 
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "I bought the blue one last week for my sister in Ohio. Is it safe for a newborn?",
+        "Is it red? Is it big? Is it new? Is it safe for a newborn?",
+        "Is it sturdy and safe for a newborn?",
+    ],
+)
+def test_more_words_do_not_get_round_a_decline(ask, asked):
+    found = ask(asked)
+    assert DECLINED_BY_SHOP in found.notes and not found.citations
+
+
+def test_a_ban_holds_at_once_in_a_running_process(index, folder, command):
+    index(products=[PRODUCTS[0], ("COT", "Cot", "")], reviews=reviews("Acme's folds flat.", 1))
+    answerer = Answerer(folder)
+    assert answerer.answer(FOLDS, asin="COT").citations
+    command("index", folder, "-S", "shop.banned_words=[Acme]")
+    assert not answerer.answer(FOLDS, asin="COT").citations
+
+
 def test_a_second_question_does_not_get_round_an_entry(ask):
     found = ask(f"{FOLDS} Is it safe for a newborn?")
     assert "The shop does not answer" in found.answer and "It is heavy" not in found.answer

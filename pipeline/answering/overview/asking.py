@@ -39,6 +39,7 @@ EXAMPLES: dict[Wanted | None, str] = {
         | Any issues with lag? | What are the advantages over the older model? | What is the rating?
         | What is the best setting? | Is it the pro version? | Do people have problems with it
         breaking? | What are the features? | What do the reviews say about shipping?
+        | What are the pros and cons of the battery? | What are the downsides of the screen?
         | Do people like it? | Is it any good? | How is the quality?""",
 }
 _LABELLED = [

@@ -31,7 +31,7 @@ VAGUE = """thing stuff way time day year month hour people person guy kid son wi
     best worst good great amazing nice happy bad terrible ridiculous stupid junk garbage job
     disappointed waste money refund return buy bought amazon company everything nothing love
     hate unfortunately much many well poor poorly ruin amount addition ability deal big itself
-    hell little far often want
+    hell little far often want crap nonsense disaster useless down feature beginning
     """.split()  # noqa: SIM905
 
 _NOT_NAMES = STOP_WORDS | FUNCTION_WORDS
@@ -93,6 +93,7 @@ def themes_of(reviews: Sequence[Fact], title: str, models: Models) -> list[Theme
         for term, uses in (judged + nouns).items()
         if uses >= max(fewest, NOUN_SHARE * people[term]) and people[term] >= fewest
     }
+    # Where there are no stars, anyone may be.
     unhappy = {author_of(each) for each in reviews if (each.rating or 0) <= LOW_RATING}
     troubles = _troubles(Counter(term for each in unhappy for term in said[each]), fewest, models)
     weights = {term: uses for term, uses in qualities.items() if uses >= fewest}
@@ -101,7 +102,8 @@ def themes_of(reviews: Sequence[Fact], title: str, models: Models) -> list[Theme
     own = {stem(word) for word, uses in itself.items() if uses > max(1, nouns[word] / 2)}
     own |= set(map(stem, words_of(title)))
     ranked = sorted(weights, key=lambda term: (-weights[term], term))
-    ranked = [term for term in ranked if stem(term.split()[-1]) not in own]
+    own.add(_spelling(title.lower()))
+    ranked = [term for term in ranked if own.isdisjoint([stem(term.split()[-1]), _spelling(term)])]
     # A brand is mostly a rival, whose praise is no praise of this product.
     names = {term for term in ranked if len(term) > 3 and models.reader.properness(term) >= PROPER}
     ranked = [term for term in ranked if term not in names][:MOST_CANDIDATES]
@@ -153,6 +155,10 @@ def _grouped(terms: list[str], encoder: SentenceEncoder) -> list[list[str]]:
     is_vague = (heads @ encoder.vectors(VAGUE).T).max(1) >= TOO_VAGUE
     groups: dict[int, list[str]] = {}
     for at in np.flatnonzero(~is_vague).tolist():
-        like = (first for first in groups if vectors[first] @ vectors[at] >= SAME_ASPECT)
+        like = (
+            first
+            for first in groups
+            if vectors[first] @ vectors[at] >= SAME_ASPECT or terms[first] in terms[at].split()
+        )
         groups.setdefault(next(like, at), []).append(terms[at])
     return list(groups.values())

@@ -132,8 +132,8 @@ def _judged(
         )
         # One who names a trouble and gives few stars has had it, whatever else is unclear.
         is_unhappy = (reviews[passage.review].rating or MIDDLE_RATING) <= LOW_RATING
-        if theme.kind == "trouble" and is_unhappy and (side == "no" or chance < LIKELY):
-            chance, side = max(QUOTABLE, chance * (side == "no")), "no"
+        if theme.kind == "trouble" and is_unhappy and side == "no":
+            chance = max(QUOTABLE, chance)
         if chance >= LIKELY:
             voices[side].append((chance, passage))
     scale = people / max(1, len(sample))

@@ -13,7 +13,7 @@ from pipeline.answering.overview.aspects import Theme
 from pipeline.answering.overview.opinions import Opinions, Quote, opinions_in
 from pipeline.facts import Fact, Source, digest
 from pipeline.io.files import staged
-from pipeline.layout import STORE_OVERVIEWS
+from pipeline.layout import STORE_OVERVIEWS, STORE_POSTS
 from pipeline.store.reading import Product, Store, is_store
 
 FORMAT_VERSION = 1
@@ -82,6 +82,7 @@ class Overviews:
             "opinions": _STORED.dump_python(opinions, mode="json"),
         }
         with suppress(OSError), staged(self._path(product)) as draft:  # It may be read-only.
+            draft.touch((self._store().folder / STORE_POSTS).stat().st_mode & 0o666)
             draft.write_text(json.dumps(stored))
 
     def _made_from(self, product: Product, reviews: list[Fact]) -> dict[str, int]:

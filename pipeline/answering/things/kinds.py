@@ -7,6 +7,7 @@ import numpy as np
 
 from pipeline.text.sentence_encoder import SentenceEncoder
 from pipeline.text.stop_words import FUNCTION_WORDS, STOP_WORDS
+from pipeline.text.words import words_of
 
 # What comes in makes and models, so that an answer may depend on which one a person has.
 _KINDS = """console system handheld, computer laptop system, phone cell mobile, tablet, e-reader,
@@ -59,6 +60,10 @@ class Kind:
     def is_worded_as(self, name: str) -> bool:
         """As "VR" is, in "my VR headset"."""
         return name in self.word and self.word.split()[-1].lower() in THINGS
+
+    def is_said_in(self, text: str) -> bool:
+        """Whether the text has a word for it, and not just the name of one."""
+        return not set(words_of(text)).isdisjoint(words_of(" ".join([self.word, *self._words])))
 
     def rules_out(self, noun: str) -> bool:
         """Whether it is plainly the word for an accessory, or for a thing of another kind."""

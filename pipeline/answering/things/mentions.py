@@ -12,7 +12,6 @@ from pipeline.answering.things.names import (
     PROPER,
     could_be,
     distinct,
-    is_brand_of,
     is_same,
     names_in,
     pairs_in,
@@ -58,7 +57,10 @@ class Mentions:
     def is_of_kind(self, name: str) -> bool:
         """For "mine", that is whatever the product's posts speak of."""
         is_sure = self._kind.is_known and self._kind.surely_has(name)
-        return bool(self._possible([name])) and (is_sure or self.is_answered(name))
+        is_doubtful = self._is_crowded and not self._is_owned_or_sure(name)
+        return bool(self._possible([name])) and (
+            is_sure or (not is_doubtful and self.is_answered(name))
+        )
 
     def is_answered(self, name: str) -> bool:
         """Whether a fact that names it settles the question, when that is asked of it."""
@@ -83,16 +85,15 @@ class Mentions:
         )
         return things if naming >= NAMING_SHARE * settles.sum() else []
 
+    def spellings(self, name: str) -> list[str]:
+        return [each for each in self.commonest if is_same(each, name)]
+
     def question_on(self, name: str) -> str:
         """The reader goes by the words, so it is asked with those of the posts."""
-        same = [each for each in self.commonest if is_same(each, name)]
-        brands = [each for each in self.commonest if is_brand_of(each, name)]
-        family, _, model = name.rpartition(" ")
-        models = [f"{each} {model}" for each in self.commonest if family and is_same(each, family)]
-        return self._reference.asked_of([*same, *brands, *models, name][0])
+        return self._reference.asked_of([*self.spellings(name), name][0])
 
     def _is_owned_or_sure(self, name: str) -> bool:
-        owned = re.compile(rf"\b(?:my|our) {re.escape(name)}", re.IGNORECASE)
+        owned = re.compile(rf"\b(?i:my|our) {re.escape(name)}\b")
         return self._kind.surely_has(name) or any(owned.search(each.text) for each in self._facts)
 
     def _possible(self, names: list[str]) -> list[str]:

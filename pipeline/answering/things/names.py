@@ -10,8 +10,8 @@ LONGEST_NAME = 5  # Words.
 _TOKEN = re.compile(r"[^\W_]+(?:[-.][^\W_]+)*\+?(?:['’]\w+|(?<=\d)\")?|\S")
 # A size, such as 500GB or 43-inch, is no part of a name.
 _MEASURE = re.compile(r"[\d.]+(?:-?(?:[gtm]b|inch|in-1|cup|speed|piece|mm|oz|v|w|k)|\")", re.I)
-_PIECE = re.compile(r"\d+|[^\W\d_]+")
-_ROMAN = {"ii": "2", "iii": "3", "iv": "4"}
+_PIECE = re.compile(r"\b\d[a-z]{1,2}\b|\d+|[^\W\d_]+|\+")  # A 3DS is no DS, nor an S8+ an S8.
+_SPELT = {"plus": "+", "ii": "2", "iii": "3", "iv": "4"}
 _NOT_NAMES = (STOP_WORDS | FUNCTION_WORDS) - {"one", "s"}
 # How much a word is written with a capital: as "Xbox" is, or "Mini", which only ends a name.
 PROPER, PARTLY_PROPER = 2, 0.55
@@ -24,7 +24,7 @@ def names_in(
     runs: list[list[str]] = [[]]
     tokens = [re.sub(r"['’]s$", "", token) for token in _TOKEN.findall(text)]
     for before, word, after in zip([".", *tokens], tokens, [*tokens[1:], "."], strict=False):
-        if word.lower() in _NOT_NAMES or is_measure(word) or not _PIECE.match(word):
+        if word.lower() in _NOT_NAMES or is_measure(word) or not word[0].isalnum():
             is_name = False
         elif runs[-1]:
             is_plain = word.isalpha() and word.islower() and properness(word) < PARTLY_PROPER
@@ -63,16 +63,11 @@ def is_model_of(name: str, family: str) -> bool:
     return could_be(family, name) and not is_same(family, name)
 
 
-def is_brand_of(name: str, thing: str) -> bool:
-    """What is said of "a Vizio" holds for any, but what is said of a Pixel 7 not for a 7a."""
-    return is_model_of(thing, name) and not any(map(str.isdigit, name))
-
-
 def distinct(names: list[str]) -> list[str]:
     """The first spelling of each. "Xbox" goes, if "Xbox One" is there."""
     kept: list[str] = []
     for name in names:
-        is_vaguer = any(is_brand_of(name, other) for other in names)
+        is_vaguer = name.isalpha() and any(is_model_of(other, name) for other in names)
         if not is_vaguer and not any(is_same(name, other) for other in kept):
             kept.append(name)
     return kept
@@ -96,12 +91,13 @@ def _alike(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
     letters = iter(long)
     is_short_for = short.isalpha() and 1 < len(short) <= len(long) / 2 and short[0] == long[0]
-    return long in (short, f"{short}s") or (
-        is_short_for and all(letter in letters for letter in short)
+    is_plural = len(short) > 2 and long == f"{short}s"
+    return (
+        short == long or is_plural or (is_short_for and all(letter in letters for letter in short))
     )
 
 
 def _pieces(name: str) -> list[str]:
     # "XM4s" is a plural, and "iPhone 6s" is not.
     plain = re.sub(r"[-'’]|(?<=[a-z]\d)s$", "", name.lower())
-    return [_ROMAN.get(each, each) for each in _PIECE.findall(plain)]
+    return [_SPELT.get(each, each) for each in _PIECE.findall(plain)]
