@@ -161,7 +161,7 @@ def test_an_order_export_that_names_skus_counts_for_their_products(tmp_path, ind
 def test_a_shops_synonyms_hold_both_ways_until_its_table_drops_them(tmp_path, index):
     index(products=[("asin", "title"), ("A", "Grey Sofa"), ("B", "Red Couch"), ("C", "Ottoman")])
     searcher, header = Searcher(tmp_path / "store"), ("Term", "Synonyms")
-    rows = [("sofa", "couch, settee"), ("foot stool", "ottoman")]
+    rows = [("sofa", "couch,\nsettee"), ("foot stool", "ottoman")]
     assert "3 added" in index(synonyms=[header, *rows])
     assert (
         set(titles(searcher, "sofas"))

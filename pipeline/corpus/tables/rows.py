@@ -63,7 +63,7 @@ IDENTITY = (
 )
 FOOTERS = ("total", "totals", "grand total", "sum", "```")
 NOT_ANSWERS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "NaN", "nan")
-TEXT_COLUMNS = ("question", "answer", "text", "title", "description", "features")
+TEXT_COLUMNS = ("question", "answer", "text", "title", "description", "features", "synonym")
 MOST_SYNONYMS = 30
 _BETWEEN_SYNONYMS = re.compile(r"[;|\n]|,(?!\d{3})")
 Value = TypeVar("Value")
@@ -109,7 +109,7 @@ def _in_context(rows: Numbered, header: Header, path: Path) -> Numbered:
 
 def _is_footer(cells: Cells) -> bool:
     """A spreadsheet's totals, or the end of the code fence that a table was copied with."""
-    label = cells.get("asin") or cells.get("id") or cells.get("user_id")
+    label = cells.get("asin") or cells.get("id") or cells.get("user_id") or cells.get("term")
     is_labelled = str(label).strip(" :").lower() in FOOTERS
     return is_labelled and not any(cells.get(column) for column in TEXT_COLUMNS)
 
@@ -245,8 +245,8 @@ def _synonyms(cells: Cells, left_out: str | None) -> list[Row]:
     """A row for each pair, as either cell may list several."""
     terms, others = (
         [
-            each.strip()
-            for each in _BETWEEN_SYNONYMS.split(_read(cells, name, as_text))
+            as_text(each)
+            for each in _BETWEEN_SYNONYMS.split(_read(cells, name, as_written))
             if has_word(each)
         ]
         for name in REQUIRED[Kind.SYNONYMS]
