@@ -36,9 +36,8 @@ def from_shop(query: Query, entry: FaqEntry) -> Answer:
         declined = from_citations(query, entry.answer or NOT_ANSWERED_HERE, [])
         return replace(declined, notes=[DECLINED_BY_SHOP])
     fact, verdict = entry.fact, opening_verdict(entry.answer)
-    side = verdict if verdict != "mixed" else None
     text = wording.quotation(query.question, fact, wording.speaker_of(fact))
-    answer = from_citations(query, text, [Citation.of(fact, fact.text, (fact.text,), side)])
+    answer = from_citations(query, text, [Citation.of(fact, fact.text, (fact.text,), verdict)])
     return replace(answer, verdict=verdict)
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.retrieval.base import Retriever
 from pipeline.systems.base import System
+from pipeline.systems.grounded.params import GroundedParams
 from pipeline.text.pretrained import ENCODER
 from pipeline.text.sentence_encoder import SentenceEncoder
 
@@ -29,7 +30,7 @@ class Models:
 
     @cached_property
     def grounded(self) -> "Grounded":
-        from pipeline.systems.grounded.system import Grounded, GroundedParams  # It needs torch.
+        from pipeline.systems.grounded.system import Grounded  # It needs torch.
 
         if isinstance(self._system, Grounded):
             return self._system
