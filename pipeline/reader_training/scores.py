@@ -16,7 +16,8 @@ from pipeline.reporting.page import Curve, curve_figure
 from pipeline.reporting.table_files import write_table
 from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table
 from pipeline.runtime.progress import progress
-from pipeline.systems.grounded.system import ROUND, Unfitted
+from pipeline.systems.grounded.system import Unfitted
+from pipeline.systems.grounded.weighing import ROUND
 from pipeline.systems.messages import Question, Reply
 from pipeline.systems.top_fact import TopFact
 from pipeline.text.cross_encoder import CrossEncoder
