@@ -13,10 +13,9 @@ from pipeline.search.hybrid.explainer import Purchases
 from pipeline.search.hybrid.finder import find
 from pipeline.search.hybrid.fitting import Inputs, fit_hybrid, topic_scorer
 from pipeline.search.hybrid.graph import Circles, graph_signals
-from pipeline.search.hybrid.ranker import DEFAULT_WEIGHTS
 from pipeline.search.hybrid.shop import Listed, Shop, listed_array
 from pipeline.search.hybrid.storage import TRAINING, WHOLE, load_hybrid
-from pipeline.search.hybrid.weights import Example, learn_weights
+from pipeline.search.hybrid.weights import START, Example, learn_weights
 from pipeline.search.params import HybridParams, SearchParams
 from pipeline.search.rankers.base import controls, for_every_user
 from pipeline.search.runs import Evaluator
@@ -85,16 +84,16 @@ def test_a_category_is_named_only_by_all_its_words():
 
 
 def test_weights_follow_the_examples_and_keep_their_defaults_without_any():
-    names, rng, examples = list(DEFAULT_WEIGHTS), np.random.default_rng(0), []
+    names, rng, examples = list(START), np.random.default_rng(0), []
     for _ in range(200):
         signals = np.zeros((2, len(names)))
         signals[0, names.index("same_brand")] = signals[1, names.index("sales")] = 1
         examples.append(Example(signals, np.ones(2, bool), np.eye(2)[int(rng.random() < 0.1)]))
     learnt = learn_weights(examples, pull=0.1)
-    learnt_only = {name for name in names if learnt[name] != DEFAULT_WEIGHTS[name]}
+    learnt_only = {name for name in names if learnt[name] != START[name]}
     assert learnt_only == {"same_brand", "sales"}
     assert learnt["same_brand"] - learnt["sales"] == pytest.approx(np.log(9), abs=0.3)
-    assert learn_weights([], pull=1) == DEFAULT_WEIGHTS
+    assert learn_weights([], pull=1) == START
 
 
 def test_it_beats_overlap_on_unseen_queries_through_the_user(shop, hybrid):
@@ -150,7 +149,7 @@ def test_shoppers_search_the_reviews_and_purchases_that_measures_hold_out(shop, 
 def test_it_is_stored_and_refuses_what_has_changed_under_it(shop, hybrid, folder):
     drem_hgn, user = folder / "drem_hgn", shop.names["user"][3]
     loaded = load_hybrid(folder, shop, drem_hgn, "cpu", TRAINING)
-    assert loaded.weights != DEFAULT_WEIGHTS
+    assert loaded.weights != START
     assert find(loaded, "lamp", user, 5) == find(hybrid, "lamp", user, 5)
     with pytest.raises(PageqaError, match="the benchmark has changed"):
         load_hybrid(folder, replace(shop, digest="other"), drem_hgn, "cpu", WHOLE)

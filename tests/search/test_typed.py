@@ -45,9 +45,10 @@ def test_a_peer_stems_and_takes_the_setting_that_suits_the_design_queries(peer):
 def test_the_tables_count_only_the_reported_part():
     parts = [Part.DESIGN] * 2 + [Part.REPORT] * 12
     queries = [Query("C", part, "name", "x", (str(n),)) for n, part in enumerate(parts)]
-    ranks = rank_frame(queries, {"hybrid": [inf] * 2 + [1, 3] * 6, "fts5": [1] * 5 + [4] * 9})
+    ours = [inf] * 2 + [1, 3] * 6
+    ranks = rank_frame(queries, {"hybrid": ours, "hybrid_no_model": [1] * 5 + [4] * 9})
     ours, theirs = summary_table(ranks).rows
     assert [cell.value for cell in ours[1:3] + theirs[1:3]] == [100, 50, 25, 25]
     assert theirs[-1].value == pytest.approx(2 / 2**9)
-    rows = {row[0]: [cell.value for cell in row[1:]] for row in breakdown_table(ranks).rows}
+    rows = {row[0]: [cell.value for cell in row[1:-1]] for row in breakdown_table(ranks).rows}
     assert (rows["name"], rows["Part: design"]) == ([12, 100, 25], [2, 0, 100])

@@ -14,7 +14,12 @@ from pipeline.search.benchmark.data import Benchmark
 from pipeline.search.benchmark.ragged import NONE, Ids
 from pipeline.search.hybrid import indexing, storage
 from pipeline.search.hybrid.ranker import Hybrid
-from pipeline.search.hybrid.weights import known_item_examples, learn_weights, validation_examples
+from pipeline.search.hybrid.weights import (
+    START,
+    known_item_examples,
+    learn_weights,
+    validation_examples,
+)
 from pipeline.search.params import SearchParams
 from pipeline.search.runs import Scorer, Scores
 
@@ -42,6 +47,7 @@ def fit_hybrid(benchmark: Benchmark, inputs: Inputs, params: SearchParams, folde
     indexing.write_names(folder / storage.NAMES, products, listings)
 
     hybrid = storage.open_hybrid(folder, benchmark, inputs.drem_hgn, "cpu", storage.TRAINING)
+    hybrid.weights = START  # They choose each example's candidates.
     examples = chain(
         validation_examples(hybrid, benchmark),
         known_item_examples(hybrid, params.hybrid.known_items, params.train.seed),

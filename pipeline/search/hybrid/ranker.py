@@ -21,7 +21,7 @@ from pipeline.search.text.spellings import Synonyms
 from pipeline.search.text.terms import Field
 
 SALES, MEANING, TASTE = "sales", "meaning", "drem_hgn"
-# A store's weights, and where a project's start from. `typed/fitting.py` learns them.
+# A store's weights. `typed/fitting.py` learns them.
 DEFAULT_WEIGHTS: dict[str, float] = read_json(Path(__file__).with_name("weights.json"))
 UNMATCHED = -1e4  # Added for a product with none of the query's words, which so comes last.
 WORDS_IN_QUESTION = 20

@@ -16,6 +16,23 @@ from pipeline.search.hybrid.ranker import DEFAULT_WEIGHTS, Hybrid, Request, best
 from pipeline.search.runs import Scores
 
 CANDIDATES = 200
+# A store's defaults are learnt from queries that have no users and name no categories. A project's
+# have both, and on validation they do better from these.
+START = DEFAULT_WEIGHTS | {
+    "anywhere": 20.0,
+    "brand": 3.0,
+    "category": 10.0,
+    "named_words": 5.0,
+    "named_categories": 2.0,
+    "sales": 0.5,
+    "same_buyers": 1.0,
+    "same_circle": 2.0,
+    "linked": 1.0,
+    "same_links": 1.0,
+    "same_brand": 1.0,
+    "same_category": 0.5,
+    "drem_hgn": 0.1,
+}
 
 
 class Example(NamedTuple):
@@ -60,22 +77,22 @@ def example(hybrid: Hybrid, request: Request, hidden: Ids, wanted: Ids) -> Itera
 
 
 def learn_weights(examples: Iterable[Example], pull: float) -> dict[str, float]:
-    """Each is its default times a factor, which `pull` draws towards 1.
+    """Each is its start times a factor, which `pull` draws towards 1.
 
-    So a signal that the examples lack keeps its default. No weight is negative, or a reason could
+    So a signal that the examples lack keeps its start. No weight is negative, or a reason could
     name something that counted against the product.
     """
-    listed, defaults = list(examples), np.array(list(DEFAULT_WEIGHTS.values()))
+    listed, starts = list(examples), np.array(list(START.values()))
     if not listed:
-        return dict(DEFAULT_WEIGHTS)
+        return dict(START)
     signals, present, wanted = map(np.stack, zip(*listed, strict=True))
-    signals *= defaults
+    signals *= starts
 
     def loss(factors: Scores) -> tuple[float, Scores]:
         log_p = log_softmax(np.where(present, signals @ factors, -1e9), axis=1)
         gradient = np.tensordot(np.exp(log_p) - wanted, signals, 2) + pull * (factors - 1)
         return pull / 2 * np.square(factors - 1).sum() - (wanted * log_p).sum(), gradient
 
-    start = np.ones(len(defaults))
-    factors = minimize(loss, start, jac=True, bounds=[(0, None)] * len(start)).x
-    return dict(zip(DEFAULT_WEIGHTS, (factors * defaults).round(3).tolist(), strict=True))
+    ones = np.ones(len(starts))
+    factors = minimize(loss, ones, jac=True, bounds=[(0, None)] * len(ones)).x
+    return dict(zip(START, (factors * starts).round(3).tolist(), strict=True))

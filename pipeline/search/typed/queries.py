@@ -12,6 +12,7 @@ class Part(StrEnum):
 
     DESIGN = "design"  # To design on, and to learn the weights from.
     KNOWN = "known"  # On products whose failures were known, and so guided the design.
+    MEANING = "meaning"  # Needs in words that titles avoid, to decide on the sentence encoder.
     REPORT = "report"
 
 

@@ -5,7 +5,7 @@ from math import inf
 
 import pandas as pd
 
-from pipeline.evaluation.significance import compare, estimate
+from pipeline.evaluation.significance import estimate, p_value
 from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table, p_figure
 from pipeline.search.typed.peers import Engine
 from pipeline.search.typed.queries import Part, Query
@@ -44,7 +44,7 @@ def summary_table(ranks: pd.DataFrame) -> Table:
     rows: list[list[Cell]] = []
     for system in ranks:
         mean, _, interval, _ = estimate(hits[system], RESAMPLES, BY)
-        p = compare(hits["hybrid"], hits[system], RESAMPLES, BY).p if system != "hybrid" else None
+        p = p_value(hits["hybrid"] - hits[system], RESAMPLES, BY) if system != "hybrid" else None
         first, reciprocal = 100 * (reported[system] == 1).mean(), (1 / reported[system]).mean()
         figures = Figure(mean, interval=interval), Figure(first), Figure(reciprocal, 3)
         rows.append([LABELS[system], *figures, p_figure(p, RESAMPLES)])
@@ -62,9 +62,10 @@ def breakdown_table(ranks: pd.DataFrame) -> Table:
     reported = hits.xs(Part.REPORT, level="part")
     groups = [*reported.groupby(level="category"), *reported.groupby(level="kind")]
     groups += [(f"Part: {part}", each) for part, each in hits.groupby(level="part")]
-    rows: list[list[Cell]] = [
-        [name, Figure(len(each), 0), *map(Figure, each.mean())] for name, each in groups
-    ]
-    header = ["Queries", "Number", *(LABELS[system] for system in ranks)]
+    rows: list[list[Cell]] = []
+    for name, each in groups:
+        p = p_value(each["hybrid"] - each["hybrid_no_model"], RESAMPLES, BY)
+        rows.append([name, Figure(len(each), 0), *map(Figure, each.mean()), p_figure(p, RESAMPLES)])
+    header = ["Queries", "Number", *(LABELS[system] for system in ranks), "p for the model"]
     note = "Categories and kinds are of the reported part. The other parts guided the design."
     return Table("typed-kinds", "In the first three, %", header, rows, [note])
