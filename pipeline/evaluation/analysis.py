@@ -55,7 +55,7 @@ def analyse(
         "faithfulness_probes": probe_faithfulness(scorer, resamples),
         **history_tests(personal, scorer.test, plan.trained, resamples),
         "length_controls": length_controls(scored, scorer, resamples),
-        "topics": _shown_topics(topics, scorer.train),
+        "topics": _shown_topics(topics, pd.concat([scorer.train, scorer.test.reset_index()])),
         "case": case_study(scorer.test, first_seed, plan.subject),
     }
 
@@ -68,13 +68,13 @@ def _top_history_answers(test: pd.DataFrame, swapped: pd.DataFrame) -> pd.DataFr
     return answers.drop(columns="split")
 
 
-def _shown_topics(topics: dict[str, dict[str, Any]], train: pd.DataFrame) -> dict[str, Any]:
+def _shown_topics(topics: dict[str, dict[str, Any]], examples: pd.DataFrame) -> dict[str, Any]:
     """PAGE's, or else those of the first system that has any."""
     with_topics = [system for system, found in topics.items() if found.get("words")]
     if not with_topics:
         return {}
     system = "page" if "page" in with_topics else with_topics[0]
-    return {"system": system, "topics": describe_topics(topics[system], train)}
+    return {"system": system, "topics": describe_topics(topics[system], examples)}
 
 
 def warnings_of(answers: pd.DataFrame) -> dict[str, str]:
