@@ -87,10 +87,11 @@ class StoreFinder:
         return vectors._replace(rows=np.append(vectors.rows, NONE)[places])
 
     def _describe(self, shop: Shop, place: int) -> str:
+        """By its title, as more words would take the encoder several times as long."""
         asin, title, _, _ = shop.listed(place)
         query = "SELECT text FROM posts WHERE (product, source) = (?, ?) ORDER BY row LIMIT 1"
-        texts = [title or "", *(text for (text,) in self._select(query, asin, Source.DESCRIPTION))]
-        return " ".join(" ".join(texts).split()[:DESCRIBED_WORDS])
+        text = title or "".join(text for (text,) in self._select(query, asin, Source.DESCRIPTION))
+        return " ".join(text.split()[:DESCRIBED_WORDS])
 
 
 def documents_of(folder: Path) -> list[Document]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pytest
+from scipy import sparse
 
 from pipeline.errors import PageqaError
 from pipeline.search.benchmark.ragged import NONE, Ragged
@@ -12,7 +13,7 @@ from pipeline.search.hybrid.categories import NamedCategories
 from pipeline.search.hybrid.explainer import Purchases
 from pipeline.search.hybrid.finder import find
 from pipeline.search.hybrid.fitting import Inputs, fit_hybrid, topic_scorer
-from pipeline.search.hybrid.graph import Circles, graph_signals
+from pipeline.search.hybrid.graph import Circles, _singular_vectors, graph_signals
 from pipeline.search.hybrid.shop import Listed, Shop, listed_array
 from pipeline.search.hybrid.storage import TRAINING, WHOLE, load_hybrid
 from pipeline.search.hybrid.weights import START, Example, learn_weights
@@ -75,6 +76,14 @@ def test_each_graph_signal_matches_values_worked_by_hand():
         (parts,) = signal.parts("", np.array([0]), np.arange(4))
         assert parts == pytest.approx(expected[name]), name
         assert signal.total("", np.array([0])) == pytest.approx(np.sqrt(parts))
+
+
+@pytest.mark.parametrize("shape", [(90, 70), (70, 90)])
+def test_the_leading_singular_vectors_are_numpys_even_at_a_low_rank(shape):
+    rng = np.random.default_rng(0)
+    matrix = rng.random((shape[0], 8)) @ rng.random((8, shape[1]))
+    found = _singular_vectors(sparse.csr_array(matrix), 3)
+    assert abs(found.T @ np.linalg.svd(matrix)[2][:3].T) == pytest.approx(np.eye(3), abs=1e-6)
 
 
 def test_a_category_is_named_only_by_all_its_words():

@@ -12,7 +12,7 @@ from pipeline.search.hybrid.shop import Shop, marks, named_marks
 from pipeline.search.runs import Scores
 from pipeline.search.text.index import ranges
 
-CIRCLES, POWER_STEPS = 32, 10
+CIRCLES, SPARE_VECTORS, POWER_STEPS = 32, 10, 10
 DAMPING = 3  # Added to each count of purchases, or a few isolated buyers would make a circle.
 
 
@@ -107,18 +107,38 @@ class Circles:
         table, rows = np.zeros((1, CIRCLES), np.float32), np.full(bought.shape[1], NONE)
         users, products = _largest_component(bought)
         if min(len(users), len(products)) > 2 * CIRCLES:  # Fewer are all circles of their own.
-            from sklearn.utils.extmath import randomized_svd  # Slow to import, and seldom needed.
-
             bought = bought[users][:, products]
             by_user, by_product = ((bought.sum(axis) + DAMPING) ** -0.5 for axis in (1, 0))
             scaled = bought.multiply(by_user[:, None]).multiply(by_product).tocsr()
-            _, _, found = randomized_svd(scaled, 1 + CIRCLES, n_iter=POWER_STEPS, random_state=0)
-            found = found[1:].T  # The first is only popularity.
+            found = _singular_vectors(scaled, 1 + CIRCLES)[:, 1:]  # The first is only popularity.
             found /= np.linalg.norm(found, axis=1)[:, None].clip(1e-9)
             table = np.ascontiguousarray(np.concatenate([found, table]), np.float32)
             rows[products] = np.arange(len(products))
         self.latest = Vectors(table, rows)
         return self.latest
+
+
+def _singular_vectors(matrix: sparse.csr_array, count: int) -> Scores:
+    """The leading right ones, as columns, by subspace iteration (Halko et al., 2011).
+
+    scikit-learn's holds Python's lock for up to 160 ms at a time, while searches wait.
+    """
+    is_wide = matrix.shape[0] < matrix.shape[1]
+    tall = matrix.T if is_wide else matrix
+    basis = np.random.RandomState(0).normal(size=(tall.shape[1], count + SPARE_VECTORS))
+    for _ in range(POWER_STEPS):
+        basis = _orthonormal(tall.T @ (tall @ basis))[0]
+    left = _orthonormal(tall @ basis)[0]
+    right, rotation = _orthonormal(tall.T @ left)
+    return (left @ rotation if is_wide else right)[:, :count]
+
+
+def _orthonormal(columns: Scores) -> tuple[Scores, Scores]:
+    """Their left and right singular vectors, the leading first."""
+    squares, rotation = np.linalg.eigh(columns.T @ columns)
+    squares, rotation = squares[::-1], rotation[:, ::-1]
+    is_real = squares > 1e-12 * squares[0]  # The matrix may have a lower rank.
+    return columns @ (rotation * is_real / np.sqrt(squares.clip(1e-30))), rotation * is_real
 
 
 def _largest_component(bought: sparse.csr_array) -> tuple[Ids, Ids]:
