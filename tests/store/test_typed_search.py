@@ -179,6 +179,13 @@ def test_a_shops_synonyms_hold_both_ways_until_its_table_drops_them(tmp_path, in
     assert "no synonym" in index(synonyms=[header, ("sofa", "")], fails=True)
 
 
+def test_a_need_goes_by_what_reviews_say_and_not_by_sales(tmp_path):
+    reviews = [("Flask", "It keeps tea hot all day."), ("Socks", "Mine keep well. Not hot.")]
+    orders = [("user_id", "asin"), *((f"U{n}", "Socks") for n in range(500))]
+    tables = {"reviews": [("asin", "text"), *reviews], "orders": orders}
+    assert titles(searcher_of(tmp_path, ["Socks", "Flask"], **tables), "keep tea hot")[0] == "Flask"
+
+
 class Encoder:
     """To it, a text is about drinks or about something else."""
 

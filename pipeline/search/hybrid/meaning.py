@@ -4,7 +4,7 @@ A vector takes milliseconds, so a product gets none until it is shortlisted.
 """
 
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,12 +15,10 @@ from pipeline.search.benchmark.ragged import Ids
 from pipeline.search.runs import Scores, best_items
 from pipeline.search.text.matching import SLIGHT_WORDS, Match
 from pipeline.search.text.names import Names
-from pipeline.search.text.terms import NAMES
 from pipeline.text.hub import CONFIG, has_tokenizer_and_weights
 from pipeline.text.pretrained import ENCODER, REVISIONS
 from pipeline.text.sentence_encoder import SentenceEncoder
 
-FEWEST_WORDS, NAMED_SHARE = 3, 0.8  # A shorter query is a name. So is one that names mostly hold.
 BY_WORDS, BY_LIKE_WORDS = 24, 8  # Products on the shortlist.
 LEAST_LIKENESS = 0.35  # For one that has no word of the query.
 
@@ -47,16 +45,10 @@ class Meaning:
     def __init__(self, names: Names, describe: Callable[[int], str]) -> None:
         self._names, self._describe = names, describe
 
-    def is_needed(self, match: Match) -> bool:
-        if len(match.terms) < FEWEST_WORDS or not len(match.found):
-            return False
-        in_names = reduce(np.add, (match.signals[each] for each in NAMES if each in match.signals))
-        return bool(in_names.max() < NAMED_SHARE and encoder_at_hand())
-
-    def __call__(self, query: str, match: Match, scores: Scores) -> Scores:
+    def __call__(self, query: str, match: Match, scores: Scores) -> Scores | None:
         """For the shortlist, and 0 for the rest. `scores` are those by the words alone."""
-        encoder = encoder_at_hand()
-        assert encoder
+        if not len(scores) or not (encoder := encoder_at_hand()):
+            return None
         by_words = self._best(np.where(match.found, scores, 0), BY_WORDS)
         alike = self._with_like_words(match, encoder)
         alike[by_words] = 0

@@ -18,13 +18,13 @@ from pipeline.search.text.index import WordIndex
 from pipeline.search.text.matching import Match, Matcher
 from pipeline.search.text.names import Mask, Names
 from pipeline.search.text.spellings import Synonyms
-from pipeline.search.text.terms import Field
+from pipeline.search.text.terms import PROSE, Field
 
 SALES, MEANING, TASTE = "sales", "meaning", "drem_hgn"
 # A store's weights. `typed/fitting.py` learns them.
 DEFAULT_WEIGHTS: dict[str, float] = read_json(Path(__file__).with_name("weights.json"))
 UNMATCHED = -1e4  # Added for a product with none of the query's words, which so comes last.
-WORDS_IN_QUESTION = 20
+WORDS_IN_QUESTION, POPULARITY_IN_NEED = 20, 0.3
 
 
 class Request(NamedTuple):
@@ -65,14 +65,17 @@ class Hybrid:
 
     def request(self, query: str, user: int) -> Request:
         match = self._matcher(query)
-        common = match.signals | self._categories.signals(query) | self.popularity
-        request = Request(query, match, match.found, common, self.shop.bought[user])
-        if not self._meaning or not self._meaning.is_needed(match):
-            return request
-        likeness = self._meaning(query, match, self.combined(request, match.signals))
-        return request._replace(
-            found=match.found | (likeness > 0), common=common | {MEANING: likeness}
-        )
+        found, text, popularity = match.found, match.signals, self.popularity
+        if match.is_need:
+            if prose := [text[field] for field in PROSE if field in text]:
+                # Best sellers have many reviews, which hold almost any word.
+                text = text | {"need": np.sum(prose, 0)}
+                popularity = {name: POPULARITY_IN_NEED * each for name, each in popularity.items()}
+            by_words = self.added(np.zeros(len(found), np.float32), text)
+            if self._meaning and (likeness := self._meaning(query, match, by_words)) is not None:
+                found, text = found | (likeness > 0), text | {MEANING: likeness}
+        common = text | self._categories.signals(query) | popularity
+        return Request(query, match, found, common, self.shop.bought[user])
 
     def signals(self, request: Request) -> dict[str, Scores]:
         """Each for every product. One that is 0 for all may be left out."""

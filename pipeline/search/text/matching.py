@@ -20,6 +20,7 @@ from pipeline.text.words import is_unspaced
 K, B = 1.2, 0.75  # BM25's usual values.
 OTHER_MODEL_WEIGHT = 0.5  # Of `S8+`, for a query that has `S8`.
 DESCRIBED_WEIGHT = 0.5  # Of an unwanted word, as a description may deny it in other ways.
+FEWEST_IN_NEED, NAMED_SHARE = 3, 0.8  # Words, and the share of them that one product's names hold.
 SLIGHT_WORDS = STOP_WORDS - {"one"} | {WITHOUT}
 
 
@@ -52,6 +53,12 @@ class Match:
             for (field, word), texts in own.items():
                 by_field[field] += [word] if word in texts else texts
         return shown
+
+    @property
+    def is_need(self) -> bool:
+        """Whether the query describes what is wanted, and names no product."""
+        in_names = sum(self.signals[field] for field in NAMES if field in self.signals)
+        return len(self.terms) >= FEWEST_IN_NEED and np.max(in_names, initial=0) < NAMED_SHARE
 
     @property
     def guesses(self) -> dict[str, list[str]]:

@@ -39,6 +39,7 @@ START = {
     "unwanted": 30.0,
     "named_words": 5.0,
     "named_categories": 2.0,
+    "need": 20.0,
     "meaning": 30.0,
     "sales": 1.0,
     "asked": 0.3,
