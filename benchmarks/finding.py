@@ -93,16 +93,8 @@ def searches(store: Path) -> Iterator[Figure]:
     with ThreadPoolExecutor(1) as thread:
         for number in range(UPDATES):
             source = _write_update(store.with_name("update"), number, rng)
-            command = [
-                sys.executable,
-                "-m",
-                "pageqa",
-                "index",
-                store,
-                "--source",
-                source,
-                "--partial",
-            ]
+            options = [str(store), "--source", str(source), "--partial"]
+            command = [sys.executable, "-m", "pageqa", "index", *options]
             start = time.perf_counter()
             updating = thread.submit(subprocess.run, command, check=True, capture_output=True)
             while not updating.done():

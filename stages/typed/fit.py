@@ -2,6 +2,7 @@
 
 from pipeline.io.files import staged, write_json
 from pipeline.layout import TypedPaths
+from pipeline.search.hybrid.weights import Example
 from pipeline.search.typed.fitting import examples_of, learn_defaults
 from pipeline.search.typed.queries import by_category
 from pipeline.store.searching import StoreFinder
@@ -9,7 +10,7 @@ from stages.common import run
 
 
 def main() -> None:
-    examples = []
+    examples: list[Example] = []
     for category, queries in by_category().items():
         with StoreFinder(TypedPaths.stores / category).current() as hybrid:
             examples += examples_of(hybrid, queries)

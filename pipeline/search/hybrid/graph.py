@@ -125,7 +125,7 @@ def _singular_vectors(matrix: sparse.csr_array, count: int) -> Scores:
     """
     is_wide = matrix.shape[0] < matrix.shape[1]
     tall = matrix.T if is_wide else matrix
-    basis = np.random.RandomState(0).normal(size=(tall.shape[1], count + SPARE_VECTORS))
+    basis: Scores = np.random.RandomState(0).normal(size=(tall.shape[1], count + SPARE_VECTORS))
     for _ in range(POWER_STEPS):
         basis = _orthonormal(tall.T @ (tall @ basis))[0]
     left = _orthonormal(tall @ basis)[0]

@@ -58,7 +58,7 @@ class Match:
     def is_need(self) -> bool:
         """Whether the query describes what is wanted, and names no product."""
         in_names = sum(self.signals[field] for field in NAMES if field in self.signals)
-        return len(self.terms) >= FEWEST_IN_NEED and np.max(in_names, initial=0) < NAMED_SHARE
+        return len(self.terms) >= FEWEST_IN_NEED and bool(np.max(in_names, initial=0) < NAMED_SHARE)
 
     @property
     def guesses(self) -> dict[str, list[str]]:
@@ -120,7 +120,7 @@ class Matcher:
 
     def _strengths(self, spelling: Spelling, following: str | None) -> Counts:
         """A name has a word or not. In prose it counts by how often, as in BM25."""
-        weight, strengths = np.float32(WEIGHTS[spelling.kind]), {}
+        weight, strengths = np.float32(WEIGHTS[spelling.kind]), Counts()
         for field, (products, counts) in spelling.counts.items():
             if field is not Field.LACKS:
                 damping = self._damping[field][products] if field in PROSE else 0

@@ -51,7 +51,7 @@ def name_columns(products: Sequence[Named]) -> Columns:
     firsts: dict[tuple[str | int, str | None], int] = {}
     own = (family_name(split[first]) for first in counts.cumsum() - counts)
     family = [firsts.setdefault((name or n, products[n].brand), n) for n, name in enumerate(own)]
-    columns = {
+    columns: Arrays = {
         "tokens": tokens,
         "roles": np.array(roles, np.uint8).repeat(lengths),
         "starts_part": starts_part,

@@ -76,9 +76,10 @@ def _in_order(names: Names, terms: list[Term]) -> Values:
         nearness[marked[0]], nearness[marked[1]] = NEAR, TOGETHER
         places = term.spans.starts
         places = places[nearness.take(places) > 0]
-        names.having(places, nearness.take(places) / np.float32(TOGETHER)).add_to(share, 1)
+        hits = names.having(places, nearness.take(places).astype(np.float32))
+        hits.add_to(share, 1 / TOGETHER / (len(terms) - 1))
         nearness[marked[0]] = nearness[marked[1]] = 0
-    return share / (len(terms) - 1)
+    return share
 
 
 def _only(names: Names, places: Ids, values: Values) -> Values:

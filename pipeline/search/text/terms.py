@@ -92,8 +92,8 @@ def _without_signs(word: str) -> str:
         if whole and below in (2, 4, 8, 16) and above % 2 and above < below:
             return str(whole[0] + above / below)
         return word.replace("-", " ")
-    whole, _, decimals = word.replace(",", "").partition(".")
-    return f"{whole or 0}.{decimals}".rstrip("0").rstrip(".")
+    units, _, decimals = word.replace(",", "").partition(".")
+    return f"{units or 0}.{decimals}".rstrip("0").rstrip(".")
 
 
 def parts_of(word: str) -> list[str]:

@@ -26,7 +26,7 @@ def ranks_of(engine: Engine, queries: Sequence[Query]) -> list[float]:
     return [next((n for n, asin in found if asin in wanted), inf) for found, wanted in rankings]
 
 
-def best_ranks(engines: Mapping[object, Engine], queries: Sequence[Query]) -> list[float]:
+def best_ranks(engines: Mapping[tuple[int, int], Engine], queries: Sequence[Query]) -> list[float]:
     """Of the one that does best on the design queries."""
     design = [query for query in queries if query.part is Part.DESIGN]
     best = max(engines.values(), key=lambda each: sum(n <= FIRST for n in ranks_of(each, design)))
