@@ -16,7 +16,7 @@ from pipeline.errors import PageqaError
 
 if TYPE_CHECKING:
     from pipeline.answering.gaps import Gap
-    from pipeline.store.question_log import Entry
+    from pipeline.answering.question_log import Entry
     from pipeline.store.reading import Store
 
 MOST_LISTED, SHOWN_WORDINGS, LONGEST_TITLE = 20, 3, 70
@@ -79,7 +79,7 @@ def gaps(
 
 
 def _entries(store: "Store", days: int | None, asin: str | None) -> list["Entry"]:
-    from pipeline.store.question_log import logged_entries, parent_of
+    from pipeline.answering.question_log import logged_entries, parent_of
 
     if (entries := logged_entries(store.folder)) is None:
         raise PageqaError(
@@ -96,7 +96,7 @@ def _entries(store: "Store", days: int | None, asin: str | None) -> list["Entry"
 
 
 def _summary(entries: Sequence["Entry"]) -> str:
-    from pipeline.store.question_log import DECLINED
+    from pipeline.answering.question_log import DECLINED
 
     declined = sum(each.outcome == DECLINED for each in entries)
     unhelpful = sum(each.unhelpful for each in entries)

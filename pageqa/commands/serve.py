@@ -115,7 +115,7 @@ def _searcher(model: Path, category: str | None) -> Searcher | str:
 def _keeper(model: Path, log_questions: bool) -> "QuestionKeeper | str":
     """Or why there is none."""
     from pageqa.server.questions import QuestionKeeper
-    from pipeline.store.question_log import QuestionLog
+    from pipeline.answering.question_log import QuestionLog
     from pipeline.store.reading import is_store
 
     folder = model.expanduser().absolute()

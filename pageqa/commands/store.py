@@ -109,7 +109,8 @@ def remove(
     undo: Annotated[bool, typer.Option("--undo", help="Let later updates add it again.")] = False,
 ) -> None:
     """Erase posts, products or users from a store, and keep them out of later updates."""
-    from pipeline.store import question_log, removal
+    from pipeline.answering import question_log
+    from pipeline.store import removal
     from pipeline.store.indexing import drop_overviews, remove_from_store
 
     given = {removal.Target.POST: post, removal.Target.PRODUCT: product, removal.Target.USER: user}

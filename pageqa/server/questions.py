@@ -5,8 +5,8 @@ from fastapi import HTTPException
 from pageqa.server.monitoring import log
 from pageqa.server.waiting import WorkQueue
 from pipeline.answering.messages import Answer
+from pipeline.answering.question_log import QuestionLog
 from pipeline.errors import PageqaError
-from pipeline.store.question_log import QuestionLog
 
 MOST_WAITING, WAIT_SECONDS = 1000, 2
 

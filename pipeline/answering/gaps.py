@@ -8,11 +8,7 @@ from typing import NamedTuple
 from pipeline.answering.faq import Faq
 from pipeline.answering.messages import Answer, Citation, Query
 from pipeline.answering.paraphrases import Paraphrases
-from pipeline.answering.worksheets import id_cell
-from pipeline.errors import print_note
-from pipeline.runtime.progress import progress
-from pipeline.store.ids import question_key
-from pipeline.store.question_log import (
+from pipeline.answering.question_log import (
     ANSWERED,
     DECLINED,
     Entry,
@@ -20,6 +16,10 @@ from pipeline.store.question_log import (
     parent_of,
     public_text,
 )
+from pipeline.answering.worksheets import id_cell
+from pipeline.errors import print_note
+from pipeline.runtime.progress import progress
+from pipeline.store.ids import question_key
 from pipeline.store.reading import Store
 
 MOST_WORDINGS, MOST_DISPUTED = 2000, 200  # A model reads each.

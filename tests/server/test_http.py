@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pageqa.commands import serve
-from pipeline.store.question_log import logged_entries
+from pipeline.answering.question_log import logged_entries
 from tests.server.process import held_up, running, wait_until
 from tests.store.shop import write_tables
 

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 import pytest
 from playwright.sync_api import expect
 
+from pipeline.answering.question_log import LOG_FILE, logged_entries
 from pipeline.store.indexing import index_store
-from pipeline.store.question_log import LOG_FILE, logged_entries
 from tests.browser import needs_browser
 from tests.server.process import held_up, running, wait_until
 from tests.server.test_shoppers import signed

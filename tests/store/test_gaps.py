@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from pageqa import Answerer
-from pipeline.store import question_log
-from pipeline.store.question_log import QuestionLog, logged_entries
+from pipeline.answering import question_log
+from pipeline.answering.question_log import QuestionLog, logged_entries
 from tests.store.shop import on_disk, read_sheet, write_tables
 
 FAQ = ("asin", "question", "answer", "decline")
