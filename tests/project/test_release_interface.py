@@ -134,20 +134,24 @@ def test_the_first_releases_params_have_the_same_values(project_of):
         "ingest": {"placeholder_users": []},
         "demo": {"verdicts": False, "hobbyists": 0},
         "split": {"folds": 5, "test_on": "helpful"},
-        "history": {"categories": []},
+        "history": {"categories": [], "other_products_only": False},
+        "vectorize": {"facts": None},
+        "one_seed": [],
         "model": {"topics_first": False, "normalise_topics": False}
         | {"persona_keys": "scaled", "smooth_gate": True},
         "train": {"patience": None, "min_improvement": 0},
-        "evaluate": {"faithfulness_model": None},
+        "evaluate": {"faithfulness_model": None, "subject": None, "baselines": []},
     }
     for _, table, column in (key.split(".") for key in CITED_COLUMNS):
         assert now["tables"][table].pop(column) == column
     del now["tables"]["orders"]  # Only search reads these, and it could read no tables before.
+    del now["tables"]["faq"], now["tables"]["synonyms"]  # Only a store reads these.
     assert now["tables"].pop("between_paths") is None
     del now["tables"]["products"]["category"], now["tables"]["products"]["brand"]
     assert now["tables"].pop("statuses") == {}
     for table, columns in SHOP_COLUMNS.items():
         assert [now["tables"][table].pop(column) for column in columns] == columns
     del now["grounded"], now["llm"], now["reader"]  # Only what has such a name reads them.
+    del now["guided"], now["causal_lm"]
     del now["retrieve"]["encoder"]  # Only the `semantic` retriever reads it.
     assert now == merge(then, added)

@@ -16,7 +16,7 @@ WITH_STAND_INS = """
 import os, sys, time
 from pageqa import Answerer
 from pageqa.cli import app
-from pipeline.answering import responder
+from pipeline.answering import planning
 from pipeline.errors import PageqaError
 from tests.grounding.stand_ins import WordReader, use_stand_ins
 
@@ -41,7 +41,7 @@ class Gated(WordReader):
 
 use_stand_ins(setattr, Gated)
 Answerer.overview = gated_overview
-responder.overview_wanted = lambda asked, _: "both" if "pros" in asked else None
+planning.overview_wanted = lambda asked, _: "both" if "pros" in asked else None
 app(sys.argv[1:])
 """
 
