@@ -1,5 +1,6 @@
 """Free-text search in a store: whether a title finds its product, and how fast."""
 
+import gc
 import subprocess
 import sys
 import time
@@ -78,6 +79,7 @@ def searches(store: Path) -> Iterator[Figure]:
     """Ten products with their reasons, as a server searches. Each query is new."""
     rng, searcher, start = Random(0), Searcher(store), time.perf_counter()
     searcher.warm_up()
+    gc.freeze()
     yield Figure("Load 100,000 products", time.perf_counter() - start, "s")
     queries = _queries(list(_titles(Store(store)).values()), rng)
     for who, has_user in {"no user": False, "a user": True}.items():

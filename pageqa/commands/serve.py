@@ -1,5 +1,6 @@
 """`pageqa serve`."""
 
+import gc
 import logging
 import os
 import secrets
@@ -109,6 +110,7 @@ def _searcher(model: Path, category: str | None) -> Searcher | str:
         return f"this server cannot search: {error}"
     with suppress(PageqaError):  # An update may yet put it right.
         searcher.warm_up()
+    gc.freeze()  # Or a full collection of the loaded libraries stalls a request for 0.4 s.
     return searcher
 
 

@@ -18,7 +18,7 @@ jobs:
         with:
           python-version: "3.11"
       # The project holds its own copy of pageqa, and comparing needs only these.
-      - run: pip install "dvc>=3.67,<4" pandas pyarrow pydantic regex scipy snowballstemmer tabulate typer
+      - run: pip install "dvc>=3.67,<4" anyascii pandas pyarrow pydantic regex scipy snowballstemmer tabulate typer
       - name: Compare with the base
         shell: bash
         env:

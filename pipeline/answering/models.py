@@ -1,9 +1,10 @@
 """The small models that the parts of answering share. Each loads when it is first used."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from pipeline.retrieval.base import Retriever
+from pipeline.retrieval.semantic import Semantic
 from pipeline.systems.base import System
 from pipeline.systems.grounded.params import GroundedParams
 from pipeline.text.pretrained import ENCODER
@@ -20,9 +21,17 @@ class Models:
     def __init__(self, system: System, retriever: Retriever) -> None:
         self._system, self._retriever = system, retriever
 
+    @property
+    def has_encoder(self) -> bool:
+        """Whether it needs no download of its own. Thresholds on its cosines fit no other."""
+        retriever = self._retriever
+        return isinstance(retriever, Semantic) and retriever.params.retrieve.encoder == ENCODER
+
     @cached_property
     def encoder(self) -> SentenceEncoder:
-        return getattr(self._retriever, "encoder", None) or SentenceEncoder(ENCODER, "grounded")
+        if self.has_encoder:
+            return cast(Semantic, self._retriever).encoder
+        return SentenceEncoder(ENCODER, "grounded")
 
     @property
     def reader(self) -> "FactReader":

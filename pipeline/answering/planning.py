@@ -52,11 +52,11 @@ class Planner:
         store: Callable[[], Store],
         evidence: EvidenceFinder,
         models: Models,
-        quotes_only: bool,
+        is_personal: bool,
     ) -> None:
-        """A system that writes its own words is given every question that the shop leaves."""
+        """Unless `is_personal`, the system is given every question that the shop leaves."""
         self._store, self._evidence, self._models = store, evidence, models
-        self._quotes_only, self.overviews = quotes_only, Overviews(store, models)
+        self._is_personal, self.overviews = is_personal, Overviews(store, models)
 
     @cached_property
     def faq(self) -> Faq:
@@ -86,14 +86,14 @@ class Planner:
         return self.overviews.of_posts(query.asin, self._evidence.given(query.facts or []), history)
 
     def wants_overview(self, query: Query) -> bool:
-        return self._quotes_only and any(
+        return self._is_personal and any(
             overview_wanted(part.question, self._models.encoder) and not self._from_shop(part)
             for part in _parts(query)
         )
 
     def _own_plan(self, part: Query, find: Callable[[str], Question]) -> Plan | None:
         """None for an ordinary question."""
-        if (shops := self._from_shop(part)) or not self._quotes_only:
+        if (shops := self._from_shop(part)) or not self._is_personal:
             return shops
         if wanted := overview_wanted(part.question, self._models.encoder):
             overview = self.overview(part)

@@ -36,7 +36,8 @@ class Responder:
             favours_listing=self._system.quotes_only,
         )
         self.models = Models(self._system, retriever)
-        self._planner = Planner(store, self._evidence, self.models, self._system.quotes_only)
+        is_personal = self._system.quotes_only and self.models.has_encoder
+        self._planner = Planner(store, self._evidence, self.models, is_personal)
         self._suggestions = Suggestions()
 
     def check(self, query: Query) -> None:

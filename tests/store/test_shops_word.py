@@ -3,7 +3,7 @@
 import pytest
 
 from pageqa import Answerer
-from pipeline.answering import snippets
+from pipeline.answering import models, snippets
 from pipeline.answering.messages import DECLINED_BY_SHOP
 
 FOLDS = "Does it fold flat?"
@@ -45,6 +45,12 @@ def test_an_entry_overrides_the_reviews(ask, system):
 def test_more_words_do_not_get_round_a_decline(ask, asked):
     found = ask(asked)
     assert DECLINED_BY_SHOP in found.notes and not found.citations
+
+
+def test_with_bm25_no_encoder_is_loaded(index, folder, monkeypatch):
+    monkeypatch.setattr(models, "SentenceEncoder", None)
+    index("-S", "retrieve.retriever=bm25", products=PRODUCTS)
+    assert Answerer(folder).answer("Does my cot fold flat?", asin="COT").verdict == "yes"
 
 
 def test_a_ban_holds_at_once_in_a_running_process(index, folder, command):
