@@ -81,6 +81,7 @@ def serve(
         answering = AnswerService(answerer, keeper, options)
     searching = SearchService(searcher, options)
     app = create_app(answering, searching, _store(model, category, system), options)
+    gc.freeze()  # Or a full collection of the loaded libraries stalls a request for 0.4 s.
     listener.listen()
 
     logging.basicConfig(format="%(asctime)s %(message)s")
@@ -110,7 +111,6 @@ def _searcher(model: Path, category: str | None) -> Searcher | str:
         return f"this server cannot search: {error}"
     with suppress(PageqaError):  # An update may yet put it right.
         searcher.warm_up()
-    gc.freeze()  # Or a full collection of the loaded libraries stalls a request for 0.4 s.
     return searcher
 
 
