@@ -74,6 +74,8 @@ def test_its_store_keeps_its_posts_orders_removals_and_params(tmp_path, command,
     made_up = next(id for id in cited if id and id.startswith("auto-"))
     assert {"r1", "a1"} <= cited and "rude" not in str(then)
     assert (then["search"]["personalised"], then["search"]["products"][0]["asin"]) == (True, "POT2")
+    for product in then["search"]["products"]:
+        del product["score"]  # The weights are the code's, and not the store's.
     assert as_far_as(everything(command), then) == then
 
     # This needs the saved column, and must neither repeat a post nor bring back the removed one.
