@@ -61,9 +61,10 @@ def for_things(meaning: Meaning, answers: Sequence[Answer]) -> Answer:
             texts[thing.name] = _for(f"your {thing.name}", each)
         elif not each.abstained:  # One post may name two of them.
             texts.setdefault(each.answer, _for(f"the {thing.name}", each))
-    which = f"Which {meaning.kind or 'one'} do you have? Name it in your question."
-    is_open = not any(thing.is_owned for thing in meaning.things)
-    whole = _joined(answers, [*(texts.values() or [DECLINED]), *[which] * is_open])
+    said = list(texts.values()) or [DECLINED]
+    if not any(thing.is_owned for thing in meaning.things):
+        said.append(f"Which {meaning.kind or 'one'} do you have? Name it in your question.")
+    whole = _joined(answers, said)
     if meaning.taken_as:
         notes = [note for note in whole.notes if not note.startswith("Not personalised")]
         whole = replace(whole, taken_as=meaning.taken_as, personalised=True, notes=notes)

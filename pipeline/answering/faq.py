@@ -33,11 +33,9 @@ class Faq:
             return None
         entries = self._store.faq(parent, asin)
         found = self._matching(question, entries)
-        return (
-            found
-            if found and question_key(found.question) == key
-            else (self._declining(question, entries) or found)
-        )
+        if found and question_key(found.question) == key:
+            return found
+        return self._declining(question, entries) or found
 
     def _declining(self, question: str, entries: list[FaqEntry]) -> FaqEntry | None:
         """More words around a question must not get it past the entry that declines it."""

@@ -14,6 +14,7 @@ from pipeline.answering.models import Models
 from pipeline.answering.things.names import PROPER
 from pipeline.facts import Fact
 from pipeline.reader.labels import Label
+from pipeline.systems.grounded.weighing import author_of
 from pipeline.text.sentence_encoder import SentenceEncoder
 from pipeline.text.stop_words import FUNCTION_WORDS, STOP_WORDS
 from pipeline.text.words import stem, words_of
@@ -65,10 +66,6 @@ class Theme:
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         return re.compile(rf"\b(?:{'|'.join(map(re.escape, self.terms))})\b", re.IGNORECASE)
-
-
-def author_of(review: Fact) -> Hashable:
-    return review.user_id or review.post_key
 
 
 def fewest_people(reviews: Sequence[Fact]) -> int:

@@ -13,7 +13,6 @@ from pipeline.answering.models import Models
 from pipeline.answering.overview.aspects import (
     LOW_RATING,
     Theme,
-    author_of,
     fewest_people,
     themes_of,
 )
@@ -21,7 +20,7 @@ from pipeline.corpus.structure.corrections import correction_in
 from pipeline.facts import Fact, digest
 from pipeline.grounding.injection import is_prompt_injection
 from pipeline.reader.labels import SIDES, Side
-from pipeline.systems.grounded.weighing import LIKELY
+from pipeline.systems.grounded.weighing import LIKELY, author_of
 from pipeline.text.sentences import sentence_bounds
 
 MOST_THEMES = 12

@@ -12,7 +12,7 @@ from pipeline.answering.models import Models
 from pipeline.answering.overview.aspects import Theme
 from pipeline.answering.overview.opinions import Opinions, Quote, opinions_in
 from pipeline.facts import Fact, Source, digest
-from pipeline.io.files import staged
+from pipeline.io.files import read_json, staged
 from pipeline.layout import STORE_OVERVIEWS, STORE_POSTS
 from pipeline.store.reading import Product, Store, is_store
 
@@ -30,8 +30,9 @@ class Overviews:
         self._remembered: dict[Hashable, tuple[Found, int]] = {}
 
     def of_product(self, asin: str, product: Product, history: Sequence[Fact]) -> Overview:
-        found, reviews = self._stored(product) or self._made(product)
-        return _for_user(asin, found, reviews, history)
+        found = self._found(product, may_make=True)
+        assert found
+        return _for_user(asin, *found, history)
 
     def of_posts(self, asin: str | None, posts: list[Fact], history: Sequence[Fact]) -> Overview:
         reviews = _reviews(posts)
@@ -39,29 +40,20 @@ class Overviews:
         return _for_user(asin, found, len(reviews), history)
 
     def is_stored(self, product: Product) -> bool:
-        return self._stored(product) is not None
+        return self._found(product, may_make=False) is not None
 
-    def _stored(self, product: Product) -> tuple[Found, int] | None:
-        key = self._key(product)
+    def _found(self, product: Product, may_make: bool) -> tuple[Found, int] | None:
+        """From memory, or else from its file, or else made now. With the number of reviews."""
+        key = product, self._store().product_revision(product.parent)
         if found := self._remembered.get(key):
             return found
         reviews = _reviews(self._store().product_posts(product.parent))
         opinions = self._read(product, reviews)
-        return None if opinions is None else self._remember(key, opinions, reviews)
-
-    def _made(self, product: Product) -> tuple[Found, int]:
-        key = self._key(product)
-        reviews = _reviews(self._store().product_posts(product.parent))
-        opinions = opinions_in(reviews, product.title or "", self._models)
-        self._write(product, reviews, opinions)
-        return self._remember(key, opinions, reviews)
-
-    def _key(self, product: Product) -> Hashable:
-        return product, self._store().product_revision(product.parent)
-
-    def _remember(
-        self, key: Hashable, opinions: list[Opinions], reviews: list[Fact]
-    ) -> tuple[Found, int]:
+        if opinions is None:
+            if not may_make:
+                return None
+            opinions = opinions_in(reviews, product.title or "", self._models)
+            self._write(product, reviews, opinions)
         if len(self._remembered) >= REMEMBERED:
             self._remembered.clear()
         self._remembered[key] = found = _cited(opinions, reviews), len(reviews)
@@ -69,7 +61,7 @@ class Overviews:
 
     def _read(self, product: Product, reviews: list[Fact]) -> list[Opinions] | None:
         with suppress(OSError, ValueError, KeyError, TypeError):
-            stored = json.loads(self._path(product).read_bytes())
+            stored = read_json(self._path(product))
             if stored["made_from"] == self._made_from(product, reviews):
                 return _STORED.validate_python(stored["opinions"])
         return None

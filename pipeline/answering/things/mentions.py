@@ -98,7 +98,8 @@ class Mentions:
 
     def _possible(self, names: list[str]) -> list[str]:
         """Less those of another kind, and those such as "TV" that name no particular one."""
-        names = [name for name in names if name.lower() not in set(THINGS) - self._sorts]
+        general = set(THINGS) - self._sorts
+        names = [name for name in names if name.lower() not in general]
         return list(compress(names, self._kind.may_have(names, self._is_crowded)))
 
     def _properness(self, word: str) -> float:

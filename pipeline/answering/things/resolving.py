@@ -49,10 +49,13 @@ def _meaning(
     if (named and not is_family) or (names and _STATES_OWN.search(reference.question)):
         has, named, is_family = Belongings([Fact(reference.question)], {}), names, False
     own_texts = [*(post.text for post in has.posts), *has.titles.values()]
-    mentions = Mentions(facts, reference, kind, models, own_texts, _sorts(kind, has, facts, models))
+    mentions = plain
+    if own_texts:
+        sorts = _sorts(kind, has, facts, models)
+        mentions = Mentions(facts, reference, kind, models, own_texts, sorts)
     if not mentions.commonest:
         return None
-    owned, hinted = things_of(has, kind, mentions, models, certain=named * (not is_family))
+    owned, hinted = things_of(has, kind, mentions, models, certain=[] if is_family else named)
     owned = distinct([each for each in owned if not is_family or is_model_of(each, kind.word)])
     if owned:
         # What is said of a Wii may not hold for a Wii U, so it is shown, but as that.

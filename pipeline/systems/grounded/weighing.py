@@ -117,6 +117,11 @@ def conclude(findings: Sequence[Finding]) -> Conclusion:
     return Conclusion(ranked, agreeing, next(iter(opposing), None), verdict, tally, shops)
 
 
+def author_of(post: Fact) -> Hashable:
+    """A post with no known author counts as a person of its own."""
+    return post.user_id or post.post_key
+
+
 def _shops_word(findings: list[Finding]) -> Finding | None:
     """A title is a label, and no statement."""
     own = (each for each in findings if each.fact.source in SHOPS_OWN and each.is_firm)
@@ -132,8 +137,7 @@ def _voices(findings: Sequence[Finding]) -> dict[Hashable, Finding]:
     said = [(post, each) for each in findings if each.side for post in each.posts]
     said.sort(key=lambda pair: (pair[1].lateness(pair[0]), pair[1].strength))
     return {
-        THE_SHOP if post.source in SHOPS_OWN else post.user_id or post.post_key: finding
-        for post, finding in said
+        THE_SHOP if post.source in SHOPS_OWN else author_of(post): finding for post, finding in said
     }
 
 
