@@ -20,7 +20,7 @@ class Suggestions:
         self, store: Store, product: Product, own: list[str], answer: Callable[[str], Answer]
     ) -> list[str]:
         """The shop's `own` first, and then what shoppers have asked most."""
-        key = product, store.product_revision(product.parent)
+        key = product, store.product_revision(product.parent), tuple(store.faq(product.parent))
         answered = self._answered.get(key)
         if answered is None:
             asked = filter(_reads_well, store.product_questions(product.parent, CANDIDATES))

@@ -86,3 +86,11 @@ def test_suggestions_are_the_shops_and_then_past_questions_that_get_an_answer(in
     answers = [("asin", "question", "answer"), *(("COT", each, "It folds flat.") for each in asked)]
     index(products=PRODUCTS, answers=answers, faq=FAQ)
     assert Answerer(folder).suggestions("COT") == ["Is it heavy?", FOLDS]
+
+
+def test_a_question_is_no_longer_suggested_once_the_shop_declines_it(index, folder):
+    index(products=PRODUCTS, answers=[("asin", "question", "answer"), ("COT", FOLDS, "It does.")])
+    answerer = Answerer(folder)
+    assert answerer.suggestions("COT") == [FOLDS]
+    index(faq=[FAQ[0], ("COT", FOLDS, "", "yes")])
+    assert answerer.suggestions("COT") == []
