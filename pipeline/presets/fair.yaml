@@ -1,7 +1,7 @@
 # As `personal`, but a history is only earlier posts about other products, and every answer that has
 # one is tested on. Other keys are as in demo.yaml.
 categories: [Video_Games]
-systems: [bm25, page, page_guided]
+systems: [bm25, page, page_guided, causal_lm]
 data:
   source: https://mcauleylab.ucsd.edu/public_datasets/data
 split:
@@ -49,6 +49,8 @@ guided:
   pretrained_embeddings: true
   # Likewise. It gives up little verdict accuracy, and is wrong less often.
   yes_from: 0.6
+causal_lm:
+  precision: auto
 evaluate:
   resamples: 2000
   subject: page_guided

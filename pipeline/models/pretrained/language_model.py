@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,6 +25,7 @@ if not find_spec("transformers"):
     raise missing_extra("causal_lm", "transformers", "lm")
 
 PADDING = -1
+SCORED_AT_ONCE = 8  # References. Each of their tokens has a score for every word.
 
 
 def as_example(id: str, prompt: list[int], answer: list[int]) -> Example:
@@ -95,10 +97,14 @@ class LanguageModel(Generator):
         assert isinstance(batch, PaddedBatch)
         kept = batch.predicts.shape[1]
         logits, _ = self.read(batch.texts, batch.texts != PADDING, kept, use_cache=False)
-        log_p = logits[batch.predicts].float().log_softmax(-1)
-        words = log_p.gather(1, (batch.targets[:, None] - FIRST_WORD).clamp(min=0))[:, 0]
-        log_p = words.where(batch.targets != EOS, log_p[:, self.subwords.ends].logsumexp(-1))
+        log_p = self.log_probability(logits[batch.predicts], batch.targets)
         return Losses(-log_p.sum(), log_p, log_p.new_zeros(()))
+
+    def log_probability(self, logits: Tensor, gold: Tensor) -> Tensor:
+        """[tokens, words] and [tokens] -> [tokens]. Any token that ends the line counts as EOS."""
+        log_p = logits.float().log_softmax(-1)
+        words = log_p.gather(1, (gold[:, None] - FIRST_WORD).clamp(min=0))[:, 0]
+        return words.where(gold != EOS, log_p[:, self.subwords.ends].logsumexp(-1))
 
     def start_decoding(self, batch: Batch) -> "Continuations":
         assert isinstance(batch, PaddedBatch)
@@ -136,6 +142,23 @@ class Continuations:
         yes, no = (first[:, ids].logsumexp(-1) for ids in (subwords.yes, subwords.no))
         return (yes - no).sigmoid().tolist()
 
+    def reference_nll(self, answers: Sequence[list[int]]) -> list[float]:
+        """The mean over each prompt's answer. Before any step, as it goes on from the prompts."""
+        by_length = sorted(range(len(answers)), key=lambda row: len(answers[row]))
+        found = {}
+        for start in range(0, len(answers), SCORED_AT_ONCE):
+            rows = by_length[start : start + SCORED_AT_ONCE]
+            ids = _padded([answers[row] for row in rows], "right").to(self._first.device)
+            cache = deepcopy(self._cache)
+            cache.reorder_cache(torch.tensor(rows, device=ids.device))
+            is_text = nn.functional.pad(self._is_text[rows], (0, ids.shape[1]), value=True)
+            later, _ = self._model.read(ids, is_text, ids.shape[1], cache)
+            for row, first, rest in zip(rows, self._first[rows], later, strict=True):
+                gold = torch.tensor(answers[row], device=ids.device)
+                logits = torch.cat([first, rest[: len(gold) - 1]])
+                found[row] = -float(self._model.log_probability(logits, gold).mean())
+        return [found[row] for row in range(len(answers))]
+
     def step(self, tokens: Tensor) -> Tensor:
         logits = self._first if self._rows is None else self._extend(tokens, self._rows.flatten())
         self._rows = torch.arange(tokens.numel(), device=tokens.device).view_as(tokens)
@@ -160,6 +183,6 @@ class Continuations:
         return self._model.read(ids, self._is_text, 1, self._cache)[0]
 
 
-def _padded(texts: list[list[int]]) -> Tensor:
+def _padded(texts: list[list[int]], side: str = "left") -> Tensor:
     rows = [torch.tensor(ids) - FIRST_WORD for ids in texts]
-    return pad_sequence(rows, batch_first=True, padding_value=PADDING, padding_side="left")
+    return pad_sequence(rows, batch_first=True, padding_value=PADDING, padding_side=side)

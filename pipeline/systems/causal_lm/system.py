@@ -1,13 +1,11 @@
 """A pretrained decoder as a system, as it stands or tuned with LoRA."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import torch
 
 from pipeline.dataset import vectors
-from pipeline.decoding.answers import reference_nll
 from pipeline.decoding.beam import beam_search
 from pipeline.decoding.params import DecodeSettings
 from pipeline.errors import PageqaError
@@ -30,7 +28,6 @@ from pipeline.training.process_group import ProcessGroup
 
 TEXT_CHARS = 1000  # Of a title, a snippet or a question.
 FEWEST_PROMPT_TOKENS = 32
-SCORED_AT_ONCE = 8  # References. Each of their tokens has a score for every word.
 
 
 class CausalLm(System):
@@ -69,10 +66,8 @@ class CausalLm(System):
             progress(label, len(examples), "answer") as bar,
         ):
             for batch in batches:
-                nlls = self._likelihoods(batch)
-                for example, reply in zip(batch, self._replies(batch), strict=True):
-                    place = int(example.example_id)
-                    replies[place] = replace(reply, reference_nll=nlls[example.example_id])
+                for example, reply in zip(batch, self._replies(batch, scored=True), strict=True):
+                    replies[int(example.example_id)] = reply
                 bar.update(len(batch))
         return [replies[place] for place in range(len(examples))]
 
@@ -141,21 +136,16 @@ class CausalLm(System):
             longer.pop()
         return as_example(id, prompt_ids[-self._room :], answer_ids[: settings.answer_tokens])
 
-    def _likelihoods(self, batch: list[vectors.Example]) -> dict[str, float | None]:
-        ordered = sorted(batch, key=lambda each: len(each.facts[0]) + len(each.answer))
-        found: dict[str, float | None] = {}
-        for start in range(0, len(ordered), SCORED_AT_ONCE):
-            part = ordered[start : start + SCORED_AT_ONCE]
-            ids = (example.example_id for example in part)
-            found.update(zip(ids, reference_nll(self._model, part), strict=True))
-        return found
-
     @torch.inference_mode()
-    def _replies(self, batch: list[vectors.Example]) -> list[Reply]:
+    def _replies(self, batch: list[vectors.Example], scored: bool = False) -> list[Reply]:
         model, own = self._model, self._settings
         settings = self.params.decode.replace(beam_size=own.beam_size, max_tokens=own.answer_tokens)
         decoding = model.start_decoding(to_device(model.collate(batch), model.device))
         chances = decoding.yes_chances()
+        references = [example.answer for example in batch]
+        nlls = decoding.reference_nll(references) if scored else [None] * len(batch)
         written = beam_search(decoding, len(batch), settings, model.device)
-        texts = map(model.subwords.text, written)
-        return [Reply(text, yes_chance=yes) for text, yes in zip(texts, chances, strict=True)]
+        return [
+            Reply(model.subwords.text(ids), reference_nll=nll, yes_chance=yes)
+            for ids, nll, yes in zip(written, nlls, chances, strict=True)
+        ]
