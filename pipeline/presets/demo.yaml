@@ -297,6 +297,10 @@ guided:
   verdict_from: 0.25
   # It is yes from this chance. Empty for the share of yes in training, which favours neither side.
   yes_from:
+  # Where the user would probably write fewer tokens than this, the answer is the verdict alone.
+  verdict_alone_below: 9.0
+  # Other answers are at most about so many tokens shorter than the user's would be.
+  length_slack: 8.0
   # In the test set, the reader reads only about the 30% of products that no reader learns from.
   # Turn this off if yours learnt nothing from this data. The shipped one learnt from Video Games.
   unseen_products_only: true

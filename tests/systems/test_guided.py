@@ -1,5 +1,6 @@
 """`page_guided`, with a plain rule in the reader's place."""
 
+from dataclasses import replace
 from itertools import count
 from types import SimpleNamespace
 
@@ -9,15 +10,18 @@ import pytest
 from pipeline.corpus.held_out import split_of
 from pipeline.dataset import vectors
 from pipeline.dataset.vocabulary import SPECIALS, Vocabulary
+from pipeline.decoding.params import DecodeSettings
 from pipeline.facts import Fact
 from pipeline.grounding.prior import QuestionPrior
 from pipeline.reader.labels import Label
 from pipeline.systems.guided import answering
 from pipeline.systems.guided.fitting import guided_by_reference, support, with_sides_balanced
-from pipeline.systems.guided.guidance import Guide, without_verdict_words
+from pipeline.systems.guided.guidance import Guidance, Guide, without_verdict_words
+from pipeline.systems.guided.lengths import LengthPrior
 from pipeline.systems.guided.params import GuidedParams
 from pipeline.systems.messages import Example, Question, Reference
 from pipeline.systems.registry import SYSTEMS
+from pipeline.text.tokens import tokens_of
 from pipeline.training.params import RunSettings
 from pipeline.training.resume import ResumePoint
 from tests.builders import params_with
@@ -31,6 +35,11 @@ WORDS = ["fold", "yes", "no", "does", "it", "not", "?", ",", ".", "came", "late"
 def example(answer, *facts, asin=None):
     given = [Fact(text, "review", tokens=text) for text in facts]
     return Example(Question(ASKED, given, asin=asin, tokens=ASKED), Reference(answer, answer))
+
+
+def after_writing(words, given, source="answer"):
+    earlier = Fact("it " * words, source, tokens="it " * words)
+    return given._replace(question=replace(given.question, history_facts=[earlier]))
 
 
 def product(split):
@@ -47,7 +56,7 @@ def test_it_says_what_the_reader_found_unless_the_reader_may_know_the_test(tmp_p
         train={"epochs": 60, "max_steps": 60, "warmup_steps": 5},
         vectorize={"facts": 1},
         grounded={"model": write_reader(tmp_path / "reader")},
-        guided={"pretrained_embeddings": True, "yes_from": 0.5},
+        guided={"pretrained_embeddings": True, "yes_from": 0.5, "verdict_alone_below": 0},
     ).sections()
     Vocabulary([*SPECIALS, *WORDS], 2).save(tmp_path / "words.json")
     # Neither the question nor the facts tell these apart.
@@ -71,6 +80,14 @@ def test_it_says_what_the_reader_found_unless_the_reader_may_know_the_test(tmp_p
     new = system.answer_many([seen.question, Question(ASKED, tokens=ASKED)])
     assert (new[0].text, new[1].yes_chance) == ("no.", unread.yes_chance)
 
+    # Answers of different lengths are written apart, and must come back in the order asked.
+    system._guide = replace(system._guide, lengths=LengthPrior([0, 0, 0, 0, 1]))
+    system.params = system.params.replace(guided=GuidedParams(yes_from=0.5))
+    terse, wordy = (after_writing(words, seen).question for words in (1, 16))
+    first, second, third = system.answer_many([terse, wordy, terse])
+    assert first.text == third.text == "no"
+    assert len(tokens_of(second.text).split()) >= 8
+
 
 @pytest.mark.parametrize(
     ("labels", "gets_verdict", "verdict", "yes_chance", "ranking"),
@@ -82,9 +99,29 @@ def test_it_says_what_the_reader_found_unless_the_reader_may_know_the_test(tmp_p
     ],
 )
 def test_the_prior_is_one_voice_among_the_facts(labels, gets_verdict, verdict, yes_chance, ranking):
-    guide = Guide(QuestionPrior(gets_verdict), QuestionPrior(), yes_share=0.45)
+    guide = Guide(QuestionPrior(gets_verdict), QuestionPrior(), 0.45, LengthPrior([0] * 5))
     chances = np.eye(len(Label))[np.array(labels, int)]
-    assert guide.guidance(ASKED, chances, GuidedParams()) == (verdict, ranking, yes_chance)
+    found = guide.guidance(Question(ASKED), chances, GuidedParams())
+    assert found == (verdict, ranking, yes_chance, 1)
+
+
+def test_a_users_earlier_answers_tell_the_length_and_their_reviews_do_not():
+    train = [after_writing(words, example("it " * words)) for words in (1, 4, 16)]
+    prior = LengthPrior.fit([*train, example("it " * 10)])
+    asked = [after_writing(2, example(""), source) for source in ("answer", "review")]
+    assert [prior.tokens(each.question) for each in asked] == pytest.approx([2, 10], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "tokens", "lengths"),
+    [("no", 5, (1, 1)), (None, 5, (2, 30)), ("no", 21, (12, 30)), (None, 500, (30, 30))],
+)
+def test_the_length_keeps_within_the_decode_params_but_for_a_verdict_alone(
+    verdict, tokens, lengths
+):
+    given = DecodeSettings(min_tokens=2, max_tokens=30)
+    settings = Guidance(verdict, [], tokens=tokens).decoding(given, GuidedParams())
+    assert (settings.min_tokens, settings.max_tokens) == lengths
 
 
 def test_in_training_the_guidance_is_the_references():

@@ -16,4 +16,6 @@ class GuidedTraining(Section):
 class GuidedParams(GuidedTraining):
     verdict_from: float = Field(default=0.25, ge=0, le=1)
     yes_from: float | None = Field(default=None, ge=0, le=1)
+    verdict_alone_below: float = Field(default=9.0, ge=0)
+    length_slack: float = Field(default=8.0, ge=0)
     unseen_products_only: bool = True

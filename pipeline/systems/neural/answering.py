@@ -50,11 +50,25 @@ class NeuralSystem(System):
         self._model = model.to(device)
         self._vectorizer = Vectorizer(self._vocabulary, self.params.vectorize)
 
-    @torch.inference_mode()
     def answer_many(self, questions: Sequence[Question]) -> list[Reply]:
+        return self._replies(questions, self.params.decode)
+
+    def answer_test_set(self, examples: Sequence[Example], label: str) -> list[Reply]:
+        return self._test_replies(examples, self.params.decode, label)
+
+    def describe_topics(self, paths: Paths) -> dict[str, Any]:
+        if not self._parts.topics:
+            return {}
+        train = vectors.read_examples(paths.vectors, "train")
+        if read_folds(paths.examples):  # Then the test examples may have all of the histories.
+            train += vectors.read_examples(paths.vectors, "test")
+        return read_topics(self._model, train, self._vocabulary)
+
+    @torch.inference_mode()
+    def _replies(self, questions: Sequence[Question], settings: DecodeSettings) -> list[Reply]:
         examples = self._vectorize([Example(question, NO_REFERENCE) for question in questions])
         batch = self._model.in_own_tokens(examples)
-        written = decode(self._model, batch, self.params.decode)
+        written = decode(self._model, batch, settings)
         replies = []
         for example, ids, aspects in zip(batch, written, self._aspects(batch), strict=True):
             pieces = pieces_of_answer(self._model, ids, example.unknown, self._vocabulary)
@@ -62,13 +76,15 @@ class NeuralSystem(System):
             replies.append(Reply(text, aspects=aspects, warning=self._model.warning))
         return replies
 
-    def answer_test_set(self, examples: Sequence[Example], label: str) -> list[Reply]:
+    def _test_replies(
+        self, examples: Sequence[Example], settings: DecodeSettings, label: str
+    ) -> list[Reply]:
         prepare_memory(self._model.device)
         answers = write_answers(
             self._model,
             self._vectorize(examples),
             self._vocabulary,
-            self.params.decode,
+            settings,
             self.run.decode_batch_size,
         )
         with memory_advice("Lower run.decode_batch_size."):
@@ -83,14 +99,6 @@ class NeuralSystem(System):
             )
             for answer in sorted(written, key=lambda answer: int(answer.example_id))
         ]
-
-    def describe_topics(self, paths: Paths) -> dict[str, Any]:
-        if not self._parts.topics:
-            return {}
-        train = vectors.read_examples(paths.vectors, "train")
-        if read_folds(paths.examples):  # Then the test examples may have all of the histories.
-            train += vectors.read_examples(paths.vectors, "test")
-        return read_topics(self._model, train, self._vocabulary)
 
     def _vectorize(self, examples: Sequence[Example]) -> list[vectors.Example]:
         return vectorized(examples, self._vectorizer, self._parts.pretrained)
