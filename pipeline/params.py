@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
@@ -58,7 +60,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
         text = path.read_text(encoding="utf-8-sig")
         if text.count("[") + text.count("{") > MAX_PARAMS_BRACKETS:
             raise PageqaError(f"{path} is over the limit of {MAX_PARAMS_BRACKETS} opening brackets")
-        values = YAML().load(text)
+        values = deepcopy(_parse_yaml(text))
     except UnicodeDecodeError as error:
         raise PageqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except RecursionError as error:
@@ -70,6 +72,11 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise PageqaError(f"{path} must hold `key: value` lines")
     return values
+
+
+@lru_cache(8)  # It takes 50 ms, and a stage reads its sections one at a time.
+def _parse_yaml(text: str) -> Any:
+    return YAML().load(text)
 
 
 def load_section(key: str, section: type[Parsed], path: Path = PARAMS) -> Parsed:

@@ -16,6 +16,7 @@ import socket
 import sys
 import threading
 import traceback
+import weakref
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from functools import cache
@@ -139,6 +140,8 @@ if __name__ == "__main__":
     for name in LIBRARIES.split():
         import_module(name)
     spare_dvc_its_yaml()
+    for finalizer in list(weakref.finalize._registry):  # Or each fork would take torch apart.
+        finalizer.atexit = False
     gc.freeze()
     gc.enable()
     status = run(*serve(socket.socket(fileno=int(sys.argv[1]))))
