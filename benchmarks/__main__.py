@@ -56,6 +56,7 @@ def measure(
         yield from data.skewed_cases(scratch / "skewed")
     if Part.TRAIN in parts:
         vectors = data.paper_vectors(project) if project else None
+        yield from in_new_process(model.one_core_step)
         for settings in precisions:
             yield from in_new_process(model.full_length_step, settings)
             if vectors:

@@ -22,6 +22,7 @@ from pipeline.training.params import TrainSettings
 
 CPU = torch.device("cpu")
 MATMUL_SHAPES = [(4096, 1024, 2048), (16_800, 512, 2048)]  # The second is the encoder's largest.
+SMALL_BATCH = 8
 REAL_STEPS = 16  # One pool of sorted batches, so a fair sample of short and long ones.
 
 
@@ -53,6 +54,16 @@ def full_length_step(settings: TrainSettings) -> list[Figure]:
         Figure(f"Matmul rate, {settings.precision}", rate / 1e9, "GFLOP/s"),
         Figure(f"{name}: share of that rate", 100 * _step_flops() / seconds / rate, "%"),
     ]
+
+
+def one_core_step() -> list[Figure]:
+    """The setting in which docs/performance.md compares it with the authors' code."""
+    torch.set_num_threads(1)
+    prepare_memory(CPU)
+    stepper = stepper_for(paper_model(CPU), TrainSettings(precision="fp32"))
+    examples, numbers = random_examples(SMALL_BATCH), count(1)
+    seconds = median_seconds(lambda: stepper.step(examples, next(numbers)), repeats=3)
+    return [Figure(f"Training step at batch {SMALL_BATCH}, on one core", seconds, "s")]
 
 
 def real_batches(settings: TrainSettings, vectors: Path) -> list[Figure]:
