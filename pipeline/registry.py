@@ -73,9 +73,14 @@ class SystemEntry(Entry):
     _: KW_ONLY
     baseline: bool = True  # The others earn a † by beating the best of these.
     runs_unfitted: bool = False  # It can answer with no `fit`, and so outside a project too.
+    trained_if: str = ""  # A `section.key` without which it learns nothing, so no seed matters.
     fit_reads: tuple[str, ...] = ()  # Those of `reads` that fitting uses, if it is not all.
     # The `retrieve` params that it answers best with, where no training has fixed them.
     retrieve: Mapping[str, Any] = field(default_factory=dict)
+
+    def is_trained(self, params: Mapping[str, Any]) -> bool:
+        section, _, key = self.trained_if.partition(".")
+        return bool(params[section][key]) if key else not self.runs_unfitted
 
     def fitting_recipe(self, name: str, folder: str, params: Mapping[str, Any]) -> Recipe:
         """What the weights depend on. It may be narrower than what answering does."""

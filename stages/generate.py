@@ -19,7 +19,8 @@ def main(category: str, system: str, seed: int) -> None:
         settings = load_section("run", RunSettings)
         trained: System = Recipe.read(answering_recipe(system)).build(settings)
         trained.load(paths.model(name))
-        answers, topics = answer_test_sets(trained, name, paths), trained.describe_topics(paths)
+        topics = trained.describe_topics(paths)  # First, as answering loads each fold's model.
+        answers = answer_test_sets(trained, name, paths)
     with staged(paths.answers(name)) as answers_file, staged(paths.topics(name)) as topics_file:
         pq.write_table(answers, answers_file)
         write_json(topics_file, topics)

@@ -41,7 +41,9 @@ def history_use(
     tested = answers.merge(answers.loc[answers["history"] != "own", keys].drop_duplicates())
     examples = test.loc[tested["example_id"]].set_axis(tested.index)
     scores = list(map(written_scores, tested["answer"], examples["answer"], examples["question"]))
-    about = examples[["question_id", "history_posts"]]
+    # One user may have most of the answers with a long history, so users are resampled.
+    users = examples["user_id"].fillna(examples["question_id"])
+    about = examples[["history_posts"]].assign(question_id=users)
     table = pd.concat([tested, pd.DataFrame(scores, tested.index), about], axis=1)
 
     found: list[dict[str, Any]] = []

@@ -50,7 +50,7 @@ class EvaluationPlan:
             labels={name: systems[name].label for name in listed},
             subject=None if subject in left_out else subject,
             baselines=[name for name in chosen["baselines"] or usual if name not in left_out],
-            trained=[name for name in listed if not systems[name].runs_unfitted],
+            trained=[name for name in listed if systems[name].is_trained(params)],
             seeds=params["seeds"],
             metrics=dict(metrics),
             metric_recipes=metrics.recipes(params),

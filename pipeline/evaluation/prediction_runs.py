@@ -23,6 +23,11 @@ def checked_runs(
 ) -> list[Row]:
     """The rows that count, in the order of their seeds. `swapped` has the other histories."""
     rows = _with_seeds(path, rows)
+    if rows and all(row["history"] != OWN for row in rows):
+        raise PageqaError(
+            f"{path} has no answer whose `history` is `{OWN}`. If the system reads no history, "
+            "leave that field out."
+        )
     wanted = _wanted_ids({row["history"] for row in rows}, test_ids, swapped)
     # Without a history to leave out, an answer with none has nothing to be compared with.
     spare = set(test_ids) - wanted.get(NONE, set())

@@ -54,7 +54,7 @@ causal_lm:
 evaluate:
   resamples: 2000
   subject: page_guided
-  baselines: [page, yes_echo, question_only, top_history]
+  baselines: [page, causal_lm, yes_echo, question_only, top_history]
 ratings:
   systems: [page, page_guided]
 run:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from pipeline.reporting.score_tables import DIFFERS, INTERVALS, difference_figure
-from pipeline.reporting.tables import Cell, Figure, Table
+from pipeline.reporting.score_tables import DIFFERS, difference_figure
+from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table
 
 # By key: the label, and the digits shown.
 MEASURES = {
@@ -17,6 +17,7 @@ NLL = (
     "NLL is the reference's, per token in the vocabulary. A system that makes use of who the user"
     " is has a negative NLL minus swapped."
 )
+INTERVALS = f"{BRACKETS}, over the choice of users and, if there are several, of seeds."
 WHOLE = (
     "Each figure is with the user's own history, then minus that with another user's and with"
     " none, on the same answers."

@@ -56,7 +56,7 @@ def analyse(scored: dict[str, pd.DataFrame], resamples: int) -> dict[str, Any]:
     contrasts = [contrast(*pair) for pair in pairs if scored.keys() >= set(pair)]
     precisions = {name: topics["map"] for name, topics in scored.items()}
     leader = find_leader(precisions, 1, SYSTEMS, CONTROLS, resamples, "query")
-    return {"systems": systems, "contrasts": contrasts, "leader": leader}
+    return {"systems": systems, "contrasts": contrasts, "leader": leader, "resamples": resamples}
 
 
 def topic_rows(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pipeline.evaluation.significance import FEWEST_QUESTIONS
-from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table
+from pipeline.reporting.tables import BRACKETS, Cell, Figure, Table, p_figure
 from pipeline.search.registry import LABELS, SYSTEMS
 
 HEADINGS = {"map": "MAP", "mrr": "MRR", "ndcg10": "NDCG@10", "ndcg50": "NDCG@50"}
@@ -78,7 +78,7 @@ def contrast_table(category: str, analysis: Json) -> Table:
     rows: list[list[Cell]] = []
     for contrast in analysis["contrasts"]:
         system, against = LABELS[contrast["one"]], LABELS[contrast["other"]]
-        p_values = [Figure(p, 4) for p in contrast["p"].values()]
+        p_values = [p_figure(p, analysis["resamples"]) for p in contrast["p"].values()]
         rows.append([system, against, Figure(contrast["gain"], 3), *p_values])
     header = ["System", "Against", "Gain in MAP", "p by topic", "p by query"]
     note = (

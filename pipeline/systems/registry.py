@@ -39,6 +39,7 @@ SYSTEMS: Registry[SystemEntry] = Registry(
             "Causal LM",
             reads=(*params_but("model"), "decode"),
             fit_reads=(*params_but("beam_size"), "finetune"),
+            trained_if="causal_lm.lora_rank",
         ),
         "grounded": _grounded("grounded.system.Grounded", "Grounded", runs_unfitted=True),
         "grounded_unfitted": _grounded("grounded.system.Unfitted", "Grounded, unfitted"),

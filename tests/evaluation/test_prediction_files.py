@@ -49,6 +49,11 @@ def test_a_spreadsheets_cells_are_read_as_json_would_give_them(read, capsys):
     assert not capsys.readouterr().err
 
 
+def test_a_file_with_only_other_histories_is_told_why_it_is_refused(read):
+    with pytest.raises(PageqaError, match="leave that field out"):
+        read(lines("ab", history="none"))
+
+
 def test_snippets_under_history_and_a_seed_for_each_answer_make_one_run(read, capsys):
     given = lines("a", history=["I own one."], seed=5) + lines("b", history="[]", seed=6)
     assert runs_of(read(given)) == [(1, "own", "a"), (1, "own", "b")]

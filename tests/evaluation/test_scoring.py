@@ -193,6 +193,8 @@ def test_histories_are_compared_on_the_same_answers_and_by_size():
     assert (nll, rouge) == ([1, -2, -0.5], [100, 60, 0])
     assert (rows[0]["rouge1"]["swapped"]["p"], rows[0]["rouge1"]["none"]["p"]) == (2 / 512, 1)
     assert history_use(answers[answers["system"] == "tfmr"], ten_questions().test, [], 100) == []
+    by_two_users = ten_questions().test.assign(user_id=["U1", "U2"] * 5)
+    assert history_use(answers, by_two_users, [], 1000)[0]["rouge1"]["swapped"]["p"] == 2 / 4
 
 
 def test_the_case_study_takes_the_question_with_the_most_known_answerers():

@@ -18,6 +18,7 @@ from pipeline.search.rankers.base import best_of, controls, for_every_user
 from pipeline.search.rankers.lambdamart import Reranker, fit_lambdamart
 from pipeline.search.rankers.lexical import Field, documents, tune_bm25, tune_ql, word_counts
 from pipeline.search.runs import MEASURES, Evaluator, best_items, rank_of, read_run, write_run
+from pipeline.search.tables import contrast_table
 
 # Three items, the last with no text. The query's second word is in none of them.
 FIELD = Field(sparse.csr_array([[2, 0, 1], [0, 0, 3], [0, 0, 0]]), Ragged.of([[0, 1]]))
@@ -121,4 +122,5 @@ def test_a_dagger_needs_a_significant_lead_over_the_best_baseline_by_query(queri
     # Of the 2^n ways to flip n equal signs, two are as extreme.
     assert found["contrasts"][0]["p"]["query"] == 2 / 2**queries
     assert found["contrasts"][0]["p"]["topic"] < 0.01
+    assert str(contrast_table("Demo", found).rows[0][3]) == "< 0.001"
     assert found["contrasts"][-1]["gain"] == pytest.approx(-0.5)

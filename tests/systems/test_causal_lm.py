@@ -16,11 +16,18 @@ from pipeline.systems.messages import Example, Question, Reference
 from pipeline.systems.registry import SYSTEMS
 from pipeline.training.params import RunSettings
 from pipeline.training.resume import ResumePoint
-from tests.builders import params_with
+from tests.builders import params_with, plan_for
 
 BYTES = sorted(pre_tokenizers.ByteLevel.alphabet())
 END, NEWLINE, YES, NO = 0, 1 + BYTES.index("Ċ"), len(BYTES) + 1, len(BYTES) + 2
 SIZES = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+KINDS = {
+    "llama": {},
+    "gpt2": {},
+    "mistral": {"num_key_value_heads": 2, "sliding_window": 6},
+    "jamba": {"num_key_value_heads": 2, "num_experts": 1, "use_mamba_kernels": False}
+    | {"attn_layer_period": 2, "attn_layer_offset": 1},
+}
 PROMPT = "T: {title}\nF: {facts}\nH: {history}\nQ: {question}\nA:"
 QUESTIONS = [
     Question("Is it red?", [Fact("It is red."), Fact("Big.")], [Fact("I like red.")], title="Hat"),
@@ -40,7 +47,11 @@ def write_model(folder, kind="llama"):
         tokenizer.chat_template = "<end>{{ messages[0].content }}<end>\n\n"
     tokenizer.save_pretrained(folder)
     config = transformers.AutoConfig.for_model(
-        kind, vocab_size=NO + 4, max_position_embeddings=128, initializer_range=0.4, **SIZES
+        kind,
+        vocab_size=NO + 4,
+        max_position_embeddings=128,
+        initializer_range=0.4,
+        **SIZES | KINDS.get(kind, {}),
     )
     config.intermediate_size = 24
     torch.manual_seed(0)
@@ -50,7 +61,7 @@ def write_model(folder, kind="llama"):
 
 @pytest.fixture(scope="module")
 def folders(tmp_path_factory):
-    return {kind: write_model(tmp_path_factory.mktemp(kind), kind) for kind in ("llama", "gpt2")}
+    return {kind: write_model(tmp_path_factory.mktemp(kind), kind) for kind in KINDS}
 
 
 def trained(tmp_path, model, finetune=None, **changes):
@@ -81,7 +92,7 @@ def prompt_of(system, question):
     return system._model.subwords.text(system._in_tokens(question).facts[0])
 
 
-@pytest.mark.parametrize("kind", ["llama", "gpt2"])
+@pytest.mark.parametrize("kind", KINDS)
 @torch.no_grad()
 def test_a_batch_gives_what_the_plain_model_gives_each_question(tmp_path, folders, kind):
     system, _ = trained(tmp_path, folders[kind])
@@ -99,11 +110,17 @@ def test_a_batch_gives_what_the_plain_model_gives_each_question(tmp_path, folder
         chances = [next_words(prompt + answer[:n])[id] for n, id in enumerate(answer)]
         nll = -torch.stack(chances).log().mean().item()
         assert reply.reference_nll == pytest.approx(nll, abs=1e-4)
-        first, written = next_words(prompt), []
+        first = next_words(prompt)
+        written = [1 + int(first[1:].argmax())]  # An answer is never empty.
         assert reply.yes_chance == pytest.approx(float(first[YES] / first[YES:].sum()), abs=1e-4)
         while len(written) < 12 and (id := int(next_words(prompt + written).argmax())) != END:
             written.append(id)
         assert reply.text == tokenizer.decode(written).strip() != ""
+
+
+@pytest.mark.parametrize(("rank", "with_luck"), [(0, ["page"]), (4, ["page", "causal_lm"])])
+def test_a_seed_matters_only_if_it_is_tuned(rank, with_luck):
+    assert plan_for(["page", "causal_lm"], causal_lm={"lora_rank": rank}).trained == with_luck
 
 
 def test_beams_do_not_depend_on_batch_mates(tmp_path, folders):

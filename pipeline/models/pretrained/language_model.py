@@ -130,7 +130,7 @@ class Continuations:
     """For the beam search. Its rows are all of one example's beams, then the next example's."""
 
     def __init__(self, model: LanguageModel, prompts: Tensor) -> None:
-        self._model, self._is_text = model, prompts != PADDING
+        self._model, self._prompts, self._is_text = model, prompts, prompts != PADDING
         self._first, self._cache = model.read(prompts, self._is_text, 1)
         self._rows: Tensor | None = None  # Of the cache, by example and beam.
 
@@ -149,10 +149,7 @@ class Continuations:
         for start in range(0, len(answers), SCORED_AT_ONCE):
             rows = by_length[start : start + SCORED_AT_ONCE]
             ids = _padded([answers[row] for row in rows], "right").to(self._first.device)
-            cache = deepcopy(self._cache)
-            cache.reorder_cache(torch.tensor(rows, device=ids.device))
-            is_text = nn.functional.pad(self._is_text[rows], (0, ids.shape[1]), value=True)
-            later, _ = self._model.read(ids, is_text, ids.shape[1], cache)
+            later = self._after_prompts(rows, ids)
             for row, first, rest in zip(rows, self._first[rows], later, strict=True):
                 gold = torch.tensor(answers[row], device=ids.device)
                 logits = torch.cat([first, rest[: len(gold) - 1]])
@@ -174,6 +171,15 @@ class Continuations:
     def keep(self, examples: Tensor) -> None:
         assert self._rows is not None
         self._rows = self._rows[examples]
+
+    def _after_prompts(self, rows: list[int], ids: Tensor) -> Tensor:
+        is_text = nn.functional.pad(self._is_text[rows], (0, ids.shape[1]), value=True)
+        if any(self._cache.is_linear):  # Mamba's state can go on by only a token at a time.
+            whole = torch.cat([self._prompts[rows], ids], 1)
+            return self._model.read(whole, is_text, ids.shape[1], use_cache=False)[0]
+        cache = deepcopy(self._cache)
+        cache.reorder_cache(torch.tensor(rows, device=ids.device))
+        return self._model.read(ids, is_text, ids.shape[1], cache)[0]
 
     def _extend(self, tokens: Tensor, rows: Tensor) -> Tensor:
         if rows.tolist() != list(range(len(self._is_text))):  # It copies the whole cache.
