@@ -3,7 +3,7 @@
 categories: [Video_Games]
 systems: [bm25, s2sar, rage, tfmr, per_s2sar, per_cvae, pagen, per_tfmr, kobe, page, page_no_phi, page_no_ppm, page_no_pis, page_no_persona]
 seeds: [1, 2, 3]
-one_seed: [bm25, s2sar, rage, per_s2sar, per_cvae, pagen, kobe]
+one_seed: [bm25, s2sar, rage, tfmr, per_s2sar, per_cvae, pagen, kobe, page_no_persona]
 data:
   source: https://mcauleylab.ucsd.edu/public_datasets/data
 split:
