@@ -16,7 +16,7 @@ from pipeline.evaluation.significance import estimate
 from pipeline.layout import Paths
 from pipeline.systems.registry import SYSTEMS
 
-COMPARED = ("page_guided", "page", "question_only")
+COMPARED = ("page_guided", "page", "causal_lm", "question_only")
 MEASURES = ["rougeL", "new_content_f1", "verdict_accuracy", "verdict_auc"]
 FAITHFULNESS_MODEL = "cross-encoder/nli-deberta-v3-small"
 
