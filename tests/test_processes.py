@@ -10,6 +10,7 @@ import torch
 
 from pipeline.errors import PageqaError
 from pipeline.io.files import staged_contents
+from pipeline.runtime.parallel import parallel_map
 from pipeline.training import hardware
 
 ROOT = Path(__file__).parents[1]
@@ -19,6 +20,13 @@ from pipeline.runtime.parallel import parallel_map
 for _ in parallel_map(time.sleep, [0, 600, 600]):
     print("started", flush=True)
 """
+
+
+@pytest.mark.parametrize("tasks", [0, 1, 2, 7])
+def test_work_comes_back_in_order_and_a_single_task_starts_no_process(tasks):
+    done = list(parallel_map(lambda task: (task, os.getpid()), iter(range(tasks))))
+    assert [task for task, _ in done] == list(range(tasks))
+    assert all((process == os.getpid()) == (tasks == 1) for _, process in done)
 
 
 def test_workers_end_with_a_stage_that_is_killed():

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from itertools import chain, islice
 from multiprocessing import get_context
 from typing import Any, TypeVar
 
@@ -30,13 +31,18 @@ def core_count() -> int:
 
 def parallel_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """Unlike `Executor.map`, this reads only a few tasks ahead of its consumer."""
+    later = iter(tasks)
+    first = list(islice(later, 2))
+    if len(first) < 2:  # A small input is done sooner than a large process is forked.
+        yield from map(work, first)
+        return
     workers = core_count()
     pending: deque[Future[Result]] = deque()
     # Forked workers share the tables that `work` closes over.
     context = get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(workers, context, _adopt, (work, os.getpid()))
     try:
-        for task in tasks:
+        for task in chain(first, later):
             pending.append(pool.submit(_perform, task))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()
